@@ -1,0 +1,171 @@
+/* The command line: parsing, typed values and help. */
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/cli.h"
+
+static const cli_flag output_flag[] = {{"-o", "FILE", NULL}, {0}};
+
+static const cli_flag common_flags[] = {
+    {"--json", NULL, "print one JSON object a model on stdout, and nothing else there"},
+    {"--threads", "N", "use N threads (default: one for each core)"},
+    {"--allow-outside-files", NULL, "follow a model's references out of its own folder"},
+    {"--quiet", NULL, "say nothing but warnings and errors"},
+    {"--help", NULL, "show this help"},
+    {0},
+};
+
+enum { FLAG_LISTS = 4 };
+
+static const cli_flag *flag_list(const cli_command *command, int index) {
+    const cli_flag *lists[FLAG_LISTS] = {command->output ? output_flag : NULL, command->flags,
+                                         command->writes_model ? cli_export_flags : NULL, common_flags};
+    return lists[index];
+}
+
+static const cli_flag *find_flag(const cli_command *command, const char *name, size_t length) {
+    for (int list = 0; list < FLAG_LISTS; list++)
+        for (const cli_flag *flag = flag_list(command, list); flag && flag->name; flag++)
+            if (strlen(flag->name) == length && strncmp(flag->name, name, length) == 0)
+                return flag;
+    return NULL;
+}
+
+void cli_print_help(const cli_command *command) {
+    printf("Usage: sinew %s %s [FLAG]...\n\n%s.\n", command->name, command->operands, command->summary);
+    if (command->details)
+        printf("\n%s\n", command->details);
+    for (int list = 0; list < FLAG_LISTS; list++) {
+        const cli_flag *flag = flag_list(command, list);
+        if (flag && flag->name && (list != 1 || !command->output))
+            putchar('\n');
+        for (; flag && flag->name; flag++) {
+            int width = printf("  %s %s", flag->name, flag->value ? flag->value : "");
+            if (width > 26)
+                width = printf("\n") - 1;
+            printf("%*s%s\n", 28 - width, "", flag == output_flag ? command->output : flag->help);
+        }
+    }
+}
+
+/* Takes the flag at words[*at], with its value. */
+static int parse_flag(cli *run, int count, char **words, int *at) {
+    const char *word = strcmp(words[*at], "-h") == 0 ? "--help" : words[*at];
+    size_t length = strcspn(word, "=");
+    const cli_flag *flag = find_flag(run->command, word, length);
+    if (!flag)
+        return cli_usage_error(run, "there is no flag %.*s", (int)length, word);
+    const char *value = word[length] ? word + length + 1 : NULL;
+    if (value && !flag->value)
+        return cli_usage_error(run, "%s takes no value", flag->name);
+    if (!value && flag->value) {
+        if (*at + 1 == count || strncmp(words[*at + 1], "--", 2) == 0)
+            return cli_usage_error(run, "%s needs a value: %s", flag->name, flag->value);
+        value = words[++*at];
+    }
+    run->given[run->given_count++] = (cli_given){flag, value};
+    return CLI_DONE;
+}
+
+int cli_parse(cli *run, int count, char **words) {
+    bool flags_ended = false;
+    for (int at = 0; at < count; at++) {
+        if (flags_ended || words[at][0] != '-' || !words[at][1])
+            run->operands[run->operand_count++] = words[at];
+        else if (strcmp(words[at], "--") == 0)
+            flags_ended = true;
+        else if (parse_flag(run, count, words, &at) != CLI_DONE)
+            return CLI_USAGE;
+    }
+    run->json = cli_has(run, "--json");
+    run->quiet = cli_has(run, "--quiet");
+    const cli_command *command = run->command;
+    if (cli_has(run, "--help"))
+        return CLI_DONE;
+    if (run->operand_count < command->least_operands)
+        return cli_usage_error(run, "it needs %s", command->operands);
+    if (command->most_operands >= 0 && run->operand_count > command->most_operands)
+        return cli_usage_error(run, "it takes only %s, so \"%s\" is one too many", command->operands,
+                               run->operands[command->most_operands]);
+    if (cli_has(run, "-o") && !cli_text(run, "-o")[0])
+        return cli_usage_error(run, "-o needs a file's name");
+    return CLI_DONE;
+}
+
+static const cli_given *last_given(const cli *run, const char *flag) {
+    for (int i = run->given_count - 1; i >= 0; i--)
+        if (strcmp(run->given[i].flag->name, flag) == 0)
+            return &run->given[i];
+    return NULL;
+}
+
+bool cli_has(const cli *run, const char *flag) { return last_given(run, flag) != NULL; }
+
+const char *cli_text(const cli *run, const char *flag) {
+    const cli_given *given = last_given(run, flag);
+    return given ? given->value : NULL;
+}
+
+const char *cli_repeated(const cli *run, const char *flag, int index) {
+    for (int i = 0; i < run->given_count; i++)
+        if (strcmp(run->given[i].flag->name, flag) == 0 && index-- == 0)
+            return run->given[i].value;
+    return NULL;
+}
+
+int cli_integer(cli *run, const char *flag, int low, int high, int fallback) {
+    const char *text = cli_text(run, flag);
+    if (!text)
+        return fallback;
+    char *end;
+    errno = 0;
+    long value = strtol(text, &end, 10);
+    if (end != text && !*end && errno == 0 && value >= low && value <= high)
+        return (int)value;
+    cli_usage_error(run, "%s takes a whole number from %d to %d, not \"%s\"", flag, low, high, text);
+    return fallback;
+}
+
+const char *cli_scan_numbers(const char *text, float *numbers, int count) {
+    for (int i = 0; i < count; i++) {
+        if (i > 0 && *text++ != ',')
+            return NULL;
+        char *end;
+        numbers[i] = strtof(text, &end);
+        if (end == text || !isfinite(numbers[i]))
+            return NULL;
+        text = end;
+    }
+    return text;
+}
+
+float cli_number(cli *run, const char *flag, float low, float high, float fallback) {
+    const char *text = cli_text(run, flag);
+    if (!text)
+        return fallback;
+    float value;
+    const char *rest = cli_scan_numbers(text, &value, 1);
+    if (rest && !*rest && value >= low && value <= high)
+        return value;
+    cli_usage_error(run, "%s takes a number from %g to %g, with a point for decimals, not \"%s\"", flag, low, high,
+                    text);
+    return fallback;
+}
+
+int cli_choice(cli *run, const char *flag, int fallback) {
+    const cli_given *given = last_given(run, flag);
+    if (!given)
+        return fallback;
+    const char *choice = given->flag->value;
+    for (int index = 0; *choice; index++) {
+        size_t length = strcspn(choice, "|");
+        if (strlen(given->value) == length && strncasecmp(choice, given->value, length) == 0)
+            return index;
+        choice += length + (choice[length] == '|');
+    }
+    cli_usage_error(run, "%s takes %s, not \"%s\"", flag, given->flag->value, given->value);
+    return fallback;
+}

@@ -1,0 +1,98 @@
+/* What every command shares: its flags, one run's state, and its messages. */
+#ifndef CLI_H
+#define CLI_H
+
+#include <json.h>
+#include <sinew/sinew.h>
+
+#define CLI_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+enum { CLI_DONE = 0, CLI_FAILED = 1, CLI_USAGE = 2 };
+
+typedef struct cli_flag {
+    const char *name;  /* "--spine"; NULL ends a list */
+    const char *value; /* what the help calls its value: "N", or choices as "y|z". NULL for a switch. */
+    const char *help;
+} cli_flag;
+
+typedef struct cli cli;
+
+typedef struct cli_command {
+    const char *name;
+    const char *operands; /* "MODEL CLIP..." */
+    int least_operands;
+    int most_operands;   /* -1: any number */
+    const char *summary; /* one line */
+    const char *details; /* the rest of its help, with an example */
+    const char *output;  /* the help for -o; NULL if it writes nothing */
+    bool writes_model;   /* it takes cli_export_flags */
+    const cli_flag *flags;
+    int (*run)(cli *run);
+} cli_command;
+
+typedef struct cli_given {
+    const cli_flag *flag;
+    const char *value;
+} cli_given;
+
+struct cli {
+    const cli_command *command;
+    sinew_context *context;
+    const char **operands;
+    int operand_count;
+    cli_given *given;
+    int given_count;
+    bool json, quiet;
+    bool misused; /* a flag's value was wrong, and that has been said */
+    json_object *warnings;
+    double started, progress_shown;
+    bool progress_on_screen;
+    char **texts; /* from cli_format */
+    size_t text_count;
+};
+
+/* main.c. Whether Ctrl+C or SIGTERM has come. It also cancels the run's context. */
+bool cli_interrupted(void);
+
+/* arguments.c. A getter that meets a wrong value says so, sets `misused` and gives the fallback, so a command
+   reads all its flags and then returns CLI_USAGE if `misused` is set. */
+int cli_parse(cli *run, int count, char **words);
+void cli_print_help(const cli_command *command);
+bool cli_has(const cli *run, const char *flag);
+const char *cli_text(const cli *run, const char *flag); /* the last value given, or NULL */
+const char *cli_repeated(const cli *run, const char *flag, int index);
+int cli_integer(cli *run, const char *flag, int low, int high, int fallback);
+float cli_number(cli *run, const char *flag, float low, float high, float fallback);
+int cli_choice(cli *run, const char *flag, int fallback); /* the value's place among the flag's choices */
+/* Reads `count` finite numbers with commas between. Returns the rest of the text, or NULL. */
+const char *cli_scan_numbers(const char *text, float *numbers, int count);
+
+/* messages.c. All go to stderr, with control characters in users' text made harmless. */
+int cli_usage_error(cli *run, const char *format, ...) CLI_PRINTF(2); /* returns CLI_USAGE */
+void cli_say(cli *run, const char *format, ...) CLI_PRINTF(2);        /* silent under --quiet */
+/* Shows the warnings and the failure, naming `file`; under --json also as an object. Returns CLI_FAILED. */
+int cli_fail(cli *run, const char *file);                                             /* the context's error */
+int cli_fail_with(cli *run, const char *file, const char *format, ...) CLI_PRINTF(3); /* the command's own */
+/* Shows the context's warnings, keeps them for the report, and resets the context. */
+void cli_flush_warnings(cli *run, const char *file);
+/* Ends the work on `file`: flushes warnings and, under --json, prints `report` with "model" and "warnings" added.
+   It frees `report`, and returns CLI_DONE. */
+int cli_finish(cli *run, const char *file, json_object *report);
+bool cli_show_progress(void *run, const char *stage, float done);
+double cli_seconds(void);
+/* Text that lives as long as the run. */
+const char *cli_format(cli *run, const char *format, ...) CLI_PRINTF(2);
+/* JSON values: text with any bytes that are not UTF-8 replaced, and a number with a float's digits. */
+json_object *cli_json_text(const char *text);
+json_object *cli_json_number(double value);
+
+/* files.c. Each returns an exit code, and has reported a failure. */
+extern const cli_flag cli_export_flags[];
+sinew_load_options cli_load_options(const cli *run);
+int cli_load_model(cli *run, const char *path, sinew_model **model);
+/* What -o names, or else `input` with its ending replaced by `suffix`, as "_Rigged.glb". */
+const char *cli_output_path(cli *run, const char *input, const char *suffix);
+/* Applies the export flags, writes the model, says so, and adds "output" to `report`. */
+int cli_write_model(cli *run, sinew_model *model, const char *input, const char *path, json_object *report);
+
+#endif

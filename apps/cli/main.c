@@ -1,0 +1,109 @@
+/* Picks the command, and gives it a context that Ctrl+C cancels. */
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/cli.h"
+
+#define COMMAND(name) extern const cli_command cli_##name##_command;
+#include "command_list.h"
+#undef COMMAND
+
+static const cli_command *const commands[] = {
+#define COMMAND(name) &cli_##name##_command,
+#include "command_list.h"
+#undef COMMAND
+    NULL,
+};
+
+static sinew_context *volatile running_context;
+static volatile sig_atomic_t interrupted;
+
+bool cli_interrupted(void) { return interrupted; }
+
+static void interrupt(int number) {
+    (void)number;
+    interrupted = 1;
+    if (running_context)
+        sinew_context_cancel(running_context);
+}
+
+/* The first signal lets the job clean up; the same one again ends the process. */
+static void catch_signals(void) {
+    struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    signal(SIGXFSZ, SIG_IGN); /* a file size limit is then an ordinary write error */
+}
+
+static void print_overview(FILE *stream) {
+    fputs("Sinew gives a still model a skeleton and skin weights.\n\nUsage: sinew COMMAND ...\n\n", stream);
+    for (const cli_command *const *command = commands; *command; command++)
+        fprintf(stream, "  %-9s %s\n", (*command)->name, (*command)->summary);
+    fputs("\nStart with `sinew rig model.glb`. `sinew COMMAND --help` lists a command's flags.\n", stream);
+}
+
+static const cli_command *find_command(const char *name) {
+    const cli_command *const *command = commands;
+    while (*command && strcmp((*command)->name, name) != 0)
+        command++;
+    return *command;
+}
+
+static int run_command(cli *run, int count, char **words) {
+    if (cli_parse(run, count, words) != CLI_DONE)
+        return CLI_USAGE;
+    if (cli_has(run, "--help")) {
+        cli_print_help(run->command);
+        return CLI_DONE;
+    }
+    sinew_context_options options = sinew_context_defaults();
+    options.threads = cli_integer(run, "--threads", 0, 1024, 0);
+    options.progress = cli_show_progress;
+    options.progress_user = run;
+    if (run->misused)
+        return CLI_USAGE;
+    if (sinew_context_create(&options, &run->context) != SINEW_OK) {
+        fputs("sinew: out of memory. Close other programs and try again.\n", stderr);
+        return CLI_FAILED;
+    }
+    running_context = run->context;
+    catch_signals();
+    int code = run->command->run(run);
+    running_context = NULL;
+    sinew_context_destroy(run->context);
+    return code;
+}
+
+int main(int count, char **words) {
+    const char *first = count > 1 ? words[1] : "";
+    if (strcmp(first, "--version") == 0) {
+        printf("sinew %s\n", sinew_version());
+        return CLI_DONE;
+    }
+    if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0) {
+        if (count > 2 && find_command(words[2]))
+            cli_print_help(find_command(words[2]));
+        else
+            print_overview(stdout);
+        return CLI_DONE;
+    }
+    cli run = {.command = find_command(first), .started = cli_seconds()};
+    if (!run.command) {
+        if (count > 1)
+            fprintf(stderr, "sinew: there is no command \"%s\".\n\n", first);
+        print_overview(stderr);
+        return CLI_USAGE;
+    }
+    run.operands = calloc((size_t)count, sizeof *run.operands);
+    run.given = calloc((size_t)count, sizeof *run.given);
+    int code = run.operands && run.given ? run_command(&run, count - 2, words + 2) : CLI_FAILED;
+    for (size_t i = 0; i < run.text_count; i++)
+        free(run.texts[i]);
+    free(run.texts);
+    free(run.given);
+    free(run.operands);
+    json_object_put(run.warnings);
+    return code;
+}

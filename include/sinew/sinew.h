@@ -1,0 +1,13 @@
+/* Sinew: automatic rigging, skinning, retargeting and soft bodies. base.h states the rules of the whole API. */
+#ifndef SINEW_H
+#define SINEW_H
+
+#include "base.h"
+#include "binding.h"
+#include "geometry.h"
+#include "markers.h"
+#include "model.h"
+#include "skeleton.h"
+#include "weights.h"
+
+#endif

@@ -1,0 +1,47 @@
+#include "base/system.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+static void *allocate(void *user, size_t size, size_t alignment) {
+    (void)user;
+    void *memory = NULL;
+    return posix_memalign(&memory, alignment < sizeof(void *) ? sizeof(void *) : alignment, size) ? NULL : memory;
+}
+
+static void release(void *user, void *memory, size_t size) {
+    (void)user;
+    (void)size;
+    free(memory);
+}
+
+sinew_allocator sn_system_allocator(void) { return (sinew_allocator){allocate, release, NULL}; }
+
+int sn_system_cores(void) {
+#if defined(__linux__)
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return CPU_COUNT(&allowed);
+#endif
+    long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    return cores < 1 ? 1 : (int)cores;
+}
+
+bool sn_system_has_simd(sinew_simd simd) {
+#if defined(__x86_64__)
+    if (simd == SINEW_SIMD_SSE2 || (simd == SINEW_SIMD_AVX2 && __builtin_cpu_supports("avx2")))
+        return true;
+#elif defined(__aarch64__)
+    if (simd == SINEW_SIMD_NEON)
+        return true;
+#endif
+    return simd == SINEW_SIMD_SCALAR;
+}
+
+double sn_system_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}

@@ -1,0 +1,122 @@
+#include "skeleton/skeleton.h"
+
+#include <string.h>
+
+#include "base/maths.h"
+
+sinew_bone sinew_bone_defaults(void) {
+    return (sinew_bone){
+        .size = sizeof(sinew_bone),
+        .name = "",
+        .parent = -1,
+        .rotation = SN_QUAT_IDENTITY,
+        .deforms = true,
+        .envelope = {.weight = 1},
+        .curve = {.segments = 1, .ease_in = 1, .ease_out = 1, .scale_in = {1, 1, 1}, .scale_out = {1, 1, 1}},
+    };
+}
+
+sinew_status sinew_skeleton_create(sinew_context *context, sinew_skeleton **skeleton) {
+    *skeleton = sn_arena_new_owner(context, sizeof **skeleton);
+    if (!*skeleton)
+        return SINEW_ERROR_MEMORY;
+    (*skeleton)->placement = SN_TRANSFORM_IDENTITY;
+    return SINEW_OK;
+}
+
+sinew_status sinew_skeleton_copy(sinew_context *context, const sinew_skeleton *source, sinew_skeleton **copy) {
+    SN_TRY(sinew_skeleton_create(context, copy));
+    (*copy)->placement = source->placement;
+    sinew_status status = SINEW_OK;
+    for (int i = 0; i < source->count && status == SINEW_OK; i++)
+        status = sinew_skeleton_add(context, *copy, &source->bones[i]);
+    if (status != SINEW_OK) {
+        sinew_skeleton_destroy(*copy);
+        *copy = NULL;
+    }
+    return status;
+}
+
+void sinew_skeleton_destroy(sinew_skeleton *skeleton) {
+    if (skeleton)
+        sn_arena_free(&skeleton->memory);
+}
+
+static sinew_status check_bone(sinew_context *context, const sinew_bone *bone, int index) {
+    if (bone->parent < -1 || bone->parent >= index)
+        return sn_fail(context, SINEW_ERROR_ARGUMENT, "bone \"%s\" comes before its parent. List parents first.",
+                       bone->name);
+    if (!sn_finite(bone->head) || !sn_finite(bone->tail) || !isfinite(sn_quat_dot(bone->rotation, bone->rotation)))
+        return sn_fail(context, SINEW_ERROR_ARGUMENT, "bone \"%s\" has a place or rotation that is not a number.",
+                       bone->name);
+    if (bone->curve.segments < 1 || bone->curve.segments > 32)
+        return sn_fail(context, SINEW_ERROR_ARGUMENT, "bone \"%s\" has %d segments. Give it 1 to 32.", bone->name,
+                       bone->curve.segments);
+    return SINEW_OK;
+}
+
+/* Writes slot `index`, which may be the one past the end. `given` may point into the skeleton itself. */
+static sinew_status store_bone(sinew_context *context, sinew_skeleton *skeleton, int index, const sinew_bone *given) {
+    sinew_bone bone = sinew_bone_defaults();
+    sn_overlay_options(&bone, given);
+    if (!bone.name)
+        bone.name = "";
+    SN_TRY(check_bone(context, &bone, index));
+    bone.name = sn_arena_text(&skeleton->memory, bone.name);
+    SN_RESERVE(&skeleton->memory, skeleton->bones, (size_t)index + 1);
+    if (sn_arena_status(&skeleton->memory) != SINEW_OK) {
+        sn_arena_release(&skeleton->memory, bone.name);
+        return sn_out_of_memory(context);
+    }
+    if (fabsf(sn_quat_dot(bone.rotation, bone.rotation) - 1) > 1e-6f) /* a copy keeps its bits */
+        bone.rotation = sn_quat_unit(bone.rotation);
+    if (bone.id == 0)
+        bone.id = skeleton->largest_id + 1;
+    if (bone.id > skeleton->largest_id)
+        skeleton->largest_id = bone.id;
+    if (index < skeleton->count)
+        sn_arena_release(&skeleton->memory, skeleton->bones[index].name);
+    else
+        skeleton->count++;
+    skeleton->bones[index] = bone;
+    return SINEW_OK;
+}
+
+sinew_status sinew_skeleton_add(sinew_context *context, sinew_skeleton *skeleton, const sinew_bone *bone) {
+    if (skeleton->count == SINEW_MAX_BONES)
+        return sn_fail(context, SINEW_ERROR_LIMIT, "the skeleton has more than %d bones. Remove some.",
+                       SINEW_MAX_BONES);
+    return store_bone(context, skeleton, skeleton->count, bone);
+}
+
+sinew_status sinew_skeleton_set(sinew_context *context, sinew_skeleton *skeleton, int index, const sinew_bone *bone) {
+    assert(index >= 0 && index < skeleton->count);
+    return store_bone(context, skeleton, index, bone);
+}
+
+int sinew_skeleton_count(const sinew_skeleton *skeleton) { return skeleton->count; }
+
+const sinew_bone *sinew_skeleton_bone(const sinew_skeleton *skeleton, int index) {
+    assert(index >= 0 && index < skeleton->count);
+    return &skeleton->bones[index];
+}
+
+int sinew_skeleton_find(const sinew_skeleton *skeleton, const char *name) {
+    for (int i = 0; i < skeleton->count; i++)
+        if (strcmp(skeleton->bones[i].name, name) == 0)
+            return i;
+    return -1;
+}
+
+int sinew_skeleton_find_id(const sinew_skeleton *skeleton, uint32_t id) {
+    for (int i = 0; i < skeleton->count; i++)
+        if (skeleton->bones[i].id == id)
+            return i;
+    return -1;
+}
+
+sinew_transform sinew_skeleton_placement(const sinew_skeleton *skeleton) { return skeleton->placement; }
+
+void sinew_skeleton_set_placement(sinew_skeleton *skeleton, sinew_vec3 origin, sinew_quat rotation) {
+    skeleton->placement = (sinew_transform){origin, sn_quat_unit(rotation), {1, 1, 1}};
+}
