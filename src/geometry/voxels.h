@@ -1,0 +1,92 @@
+/* A mesh as a solid on a grid, with each cell's depth below the surface. */
+#ifndef SN_GEOMETRY_VOXELS_H
+#define SN_GEOMETRY_VOXELS_H
+
+#include "base/arena.h"
+#include "base/maths.h"
+#include "sinew/geometry.h"
+
+enum { SN_VOXEL_BORDER = 2 }; /* empty cells on every side, so a solid cell's neighbours always exist */
+
+/* A grid's space is measured in cells. Strides are signed, so a turned grid shares its cells, and their numbers,
+   with the grid that it came from. */
+typedef struct sn_voxels {
+    int size[3], stride[3];
+    int first;         /* the number of cell (0, 0, 0) */
+    int count;         /* of all cells */
+    sinew_vec3 origin; /* the middle of cell (0, 0, 0) */
+    float *depth;      /* from a cell's middle to the nearest empty cell's: 0 outside, 1 or more inside */
+} sn_voxels;
+
+/* Fills the mesh, whose positions are multiplied by `cells_per_unit`. It needs no normals, and puts up with holes and
+   overlapping pieces. Every cell that the surface touches is solid, so a limb's radius is about its depth less 1. */
+sinew_status sn_voxelise(sn_arena *arena, const sinew_mesh *mesh, float cells_per_unit, sn_voxels *voxels);
+
+/* Makes `depth` true again after cells were set to 0 or 1. */
+sinew_status sn_voxels_measure_depth(sinew_context *context, sn_voxels *voxels);
+
+/* The same cells in a space whose X, Y and Z are these signed axes of the grid's own. */
+sn_voxels sn_voxels_turned(const sn_voxels *voxels, const sinew_vec3 axes[3]);
+
+static inline int sn_voxels_cell(const sn_voxels *voxels, int x, int y, int z) {
+    return voxels->first + x * voxels->stride[0] + y * voxels->stride[1] + z * voxels->stride[2];
+}
+
+static inline sinew_vec3 sn_voxels_point(const sn_voxels *voxels, int x, int y, int z) {
+    return sn_add(voxels->origin, sn_vec3((float)x, (float)y, (float)z));
+}
+
+/* The index along an axis of the cells that hold a coordinate, kept within the grid. */
+static inline int sn_voxels_index(const sn_voxels *voxels, int axis, float coordinate) {
+    return (int)sn_clamp(coordinate - sn_component(voxels->origin, axis) + 0.5f, 0, (float)(voxels->size[axis] - 1));
+}
+
+/* A point beyond the grid gets an empty cell of the border. */
+static inline int sn_voxels_cell_at(const sn_voxels *voxels, sinew_vec3 point) {
+    return sn_voxels_cell(voxels, sn_voxels_index(voxels, 0, point.x), sn_voxels_index(voxels, 1, point.y),
+                          sn_voxels_index(voxels, 2, point.z));
+}
+
+static inline bool sn_voxels_solid(const sn_voxels *voxels, sinew_vec3 point) {
+    return voxels->depth[sn_voxels_cell_at(voxels, point)] > 0;
+}
+
+sinew_vec3 sn_voxels_middle(const sn_voxels *voxels, int cell);
+
+/* Interpolated between cells. */
+float sn_voxels_depth(const sn_voxels *voxels, sinew_vec3 point);
+
+/* How far the solid goes on from a point along a unit direction; 0 from outside. */
+float sn_voxels_run(const sn_voxels *voxels, sinew_vec3 point, sinew_vec3 direction);
+
+/* The solid cell nearest to a point, or -1 if there is none within `reach`. */
+int sn_voxels_nearest(const sn_voxels *voxels, sinew_vec3 point, float reach);
+
+/* Shortest paths through the solid from one cell. The arrays are indexed by cell number. */
+typedef struct sn_paths {
+    float *distance; /* INFINITY where not reached */
+    int *previous;   /* the next cell toward the source; -1 at the source; unset where not reached */
+    int *order;      /* the cells reached, nearest first to within a fraction of a step */
+    int reached;
+} sn_paths;
+
+typedef struct sn_path_options {
+    int source;
+    int target;  /* stop on reaching this cell; 0, which is never solid, for none */
+    float limit; /* stop at this distance; 0 for none */
+    bool medial; /* a step costs its length over depth squared, so paths keep to the middle of limbs */
+} sn_path_options;
+
+sinew_status sn_voxels_paths(sn_arena *arena, const sn_voxels *voxels, sn_path_options options, sn_paths *paths);
+
+/* The end of a limb, ear or tail: a local maximum of distance. */
+typedef struct sn_tip {
+    int cell;
+    float persistence; /* how far it stands out before it merges with a farther tip */
+} sn_tip;
+
+/* Fills up to `capacity` tips that stand out by `least` or more, the most persistent first. */
+sinew_status sn_voxels_tips(sinew_context *context, const sn_voxels *voxels, const sn_paths *paths, float least,
+                            sn_tip *tips, int capacity, int *count);
+
+#endif
