@@ -32,6 +32,7 @@ typedef enum sinew_fingers {
 } sinew_fingers;
 
 #define SINEW_MAX_CHAIN 32 /* bones in an animal's spine, neck or tail */
+#define SINEW_MAX_TWIST 8
 
 typedef struct sinew_template_settings {
     size_t size;
@@ -42,6 +43,7 @@ typedef struct sinew_template_settings {
     int neck;              /* 2. Animals: from 1. */
     int tail;              /* 4. Animals: from 0. */
     bool ears, jaw;        /* true. Animals. */
+    int twist;             /* 0. Twist bones in each upper and lower limb, up to SINEW_MAX_TWIST. */
 } sinew_template_settings;
 
 /* What a marker means. The same for every model. */

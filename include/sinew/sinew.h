@@ -7,6 +7,8 @@
 #include "geometry.h"
 #include "markers.h"
 #include "model.h"
+#include "project.h"
+#include "rig.h"
 #include "skeleton.h"
 #include "weights.h"
 
