@@ -28,6 +28,13 @@ bool sn_bvh_ray(const sn_bvh *bvh, sinew_vec3 origin, sinew_vec3 direction, floa
 bool sn_bvh_nearest(const sn_bvh *bvh, sinew_vec3 point, float reach, sn_bvh_filter *filter, void *user,
                     sn_bvh_hit *hit);
 
+/* Tells the tree which group each vertex is in. A triangle's corners share one. At first there is one group. */
+void sn_bvh_group(sn_bvh *bvh, const uint32_t *group_of_vertex);
+
+/* sn_bvh_nearest for a filter that takes or refuses whole groups, which lets it pass over whole branches. */
+bool sn_bvh_nearest_by_group(const sn_bvh *bvh, sinew_vec3 point, float reach, sn_bvh_filter *filter, void *user,
+                             sn_bvh_hit *hit);
+
 /* Whether a point is enclosed. Needs no normals, and puts up with holes and overlapping pieces. */
 bool sn_bvh_inside(const sn_bvh *bvh, sinew_vec3 point);
 

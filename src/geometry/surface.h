@@ -16,7 +16,7 @@ struct sinew_surface {
     size_t source_count; /* vertices of the mesh that it was made from */
     uint32_t *welded_of; /* for each of those, its welded vertex */
 
-    size_t vertex_count;
+    size_t vertex_count;   /* in an order that keeps near vertices together, not the source's */
     sinew_vec3 *positions; /* unit space */
     uint32_t *source_of;   /* the first source vertex in that place */
 
@@ -26,11 +26,14 @@ struct sinew_surface {
     /* Vertex v's neighbours, ascending, are neighbours[neighbour_starts[v]] up to neighbour_starts[v + 1]. */
     uint32_t *neighbour_starts, *neighbours;
 
+    /* Likewise the corners at each vertex, as places in `indices`: corner / 3 is the triangle. */
+    uint32_t *fan_starts, *fans;
+
     /* A vertex that no triangle uses joins the piece nearest to it, and has no neighbours. */
     size_t piece_count;
     uint32_t *piece_of; /* for each welded vertex */
 
-    sn_bvh *bvh; /* over `indices`, in unit space */
+    sn_bvh *bvh; /* over `indices`, in unit space, grouped by piece */
 };
 
 static inline sinew_vec3 sn_to_unit(const sinew_surface *surface, sinew_vec3 point) {
@@ -40,5 +43,11 @@ static inline sinew_vec3 sn_to_unit(const sinew_surface *surface, sinew_vec3 poi
 static inline sinew_vec3 sn_to_model(const sinew_surface *surface, sinew_vec3 point) {
     return sn_add_scaled(surface->centre, point, surface->size);
 }
+
+static inline uint32_t sn_next_corner(uint32_t corner) { return corner % 3 == 2 ? corner - 2 : corner + 1; }
+static inline uint32_t sn_previous_corner(uint32_t corner) { return corner % 3 == 0 ? corner + 2 : corner - 1; }
+
+/* The welded vertex, of the hit triangle's three, that is nearest to the hit. */
+uint32_t sn_nearest_corner(const sinew_surface *surface, const sn_bvh_hit *hit);
 
 #endif
