@@ -10,6 +10,8 @@
 #include "project.h"
 #include "rig.h"
 #include "skeleton.h"
+#include "soft.h"
+#include "soft_world.h"
 #include "weights.h"
 
 #endif
