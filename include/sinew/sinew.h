@@ -4,6 +4,7 @@
 
 #include "base.h"
 #include "binding.h"
+#include "deform.h"
 #include "geometry.h"
 #include "markers.h"
 #include "model.h"

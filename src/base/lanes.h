@@ -46,6 +46,13 @@ static inline void sn_lanes_transpose_halves(sn_lanes rows[4]) {
     rows[2] = _mm256_shuffle_ps(b, d, 0x44);
     rows[3] = _mm256_shuffle_ps(b, d, 0xEE);
 }
+/* Writes x0 y0 z0 x1 y1 z1 and so on: 24 floats. */
+static inline void sn_lanes_store_triples(float *to, sn_lanes x, sn_lanes y, sn_lanes z) {
+    __m256 xy = _mm256_shuffle_ps(x, y, 0x88), yz = _mm256_shuffle_ps(y, z, 0xDD), zx = _mm256_shuffle_ps(z, x, 0xD8);
+    sn_lanes_store_halves(to, to + 12, _mm256_shuffle_ps(xy, zx, 0x88));
+    sn_lanes_store_halves(to + 4, to + 16, _mm256_shuffle_ps(yz, xy, 0xD8));
+    sn_lanes_store_halves(to + 8, to + 20, _mm256_shuffle_ps(zx, yz, 0xDD));
+}
 
 #else
 #include "base/lanes_half.h"
@@ -83,6 +90,10 @@ static inline void sn_lanes_store(float *to, sn_lanes a) { sn_lanes_store_halves
 static inline void sn_lanes_transpose_halves(sn_lanes rows[4]) {
     sn_half_transpose(&rows[0].low, &rows[1].low, &rows[2].low, &rows[3].low);
     sn_half_transpose(&rows[0].high, &rows[1].high, &rows[2].high, &rows[3].high);
+}
+static inline void sn_lanes_store_triples(float *to, sn_lanes x, sn_lanes y, sn_lanes z) {
+    sn_half_store_triples(to, x.low, y.low, z.low);
+    sn_half_store_triples(to + 12, x.high, y.high, z.high);
 }
 #endif
 

@@ -31,6 +31,12 @@ static inline unsigned sn_half_bits(sn_half mask) { return (unsigned)_mm_movemas
 static inline void sn_half_transpose(sn_half *a, sn_half *b, sn_half *c, sn_half *d) {
     _MM_TRANSPOSE4_PS(*a, *b, *c, *d);
 }
+static inline void sn_half_store_triples(float *to, sn_half x, sn_half y, sn_half z) {
+    __m128 xy = _mm_shuffle_ps(x, y, 0x88), yz = _mm_shuffle_ps(y, z, 0xDD), zx = _mm_shuffle_ps(z, x, 0xD8);
+    _mm_storeu_ps(to, _mm_shuffle_ps(xy, zx, 0x88));
+    _mm_storeu_ps(to + 4, _mm_shuffle_ps(yz, xy, 0xD8));
+    _mm_storeu_ps(to + 8, _mm_shuffle_ps(zx, yz, 0xDD));
+}
 
 #elif defined(SN_LANES_NEON)
 #include <arm_neon.h>
@@ -64,6 +70,9 @@ static inline void sn_half_transpose(sn_half *a, sn_half *b, sn_half *c, sn_half
     *b = vcombine_f32(vget_low_f32(top.val[1]), vget_low_f32(bottom.val[1]));
     *c = vcombine_f32(vget_high_f32(top.val[0]), vget_high_f32(bottom.val[0]));
     *d = vcombine_f32(vget_high_f32(top.val[1]), vget_high_f32(bottom.val[1]));
+}
+static inline void sn_half_store_triples(float *to, sn_half x, sn_half y, sn_half z) {
+    vst3q_f32(to, ((float32x4x3_t){{x, y, z}}));
 }
 
 #else
@@ -107,6 +116,10 @@ static inline void sn_half_transpose(sn_half *a, sn_half *b, sn_half *c, sn_half
     sn_half *rows[4] = {a, b, c, d};
     for (int i = 0; i < 16; i++)
         rows[i / 4]->u[i % 4] = old[i % 4].u[i / 4];
+}
+static inline void sn_half_store_triples(float *to, sn_half x, sn_half y, sn_half z) {
+    for (int i = 0; i < 4; i++)
+        memcpy(&to[3 * i], (float[]){x.f[i], y.f[i], z.f[i]}, sizeof(float[3]));
 }
 #endif
 
