@@ -2,17 +2,23 @@
 #ifndef SINEW_H
 #define SINEW_H
 
+#include "anatomy.h"
+#include "animation.h"
 #include "base.h"
 #include "binding.h"
+#include "clip.h"
 #include "deform.h"
 #include "geometry.h"
 #include "markers.h"
 #include "model.h"
+#include "posing.h"
 #include "project.h"
+#include "retarget.h"
 #include "rig.h"
 #include "skeleton.h"
 #include "soft.h"
 #include "soft_world.h"
+#include "twist.h"
 #include "weights.h"
 
 #endif
