@@ -18,9 +18,24 @@ typedef struct sn_voxels {
     float *depth;      /* from a cell's middle to the nearest empty cell's: 0 outside, 1 or more inside */
 } sn_voxels;
 
-/* Fills the mesh, whose positions are multiplied by `cells_per_unit`. It needs no normals, and puts up with holes and
-   overlapping pieces. Every cell that the surface touches is solid, so a limb's radius is about its depth less 1. */
-sinew_status sn_voxelise(sn_arena *arena, const sinew_mesh *mesh, float cells_per_unit, sn_voxels *voxels);
+/* Fills the triangles. `centre` becomes the grid's zero and the middle of a cell, so a mirror plane through it stays
+   one. It needs no normals, and puts up with holes and overlapping pieces. Parts thinner than a cell are kept, except
+   wide sheets. A limb's radius is about its depth less a half. The solid is empty only if there are no triangles. */
+sinew_status sn_voxelise(sn_arena *arena, const sinew_mesh *mesh, sinew_vec3 centre, float cells_per_unit,
+                         sn_voxels *voxels);
+
+/* Bridges the gaps between floating parts, each across its whole nearest face, and clears away crumbs. */
+sinew_status sn_voxels_join(sinew_context *context, sn_voxels *voxels);
+
+/* Numbers the connected groups of cells whose depth is between `low` and `high` from 1, and gives other cells 0.
+   `sizes[group]` is its number of cells. */
+sinew_status sn_voxels_label(sn_arena *arena, const sn_voxels *voxels, float low, float high, int **labels, int **sizes,
+                             int *count);
+
+enum { SN_VOXEL_NEIGHBOURS = 26 };
+
+/* What to add to a cell's number for each neighbour, and how far away that is. `lengths` may be NULL. */
+void sn_voxels_neighbours(const sn_voxels *voxels, int steps[SN_VOXEL_NEIGHBOURS], float lengths[SN_VOXEL_NEIGHBOURS]);
 
 /* Makes `depth` true again after cells were set to 0 or 1. */
 sinew_status sn_voxels_measure_depth(sinew_context *context, sn_voxels *voxels);
@@ -66,7 +81,7 @@ int sn_voxels_nearest(const sn_voxels *voxels, sinew_vec3 point, float reach);
 typedef struct sn_paths {
     float *distance; /* INFINITY where not reached */
     int *previous;   /* the next cell toward the source; -1 at the source; unset where not reached */
-    int *order;      /* the cells reached, nearest first to within a fraction of a step */
+    int *order;      /* the cells reached, nearest first */
     int reached;
 } sn_paths;
 

@@ -1,0 +1,181 @@
+/* Fills a mesh by ray stabbing: Nooruddin and Turk, "Simplification and repair of polygonal models using volumetric
+   techniques", 2003. A cell is inside if five of the six axis rays from its middle meet a triangle. The rays are
+   exact, so a gap narrower than a cell stays open wherever a cell's middle falls in it. */
+#include "geometry/voxels.h"
+
+enum { LEAST_HITS = 5, SHEET_CELLS = 300, TRIANGLES_PER_CHECK = 4096 };
+
+/* What a cell's depth stands for while the solid is being made. */
+static const float INSIDE = 1, THIN = 0.5f;
+
+/* The first and last triangle along each row of cells. */
+typedef struct span {
+    float first, last;
+} span;
+
+typedef struct filling {
+    sn_voxels *voxels;
+    span *spans[3]; /* for rows along each axis, indexed by the next axis and then the one after */
+    bool *touched;
+} filling;
+
+static void stab(filling *job, int axis, const sinew_vec3 corners[3]) {
+    int across = (axis + 1) % 3, along = (axis + 2) % 3;
+    float u[3], v[3], w[3];
+    for (int i = 0; i < 3; i++) {
+        u[i] = sn_component(corners[i], across);
+        v[i] = sn_component(corners[i], along);
+        w[i] = sn_component(corners[i], axis);
+    }
+    const float slack = 1e-3f; /* a ray through a shared edge must not slip between its triangles */
+    int u_low = (int)(sn_min(u[0], sn_min(u[1], u[2])) - slack) + 1;
+    int v_low = (int)(sn_min(v[0], sn_min(v[1], v[2])) - slack) + 1;
+    int u_high = (int)(sn_max(u[0], sn_max(u[1], u[2])) + slack);
+    int v_high = (int)(sn_max(v[0], sn_max(v[1], v[2])) + slack);
+    float area = (u[1] - u[0]) * (v[2] - v[0]) - (u[2] - u[0]) * (v[1] - v[0]);
+    if (u_low > u_high || fabsf(area) < 1e-9f)
+        return;
+    for (int j = v_low; j <= v_high; j++)
+        for (int i = u_low; i <= u_high; i++) {
+            float du = (float)i - u[0], dv = (float)j - v[0];
+            float second = (du * (v[2] - v[0]) - (u[2] - u[0]) * dv) / area;
+            float third = ((u[1] - u[0]) * dv - du * (v[1] - v[0])) / area;
+            if (second < -slack || third < -slack || second + third > 1 + slack)
+                continue;
+            float hit = w[0] + second * (w[1] - w[0]) + third * (w[2] - w[0]);
+            span *row = &job->spans[axis][i + j * job->voxels->size[across]];
+            *row = (span){sn_min(row->first, hit), sn_max(row->last, hit)};
+        }
+}
+
+static void touch_point(filling *job, sinew_vec3 point) {
+    sinew_vec3 rounded = sn_add(point, sn_vec3(0.5f, 0.5f, 0.5f));
+    job->touched[sn_voxels_cell(job->voxels, (int)rounded.x, (int)rounded.y, (int)rounded.z)] = true;
+}
+
+/* Marks the cells that the triangle passes through, in rows parallel to its shortest side. */
+static void touch(filling *job, const sinew_vec3 corners[3]) {
+    const float spacing = 0.7f;
+    float sides[3];
+    int apex = 0;
+    for (int i = 0; i < 3; i++) {
+        sides[i] = sn_distance_squared(corners[(i + 1) % 3], corners[(i + 2) % 3]);
+        apex = sides[i] < sides[apex] ? i : apex;
+    }
+    float longest = sn_max(sides[0], sn_max(sides[1], sides[2]));
+    touch_point(job, corners[apex]);
+    if (longest < sn_square(spacing / 2))
+        return;
+    int rows = (int)(sqrtf(longest) / spacing) + 1;
+    float base = sqrtf(sides[apex]) / spacing;
+    for (int row = 1; row <= rows; row++) {
+        float t = (float)row / (float)rows;
+        sinew_vec3 from = sn_lerp(corners[apex], corners[(apex + 1) % 3], t);
+        sinew_vec3 to = sn_lerp(corners[apex], corners[(apex + 2) % 3], t);
+        int steps = (int)(base * t) + 1;
+        for (int i = 0; i <= steps; i++)
+            touch_point(job, sn_lerp(from, to, (float)i / (float)steps));
+    }
+}
+
+static int hits(span row, int index) { return (row.first <= (float)index) + (row.last >= (float)index); }
+
+static void fill_inside(filling *job) {
+    const int *size = job->voxels->size;
+    for (int z = SN_VOXEL_BORDER; z < size[2] - SN_VOXEL_BORDER; z++)
+        for (int y = SN_VOXEL_BORDER; y < size[1] - SN_VOXEL_BORDER; y++) {
+            span row = job->spans[0][y + z * size[1]];
+            if (row.first > row.last)
+                continue;
+            for (int x = SN_VOXEL_BORDER; x < size[0] - SN_VOXEL_BORDER; x++) {
+                int count =
+                    hits(row, x) + hits(job->spans[1][z + x * size[2]], y) + hits(job->spans[2][x + y * size[0]], z);
+                if (count >= LEAST_HITS)
+                    job->voxels->depth[sn_voxels_cell(job->voxels, x, y, z)] = INSIDE;
+            }
+        }
+}
+
+static bool has_neighbour(const float *cell, const int *steps, float value) {
+    for (int i = 0; i < SN_VOXEL_NEIGHBOURS; i++)
+        if (cell[steps[i]] == value)
+            return true;
+    return false;
+}
+
+/* Surface with nothing inside it is a finger, a tail or a sheet. All but the sheets join the solid. */
+static sinew_status add_thin_parts(sn_arena *scratch, filling *job) {
+    sn_voxels *voxels = job->voxels;
+    float *depth = voxels->depth;
+    int steps[SN_VOXEL_NEIGHBOURS], inside = 0, *labels, *sizes, groups;
+    sn_voxels_neighbours(voxels, steps, NULL);
+    for (int cell = 0; cell < voxels->count; cell++) {
+        inside += depth[cell] == INSIDE;
+        if (job->touched[cell] && depth[cell] == 0 && !has_neighbour(depth + cell, steps, INSIDE))
+            depth[cell] = THIN;
+    }
+    SN_TRY(sn_voxels_label(scratch, voxels, THIN, THIN, &labels, &sizes, &groups));
+    for (int cell = 0; cell < voxels->count; cell++)
+        if (labels[cell] && sizes[labels[cell]] > SHEET_CELLS && sizes[labels[cell]] < inside)
+            depth[cell] = 0;
+    for (int cell = 0; cell < voxels->count; cell++)
+        if (job->touched[cell] && depth[cell] == 0 && has_neighbour(depth + cell, steps, THIN))
+            depth[cell] = INSIDE;
+    return SINEW_OK;
+}
+
+static sinew_status fill(sn_arena *scratch, const sinew_mesh *mesh, sinew_vec3 centre, float cells_per_unit,
+                         sn_voxels *voxels) {
+    filling job = {.voxels = voxels, .touched = SN_NEW(scratch, bool, voxels->count)};
+    for (int axis = 0; axis < 3; axis++)
+        job.spans[axis] = SN_NEW_UNCLEARED(scratch, span, voxels->count / voxels->size[axis]);
+    SN_TRY(sn_arena_status(scratch));
+    for (int axis = 0; axis < 3; axis++)
+        for (int row = 0; row < voxels->count / voxels->size[axis]; row++)
+            job.spans[axis][row] = (span){INFINITY, -INFINITY};
+    for (size_t t = 0; t < mesh->triangle_count; t++) {
+        if (t % TRIANGLES_PER_CHECK == 0)
+            SN_TRY(sn_progress(scratch->context, (float)t / (float)mesh->triangle_count));
+        sinew_vec3 corners[3];
+        for (int i = 0; i < 3; i++) {
+            sinew_vec3 offset = sn_sub(mesh->positions[mesh->indices[3 * t + i]], centre);
+            corners[i] = sn_sub(sn_scale(offset, cells_per_unit), voxels->origin);
+        }
+        for (int axis = 0; axis < 3; axis++)
+            stab(&job, axis, corners);
+        touch(&job, corners);
+    }
+    fill_inside(&job);
+    SN_TRY(add_thin_parts(scratch, &job));
+    return sn_voxels_measure_depth(scratch->context, voxels);
+}
+
+static sn_voxels grid_around(const sinew_mesh *mesh, sinew_vec3 centre, float cells_per_unit) {
+    sinew_vec3 low = centre, high = centre;
+    for (size_t i = 0; i < 3 * mesh->triangle_count; i++) {
+        low = sn_lower(low, mesh->positions[mesh->indices[i]]);
+        high = sn_upper(high, mesh->positions[mesh->indices[i]]);
+    }
+    sn_voxels voxels = {.count = 1};
+    float origin[3];
+    for (int axis = 0; axis < 3; axis++) {
+        origin[axis] = floorf(sn_component(sn_sub(low, centre), axis) * cells_per_unit) - SN_VOXEL_BORDER;
+        float end = ceilf(sn_component(sn_sub(high, centre), axis) * cells_per_unit) + SN_VOXEL_BORDER;
+        voxels.size[axis] = (int)(end - origin[axis]) + 1;
+        voxels.stride[axis] = voxels.count;
+        voxels.count *= voxels.size[axis];
+    }
+    voxels.origin = sn_vec3(origin[0], origin[1], origin[2]);
+    return voxels;
+}
+
+sinew_status sn_voxelise(sn_arena *arena, const sinew_mesh *mesh, sinew_vec3 centre, float cells_per_unit,
+                         sn_voxels *voxels) {
+    *voxels = grid_around(mesh, centre, cells_per_unit);
+    voxels->depth = SN_NEW(arena, float, voxels->count);
+    SN_TRY(sn_arena_status(arena));
+    sn_arena scratch = sn_arena_make(arena->context);
+    sinew_status status = fill(&scratch, mesh, centre, cells_per_unit, voxels);
+    sn_arena_free(&scratch);
+    return status;
+}

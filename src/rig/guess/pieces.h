@@ -1,0 +1,31 @@
+/* Tells the body from what it wears and carries. */
+#ifndef SN_RIG_GUESS_PIECES_H
+#define SN_RIG_GUESS_PIECES_H
+
+#include "rig/guess/figure.h"
+
+/* Fills the figure's pieces, mirror planes and bounds. `excluded` may be NULL. */
+sinew_status sn_figure_sort_pieces(sn_arena *scratch, sn_figure *figure, const bool *excluded);
+
+/* Fills the figure's mirror planes from the pieces that are still in the body. */
+void sn_figure_find_mirrors(sn_figure *figure);
+
+/* An sn_bvh_filter whose `user` is the figure. */
+bool sn_figure_has_triangle(void *figure, uint32_t triangle);
+
+static inline sinew_vec3 sn_along_axis(int axis, float length) {
+    return sn_vec3(axis == 0 ? length : 0, axis == 1 ? length : 0, axis == 2 ? length : 0);
+}
+
+static inline sinew_vec3 sn_reflect(sinew_vec3 point, int axis, float place) {
+    return sn_add(point, sn_along_axis(axis, 2 * (place - sn_component(point, axis))));
+}
+
+/* Gets a triangle's corners in unit space and returns its area. */
+static inline float sn_figure_triangle(const sn_figure *figure, size_t triangle, sinew_vec3 corners[3]) {
+    for (int i = 0; i < 3; i++)
+        corners[i] = figure->surface->positions[figure->surface->indices[3 * triangle + i]];
+    return sn_length(sn_cross(sn_sub(corners[1], corners[0]), sn_sub(corners[2], corners[0]))) / 2;
+}
+
+#endif
