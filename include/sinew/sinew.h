@@ -15,6 +15,8 @@
 #include "project.h"
 #include "retarget.h"
 #include "rig.h"
+#include "render.h"
+#include "sample.h"
 #include "skeleton.h"
 #include "soft.h"
 #include "soft_world.h"

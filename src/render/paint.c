@@ -1,0 +1,163 @@
+/* Materials, bone colours and studio lighting: a soft key, a sky, a fill and a rim. */
+#include "render/paint.h"
+
+#include "base/colour.h"
+
+static const float CREASE_COSINE = 0.8f;
+static const sinew_material CLAY = {.colour = {0.62f, 0.6f, 0.57f, 1}}, PLAIN = {.colour = {1, 1, 1, 1}};
+static const sinew_vec3 KEY = {0.66f, 0.63f, 0.57f}, SKY = {0.44f, 0.46f, 0.52f}, EARTH = {0.3f, 0.28f, 0.28f};
+
+/* Steps of the golden ratio keep neighbours in a chain far apart in hue. */
+sinew_vec3 sinew_bone_colour(int bone) {
+    float hue = 6 * (float)fmod(0.58 + 0.6180339887 * bone, 1), saturation = bone % 3 == 1 ? 0.58f : 0.74f, channels[3];
+    for (int i = 0; i < 3; i++) {
+        float turn = fmodf(hue + (float)(5 - 2 * i), 6);
+        channels[i] = sn_linear_from_srgb(0.97f * (1 - saturation * sn_clamp(sn_min(turn, 4 - turn), 0, 1)));
+    }
+    return sn_vec3(channels[0], channels[1], channels[2]);
+}
+
+static sinew_status colour_by_bone(sn_arena *scratch, const sinew_weights *weights, sinew_appearance *appearance) {
+    size_t count = sinew_weights_vertex_count(weights), width = (size_t)sinew_weights_influences(weights);
+    const uint16_t *bones = sinew_weights_bones(weights);
+    const float *shares = sinew_weights_shares(weights);
+    int last_bone = 0;
+    for (size_t slot = 0; slot < count * width; slot++)
+        last_bone = sn_max_int(last_bone, bones[slot]);
+    sinew_vec3 *palette = SN_NEW_UNCLEARED(scratch, sinew_vec3, (size_t)last_bone + 1);
+    sinew_vec4 *colours = SN_NEW_UNCLEARED(scratch, sinew_vec4, count);
+    SN_TRY(sn_arena_status(scratch));
+    for (int bone = 0; bone <= last_bone; bone++)
+        palette[bone] = sinew_bone_colour(bone);
+    for (size_t i = 0; i < count; i++) {
+        sinew_vec3 sum = {0, 0, 0};
+        for (size_t slot = i * width; slot < (i + 1) * width; slot++)
+            sum = sn_add_scaled(sum, palette[bones[slot]], sn_clamp(shares[slot], 0, 1));
+        colours[i] = (sinew_vec4){sum.x, sum.y, sum.z, 1};
+    }
+    *appearance = (sinew_appearance){.normals = appearance->normals, .colours = colours};
+    return SINEW_OK;
+}
+
+/* Twice the area long. */
+static sinew_vec3 face_normal(const sn_view *view, const uint32_t *at) {
+    const sinew_vec3 *points = view->scene->mesh.positions;
+    return sn_cross(sn_scale(sn_sub(points[at[1]], points[at[0]]), 1 / view->unit),
+                    sn_scale(sn_sub(points[at[2]], points[at[0]]), 1 / view->unit));
+}
+
+static sinew_status make_normals(sn_arena *scratch, sn_paint *paint) {
+    const sinew_mesh *mesh = &paint->view->scene->mesh;
+    sinew_vec3 *normals = SN_NEW(scratch, sinew_vec3, mesh->vertex_count);
+    SN_TRY(sn_arena_status(scratch));
+    for (size_t i = 0; i < mesh->triangle_count; i++) {
+        const uint32_t *at = &mesh->indices[3 * i];
+        sinew_vec3 normal = face_normal(paint->view, at);
+        for (int corner = 0; corner < 3; corner++)
+            normals[at[corner]] = sn_add(normals[at[corner]], normal);
+    }
+    for (size_t i = 0; i < mesh->vertex_count; i++)
+        normals[i] = sn_unit(normals[i]);
+    paint->appearance.normals = normals;
+    paint->creased = true;
+    return SINEW_OK;
+}
+
+sinew_status sn_paint_prepare(sn_arena *scratch, const sn_view *view, sn_paint *paint) {
+    *paint = (sn_paint){view, view->scene->appearance};
+    sinew_appearance *appearance = &paint->appearance;
+    if (view->scene->weights)
+        SN_TRY(colour_by_bone(scratch, view->scene->weights, appearance));
+    if (!appearance->materials || appearance->material_count == 0) {
+        appearance->materials = appearance->colours ? &PLAIN : &CLAY;
+        appearance->material_count = 1;
+    }
+    for (int i = 0; i < 256; i++)
+        paint->linear[i] = sn_linear_from_srgb((float)i / 255);
+    return appearance->normals ? SINEW_OK : make_normals(scratch, paint);
+}
+
+const sinew_material *sn_paint_material(const sn_paint *paint, size_t triangle) {
+    const sinew_appearance *appearance = &paint->appearance;
+    size_t index = appearance->triangle_materials ? appearance->triangle_materials[triangle] : 0;
+    return &appearance->materials[index < appearance->material_count ? index : 0];
+}
+
+static sinew_vec4 add_share(sinew_vec4 sum, sinew_vec4 value, float share) {
+    return (sinew_vec4){sum.x + value.x * share, sum.y + value.y * share, sum.z + value.z * share,
+                        sum.w + value.w * share};
+}
+
+static sinew_vec4 tint(sinew_vec4 a, sinew_vec4 b) { return (sinew_vec4){a.x * b.x, a.y * b.y, a.z * b.z, a.w * b.w}; }
+
+static sinew_vec4 sample_texture(const sn_paint *paint, const sinew_image *texture, float u, float v) {
+    /* Palettes of a few texels are common in games, and their makers expect no blur between the swatches. */
+    const int palette_side = 64;
+    float x = sn_clamp(u - floorf(u), 0, 1) * (float)texture->width + (float)texture->width - 0.5f;
+    float y = sn_clamp(v - floorf(v), 0, 1) * (float)texture->height + (float)texture->height - 0.5f;
+    if (texture->width <= palette_side && texture->height <= palette_side) {
+        x = roundf(x);
+        y = roundf(y);
+    }
+    sinew_vec4 sum = {0, 0, 0, 0};
+    for (int corner = 0; corner < 4; corner++) {
+        int column = (int)x + corner % 2, row = (int)y + corner / 2;
+        const uint8_t *texel = texture->pixels + 4 * ((size_t)(row % texture->height) * (size_t)texture->width +
+                                                      (size_t)(column % texture->width));
+        sinew_vec4 value = {paint->linear[texel[0]], paint->linear[texel[1]], paint->linear[texel[2]],
+                            (float)texel[3] / 255};
+        sum = add_share(sum, value, (1 - fabsf(x - (float)column)) * (1 - fabsf(y - (float)row)));
+    }
+    return sum;
+}
+
+sinew_vec4 sn_paint_albedo(const sn_paint *paint, size_t triangle, sinew_vec3 shares) {
+    const uint32_t *at = &paint->view->scene->mesh.indices[3 * triangle];
+    const sinew_material *material = sn_paint_material(paint, triangle);
+    const sinew_vec4 *colours = paint->appearance.colours;
+    const sinew_vec2 *uvs = paint->appearance.uvs;
+    sinew_vec4 albedo = material->colour;
+    if (colours) {
+        sinew_vec4 mixed = {0, 0, 0, 0};
+        for (int corner = 0; corner < 3; corner++)
+            mixed = add_share(mixed, colours[at[corner]], sn_component(shares, corner));
+        albedo = tint(albedo, mixed);
+    }
+    if (uvs && material->texture.pixels && material->texture.width > 0 && material->texture.height > 0)
+        albedo = tint(albedo, sample_texture(paint, &material->texture,
+                                             sn_dot(shares, sn_vec3(uvs[at[0]].x, uvs[at[1]].x, uvs[at[2]].x)),
+                                             sn_dot(shares, sn_vec3(uvs[at[0]].y, uvs[at[1]].y, uvs[at[2]].y))));
+    return albedo;
+}
+
+/* Turned to the eye's side of the triangle, since winding cannot be trusted. */
+static sinew_vec3 shading_normal(const sn_paint *paint, size_t triangle, sinew_vec3 shares) {
+    const sinew_scene *scene = paint->view->scene;
+    const uint32_t *at = &scene->mesh.indices[3 * triangle];
+    sinew_vec3 face = sn_unit_or(face_normal(paint->view, at), paint->view->back), sum = {0, 0, 0};
+    if (sn_dot(face, sn_sub(scene->camera.eye, scene->mesh.positions[at[0]])) < 0)
+        face = sn_scale(face, -1);
+    for (int corner = 0; corner < 3; corner++) {
+        sinew_vec3 normal = paint->appearance.normals[at[corner]];
+        if (paint->creased && !(fabsf(sn_dot(normal, face)) > CREASE_COSINE))
+            normal = face;
+        sum = sn_add_scaled(sum, normal, sn_component(shares, corner));
+    }
+    return sn_unit_or(sn_scale(sum, sn_dot(sum, face) < 0 ? -1 : 1), face);
+}
+
+sinew_vec3 sn_paint_lit(const sn_paint *paint, size_t triangle, sinew_vec3 shares) {
+    const sn_view *view = paint->view;
+    sinew_vec4 albedo = sn_paint_albedo(paint, triangle, shares);
+    sinew_vec3 normal = shading_normal(paint, triangle, shares);
+    sinew_vec3 colour = sn_lerp(sn_vec3(albedo.x, albedo.y, albedo.z), sn_vec3(0.8f, 0.82f, 0.86f), view->scene->fade);
+    float key = sn_clamp((sn_dot(normal, view->light) + 0.2f) / 1.2f, 0, 1);
+    float fill = 0.1f * sn_clamp(sn_dot(normal, view->right), 0, 1);
+    sinew_vec3 light = sn_lerp(EARTH, SKY, 0.5f + 0.5f * sn_dot(normal, view->scene->camera.up));
+    light = sn_add(sn_add_scaled(light, KEY, key), sn_vec3(fill, fill, fill));
+    float gloss = sn_clamp(sn_dot(normal, sn_unit(sn_add(view->light, view->back))), 0, 1);
+    gloss = sn_square(sn_square(sn_square(sn_square(gloss))));
+    float rim = sn_square(sn_square(1 - sn_clamp(sn_dot(normal, view->back), 0, 1)));
+    float sheen = 0.035f * gloss + 0.06f * rim;
+    return sn_add(sn_mul(colour, light), sn_vec3(sheen, sheen, sheen));
+}
