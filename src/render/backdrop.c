@@ -1,6 +1,6 @@
 /* The background, and the mesh's soft shadow on the ground. */
 #include "base/colour.h"
-#include "render/view.h"
+#include "render/shot.h"
 
 enum { BACKGROUND = 0xF1F3F6, SHADOW = 0x8D96A8, BLUR_PASSES = 2 };
 
@@ -8,13 +8,13 @@ static const float SHADOW_SLANT = 0.3f;                      /* of the light's: 
 static const float SHADOW_FADE = 14;                         /* how fast it pales with height, in camera distances */
 static const float BLUR_ACROSS = 0.012f, BLUR_DOWN = 0.005f; /* of the view's height */
 
-static void cast_shadow(const sn_view *view, sinew_vec3 *screen, float *darkness, float *mask) {
+static void cast_shadow(const sn_shot *view, sinew_vec3 *screen, float *darkness, float *mask) {
     const sinew_mesh *mesh = &view->scene->mesh;
     const sinew_camera *camera = &view->scene->camera;
     sinew_vec3 ray = sn_add_scaled(camera->up, sn_reject(view->light, camera->up), SHADOW_SLANT);
     for (size_t i = 0; i < mesh->vertex_count; i++) {
         float height = sn_dot(mesh->positions[i], camera->up) - camera->ground;
-        screen[i] = sn_view_project(view, sn_add_scaled(mesh->positions[i], ray, -height));
+        screen[i] = sn_shot_project(view, sn_add_scaled(mesh->positions[i], ray, -height));
         darkness[i] = 0.25f + 0.75f / (1 + SHADOW_FADE * sn_max(height / view->unit, 0));
     }
     for (size_t i = 0; i < mesh->triangle_count; i++) {
@@ -41,7 +41,7 @@ static void blur_line(float *values, int count, int stride, int radius, float *s
             (sums[sn_min_int(i + radius + 1, count)] - sums[sn_max_int(i - radius, 0)]) / (float)(2 * radius + 1);
 }
 
-sinew_status sn_draw_backdrop(sn_arena *scratch, sn_view *view) {
+sinew_status sn_draw_backdrop(sn_arena *scratch, sn_shot *view) {
     size_t count = (size_t)view->width * (size_t)view->height;
     float *mask = SN_NEW(scratch, float, count);
     float *sums = SN_NEW_UNCLEARED(scratch, float, (size_t)sn_max_int(view->width, view->height) + 1);

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/colour.h"
-#include "render/view.h"
+#include "render/shot.h"
 
 enum { ENCODING_STEPS = 4096 };
 
@@ -47,7 +47,7 @@ sinew_scene sinew_scene_defaults(void) {
         .size = sizeof(sinew_scene), .camera = {{0, 1, 5}, {0, 1, 0}, {0, 1, 0}, FIELD_OF_VIEW, 0}, .ground = true};
 }
 
-sinew_vec3 sn_view_project(const sn_view *view, sinew_vec3 point) {
+sinew_vec3 sn_shot_project(const sn_shot *view, sinew_vec3 point) {
     sinew_vec3 offset = sn_scale(sn_sub(point, view->scene->camera.eye), 1 / view->unit);
     float depth = -sn_dot(offset, view->back), zoom = view->focal_length / depth;
     float x = sn_dot(offset, view->right) * zoom, y = sn_dot(offset, view->up) * zoom;
@@ -100,9 +100,9 @@ static sinew_status check_scene(sinew_context *context, const sinew_canvas *canv
     return SINEW_OK;
 }
 
-static sn_view make_view(const sinew_scene *scene) {
+static sn_shot make_view(const sinew_scene *scene) {
     const sinew_camera *camera = &scene->camera;
-    sn_view view = {scene, scene->width, scene->height,
+    sn_shot view = {scene, scene->width, scene->height,
                     .unit = sn_max(sn_distance(camera->eye, camera->target), 1e-18f)};
     view.back = sn_unit_or(sn_sub(camera->eye, camera->target), sn_vec3(0, 0, 1));
     view.right = sn_unit_or(sn_cross(camera->up, view.back), sn_perpendicular(view.back));
@@ -113,7 +113,7 @@ static sn_view make_view(const sinew_scene *scene) {
 }
 
 static sinew_status draw(sn_arena *scratch, sinew_canvas *canvas, const sinew_scene *scene) {
-    sn_view view = make_view(scene);
+    sn_shot view = make_view(scene);
     view.pixels = SN_NEW_UNCLEARED(scratch, sinew_vec3, (size_t)view.width * (size_t)view.height);
     SN_TRY(sn_arena_status(scratch));
     SN_TRY(sn_draw_backdrop(scratch, &view));

@@ -3,7 +3,7 @@
 
 #include "base/colour.h"
 #include "base/text.h"
-#include "render/view.h"
+#include "render/shot.h"
 
 enum { INK = 0x202838, LABEL = 0x596376 };
 
@@ -62,7 +62,7 @@ static const char *const GLYPHS[128] = {
     ['?'] = "05163645442322 2020",
 };
 
-void sn_draw_stroke(sn_view *view, sinew_vec2 from, sinew_vec2 to, float from_radius, float to_radius,
+void sn_draw_stroke(sn_shot *view, sinew_vec2 from, sinew_vec2 to, float from_radius, float to_radius,
                     sinew_vec3 colour) {
     sinew_vec3 a = {from.x, from.y, 0}, b = {to.x, to.y, 0}, low = sn_lower(a, b), high = sn_upper(a, b);
     float margin = sn_max(from_radius, to_radius) + 1;
@@ -81,7 +81,7 @@ static sinew_vec2 glyph_point(const char *digits, sinew_vec2 origin, float step)
     return (sinew_vec2){origin.x + step * (float)(digits[0] - '0'), origin.y - step * (float)(digits[1] - '0')};
 }
 
-void sn_draw_label(sn_view *view, const char *text) {
+void sn_draw_label(sn_shot *view, const char *text) {
     float step = sn_max(1.35f, (float)view->height / 260), radius = 0.52f * step;
     sinew_vec2 origin = {8 * step, (float)view->height - 7 * step};
     sinew_vec3 colour = sn_colour_from_hex(LABEL);
@@ -100,8 +100,8 @@ void sn_draw_label(sn_view *view, const char *text) {
 }
 
 /* Thick at the head, thin at the tail, and outlined. A short bone is drawn finer, so that fingers stay apart. */
-static void draw_bone(sn_view *view, sinew_vec3 head, sinew_vec3 tail, int bone, bool link) {
-    sinew_vec3 a = sn_view_project(view, head), b = sn_view_project(view, tail), ink = sn_colour_from_hex(INK);
+static void draw_bone(sn_shot *view, sinew_vec3 head, sinew_vec3 tail, int bone, bool link) {
+    sinew_vec3 a = sn_shot_project(view, head), b = sn_shot_project(view, tail), ink = sn_colour_from_hex(INK);
     if (a.z <= 0 || b.z <= 0)
         return;
     sinew_vec2 from = {a.x, a.y}, to = {b.x, b.y};
@@ -120,7 +120,7 @@ static void draw_bone(sn_view *view, sinew_vec3 head, sinew_vec3 tail, int bone,
 
 static bool has_tail(const sinew_bone *bone) { return memcmp(&bone->head, &bone->tail, sizeof bone->head) != 0; }
 
-sinew_status sn_draw_skeleton(sn_arena *scratch, sn_view *view) {
+sinew_status sn_draw_skeleton(sn_arena *scratch, sn_shot *view) {
     const sinew_skeleton *skeleton = view->scene->skeleton;
     int count = sinew_skeleton_count(skeleton);
     sinew_transform *rest = SN_NEW_UNCLEARED(scratch, sinew_transform, (size_t)count);

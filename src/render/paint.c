@@ -40,7 +40,7 @@ static sinew_status colour_by_bone(sn_arena *scratch, const sinew_weights *weigh
 }
 
 /* Twice the area long. */
-static sinew_vec3 face_normal(const sn_view *view, const uint32_t *at) {
+static sinew_vec3 face_normal(const sn_shot *view, const uint32_t *at) {
     const sinew_vec3 *points = view->scene->mesh.positions;
     return sn_cross(sn_scale(sn_sub(points[at[1]], points[at[0]]), 1 / view->unit),
                     sn_scale(sn_sub(points[at[2]], points[at[0]]), 1 / view->unit));
@@ -63,7 +63,7 @@ static sinew_status make_normals(sn_arena *scratch, sn_paint *paint) {
     return SINEW_OK;
 }
 
-sinew_status sn_paint_prepare(sn_arena *scratch, const sn_view *view, sn_paint *paint) {
+sinew_status sn_paint_prepare(sn_arena *scratch, const sn_shot *view, sn_paint *paint) {
     *paint = (sn_paint){view, view->scene->appearance};
     sinew_appearance *appearance = &paint->appearance;
     if (view->scene->weights)
@@ -147,7 +147,7 @@ static sinew_vec3 shading_normal(const sn_paint *paint, size_t triangle, sinew_v
 }
 
 sinew_vec3 sn_paint_lit(const sn_paint *paint, size_t triangle, sinew_vec3 shares) {
-    const sn_view *view = paint->view;
+    const sn_shot *view = paint->view;
     sinew_vec4 albedo = sn_paint_albedo(paint, triangle, shares);
     sinew_vec3 normal = shading_normal(paint, triangle, shares);
     sinew_vec3 colour = sn_lerp(sn_vec3(albedo.x, albedo.y, albedo.z), sn_vec3(0.8f, 0.82f, 0.86f), view->scene->fade);

@@ -13,7 +13,7 @@ typedef struct sample {
 } sample;
 
 typedef struct raster {
-    sn_view *view;
+    sn_shot *view;
     sn_paint paint;
     sinew_vec3 *screen;
     struct row_span {
@@ -23,7 +23,7 @@ typedef struct raster {
     size_t band_size;
 } raster;
 
-bool sn_facet_prepare(const sn_view *view, const sinew_vec3 corners[3], int density, int top, int bottom,
+bool sn_facet_prepare(const sn_shot *view, const sinew_vec3 corners[3], int density, int top, int bottom,
                       sn_facet *facet) {
     sinew_vec3 half = {0.5f, 0.5f, 0};
     sinew_vec3 a = sn_sub(sn_scale(corners[0], (float)density), half),
@@ -98,7 +98,7 @@ static void draw_band(void *data, size_t begin, size_t end, int worker) {
         }
 }
 
-sinew_status sn_draw_mesh(sn_arena *scratch, sn_view *view) {
+sinew_status sn_draw_mesh(sn_arena *scratch, sn_shot *view) {
     const sinew_mesh *mesh = &view->scene->mesh;
     raster work = {view, .band_size = (size_t)view->width * BAND_ROWS * DENSITY * DENSITY};
     work.screen = SN_NEW_UNCLEARED(scratch, sinew_vec3, mesh->vertex_count);
@@ -107,7 +107,7 @@ sinew_status sn_draw_mesh(sn_arena *scratch, sn_view *view) {
     SN_TRY(sn_arena_status(scratch));
     SN_TRY(sn_paint_prepare(scratch, view, &work.paint));
     for (size_t i = 0; i < mesh->vertex_count; i++)
-        work.screen[i] = sn_view_project(view, mesh->positions[i]);
+        work.screen[i] = sn_shot_project(view, mesh->positions[i]);
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         const uint32_t *at = &mesh->indices[3 * i];
         float a = work.screen[at[0]].y, b = work.screen[at[1]].y, c = work.screen[at[2]].y;

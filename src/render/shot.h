@@ -1,12 +1,12 @@
 /* One view while it is drawn. Screen space is pixels from the view's top left, with 1 / depth as Z. */
-#ifndef SN_RENDER_VIEW_H
-#define SN_RENDER_VIEW_H
+#ifndef SN_RENDER_SHOT_H
+#define SN_RENDER_SHOT_H
 
 #include "base/arena.h"
 #include "base/maths.h"
 #include "sinew/render.h"
 
-typedef struct sn_view {
+typedef struct sn_shot {
     const sinew_scene *scene;
     int width, height;
     sinew_vec3 right, up, back; /* the camera's axes */
@@ -14,7 +14,7 @@ typedef struct sn_view {
     float unit;                 /* the distance to the target: lengths are divided by it, so that scale is no matter */
     sinew_vec3 light;           /* towards the key light */
     sinew_vec3 *pixels;         /* linear RGB */
-} sn_view;
+} sn_shot;
 
 /* A triangle on the screen, ready to tell which points it covers. */
 typedef struct sn_facet {
@@ -24,10 +24,10 @@ typedef struct sn_facet {
 } sn_facet;
 
 /* Z is 0 for a point that cannot be drawn. */
-sinew_vec3 sn_view_project(const sn_view *view, sinew_vec3 point);
+sinew_vec3 sn_shot_project(const sn_shot *view, sinew_vec3 point);
 
 /* For a grid of `density` samples along a pixel's side, clipped to pixel rows `top` up to `bottom`. False if empty. */
-bool sn_facet_prepare(const sn_view *view, const sinew_vec3 corners[3], int density, int top, int bottom,
+bool sn_facet_prepare(const sn_shot *view, const sinew_vec3 corners[3], int density, int top, int bottom,
                       sn_facet *facet);
 
 /* The corners' shares of a sample, in screen space. False if it lies outside. */
@@ -41,13 +41,13 @@ static inline bool sn_facet_covers(const sn_facet *facet, int x, int y, sinew_ve
 }
 
 /* In the order of drawing. */
-sinew_status sn_draw_backdrop(sn_arena *scratch, sn_view *view);
-sinew_status sn_draw_mesh(sn_arena *scratch, sn_view *view);
-sinew_status sn_draw_skeleton(sn_arena *scratch, sn_view *view);
-void sn_draw_label(sn_view *view, const char *text);
+sinew_status sn_draw_backdrop(sn_arena *scratch, sn_shot *view);
+sinew_status sn_draw_mesh(sn_arena *scratch, sn_shot *view);
+sinew_status sn_draw_skeleton(sn_arena *scratch, sn_shot *view);
+void sn_draw_label(sn_shot *view, const char *text);
 
 /* A line with round ends, whose radius changes along it. */
-void sn_draw_stroke(sn_view *view, sinew_vec2 from, sinew_vec2 to, float from_radius, float to_radius,
+void sn_draw_stroke(sn_shot *view, sinew_vec2 from, sinew_vec2 to, float from_radius, float to_radius,
                     sinew_vec3 colour);
 
 #endif
