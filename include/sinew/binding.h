@@ -39,6 +39,31 @@ SINEW_API sinew_status sinew_heat_weights(sinew_context *context, const sinew_su
                                           const sinew_skeleton *skeleton, const sinew_heat_options *options,
                                           sinew_weights **weights);
 
+/* Gives a tail to each bone that has none, as after loading glTF: at the child that it points to, or else where it
+   leaves the surface. End markers stay points. `surface` may be NULL; last bones then take after their parents. */
+SINEW_API sinew_status sinew_infer_tails(sinew_context *context, sinew_skeleton *skeleton,
+                                         const sinew_surface *surface);
+
+/* Weighs some bones again: they get their shares from `fresh`, and the other bones divide the rest as they did in
+   `old`. Where no other bone had a share, `fresh` decides. The result is as wide as the wider table. */
+SINEW_API sinew_status sinew_merge_weights(sinew_context *context, const sinew_weights *old, const sinew_weights *fresh,
+                                           const int *bones, size_t bone_count, sinew_weights **weights);
+
+typedef struct sinew_transfer_options {
+    size_t size;
+    int influences; /* 4 */
+    float distance; /* weights are copied across gaps up to this share of the body's longest side: 0.03 */
+    float angle;    /* and where the two surfaces face the same way to within this: 35 degrees */
+} sinew_transfer_options;
+
+SINEW_API sinew_transfer_options sinew_transfer_defaults(void);
+
+/* Binds a garment, or another level of detail, to a weighted body in the same model space. Weights are copied where
+   it lies close and faces the same way, and filled in smoothly elsewhere. Its pieces do not affect one another. */
+SINEW_API sinew_status sinew_transfer_weights(sinew_context *context, const sinew_surface *body,
+                                              const sinew_weights *body_weights, const sinew_surface *garment,
+                                              const sinew_transfer_options *options, sinew_weights **weights);
+
 #ifdef __cplusplus
 }
 #endif
