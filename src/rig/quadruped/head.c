@@ -1,0 +1,155 @@
+/* Finds the nose, the joint where the neck meets the skull, and the ears, among horns, tusks, beards and jaws. */
+#include "rig/quadruped/quadruped.h"
+
+static const float THINNEST_SKULL = 0.27f; /* in radii of the trunk; horns and an elephant's trunk are thinner */
+static const float HEAD_IN_RADII = 3.2f;   /* from the nose to the joint, in the head's own radii */
+static const float HEAD_IN_TRUNKS = 1.7f;  /* the same, in the trunk's radii */
+
+static bool ahead_of_legs(const sn_animal *animal, sinew_vec3 point) {
+    if (point.z < animal->front - 0.5f * animal->trunk.radius)
+        return false;
+    for (int leg = 0; leg < SN_FIRST_BACK_LEG; leg++) {
+        const sn_axis *axis = &animal->legs[leg].axis;
+        int level = sn_max_int((int)(point.y - axis->points[0].y + 0.5f), 0);
+        if (level < axis->count && sn_distance(point, axis->points[level]) < 2.2f * axis->radii[level] + 2 &&
+            point.x / axis->points[level].x > 0.3f)
+            return false;
+    }
+    return true;
+}
+
+/* The farthest thick place ahead: somewhere in the skull or the muzzle. */
+static sinew_vec3 find_muzzle(const sn_animal *animal, sinew_vec3 neck) {
+    const sn_voxels *solid = &animal->view->solid;
+    sinew_vec3 best = neck;
+    float best_score = -INFINITY, thinnest = sn_max(THINNEST_SKULL * animal->trunk.radius, 1.5f);
+    for (int i = 0; i < animal->from_trunk.reached; i++) {
+        int cell = animal->from_trunk.order[i];
+        if (solid->depth[cell] < thinnest)
+            continue;
+        sinew_vec3 point = sn_voxels_middle(solid, cell);
+        float score = animal->from_trunk.distance[cell] + 2 * solid->depth[cell] + 0.5f * point.z - fabsf(point.x);
+        if (score > best_score && ahead_of_legs(animal, point)) {
+            best_score = score;
+            best = point;
+        }
+    }
+    return best;
+}
+
+/* Noses point forward or down; horns and ears go up and out. */
+static sinew_vec3 find_nose(const sn_animal *animal, sinew_vec3 muzzle) {
+    const sn_voxels *solid = &animal->view->solid;
+    sinew_vec3 best = muzzle;
+    float best_score = -INFINITY, least = animal->from_trunk.distance[sn_voxels_cell_at(solid, muzzle)];
+    for (int i = animal->from_trunk.reached - 1;
+         i >= 0 && animal->from_trunk.distance[animal->from_trunk.order[i]] >= least; i--) {
+        int cell = animal->from_trunk.order[i];
+        sinew_vec3 point = sn_voxels_middle(solid, cell), offset = sn_sub(point, muzzle);
+        float onward = animal->from_trunk.distance[cell] - least;
+        if (onward < 0.5f * sn_length(offset)) /* as far from the trunk, but on another limb */
+            continue;
+        float aside = fabsf(offset.x - 0.3f * muzzle.x);
+        float score = onward + offset.z - 1.5f * aside - 1.5f * sn_max(offset.y, 0);
+        if (score > best_score && ahead_of_legs(animal, point)) {
+            best_score = score;
+            best = point;
+        }
+    }
+    return best;
+}
+
+/* The point of the axis at which the way back from a tip enters the head or neck, or -1 if it never does. */
+static int junction(const sn_animal *animal, const sn_axis *axis, int cell, sinew_vec3 *root) {
+    for (; cell >= 0 && isfinite(animal->from_trunk.distance[cell]); cell = animal->from_trunk.previous[cell]) {
+        *root = sn_voxels_middle(&animal->view->solid, cell);
+        int best = -1;
+        float deepest = -1;
+        for (int i = 0; i < axis->count; i++) {
+            float within = 1.1f * axis->radii[i] - sn_distance(*root, axis->points[i]);
+            if (within > deepest) {
+                deepest = within;
+                best = i;
+            }
+        }
+        if (best >= 0)
+            return best;
+    }
+    return -1;
+}
+
+/* How far back the jaw, ears and horns reach along the axis. The joint belongs behind them. */
+static int last_outgrowth(const sn_animal *animal, const sn_axis *axis) {
+    const sn_figure *figure = animal->view->figure;
+    int last = 0;
+    for (int i = 0; i < figure->tip_count; i++) {
+        sinew_vec3 root, tip = sn_voxels_middle(&animal->view->solid, figure->tips[i].cell);
+        int at = ahead_of_legs(animal, tip) ? junction(animal, axis, figure->tips[i].cell, &root) : -1;
+        if (at > last && at < 3 * axis->count / 4 && figure->tips[i].persistence > 0.4f * axis->radii[at])
+            last = at;
+    }
+    return last;
+}
+
+/* Weighs the head's usual length against a narrowing and a bend of the axis. */
+static int find_joint(const sn_animal *animal, const sn_axis *axis) {
+    int start = 0, best = axis->count / 2, outgrowth = last_outgrowth(animal, axis);
+    while (start + 1 < axis->count && axis->radii[start] + 0.5f < THINNEST_SKULL * animal->trunk.radius)
+        start++;
+    float length = sn_min(sn_axis_length(axis, start), 2 * axis->radii[start]), widest = 1, least = INFINITY;
+    for (int i = start + 1; i < 4 * axis->count / 5; i++) {
+        length += sn_distance(axis->points[i - 1], axis->points[i]);
+        widest = sn_max(widest, axis->radii[i]);
+        int span = (int)(1.5f * widest) + 1;
+        sinew_vec3 before = axis->points[sn_max_int(i - span, 0)],
+                   after = axis->points[sn_min_int(i + span, axis->count - 1)];
+        float bend =
+            i + span < axis->count ? sn_angle(sn_sub(axis->points[i], before), sn_sub(after, axis->points[i])) : 0;
+        float cost = sn_square(logf(length / (HEAD_IN_RADII * widest)) / 0.35f) +
+                     sn_square(logf(length / (HEAD_IN_TRUNKS * animal->trunk.radius)) / 0.5f) -
+                     8 * sn_min(1 - axis->radii[i] / widest, 0.5f) - sn_min(bend, 1) +
+                     sn_misfit((float)i, (float)outgrowth, INFINITY, 0.5f * widest);
+        if (cost < least) {
+            least = cost;
+            best = i;
+        }
+    }
+    return best;
+}
+
+/* An ear is a tip about as long as the skull's radius, on the skull's upper side. Antlers are longer. */
+static void find_ear(const sn_animal *animal, const sn_axis *axis, int joint, float sign, sinew_marker *ear) {
+    const sn_view *view = animal->view;
+    float radius = axis->radii[joint] + 0.5f, best = -INFINITY;
+    sinew_vec3 skull = axis->points[sn_max_int(joint - (int)(0.5f * radius), 0)];
+    *ear = (sinew_marker){sn_view_onto_surface(view, sn_add_scaled(skull, sn_vec3(0.7f * sign, 0.9f, 0), radius)),
+                          .absent = true};
+    for (int i = 0; i < view->figure->tip_count; i++) {
+        sinew_vec3 root, tip = sn_voxels_middle(&view->solid, view->figure->tips[i].cell);
+        sinew_vec3 offset = sn_scale(sn_sub(tip, skull), 1 / radius);
+        if (offset.x * sign < 0.3f || offset.y < -1 || offset.z > 1.3f || sn_length(offset) > 4.5f)
+            continue;
+        int at = junction(animal, axis, view->figure->tips[i].cell, &root);
+        float score = -fabsf(sn_length(offset) - 2) - 0.5f * offset.z;
+        if (at >= 0 && sn_distance(axis->points[at], skull) < 1.6f * radius && score > best) {
+            best = score;
+            *ear = (sinew_marker){sn_view_onto_surface(view, sn_add(tip, sn_unit(offset)))};
+        }
+    }
+}
+
+sinew_status sn_animal_find_head(sn_arena *scratch, const sn_animal *animal, sinew_marker *markers) {
+    const sn_view *view = animal->view;
+    sinew_vec3 neck = markers[SN_ANIMAL_NECK].position, muzzle = find_muzzle(animal, neck),
+               nose = find_nose(animal, muzzle);
+    sn_axis axis = {0};
+    SN_TRY(sn_animal_medial_axis(scratch, view, nose, neck, &axis));
+    int joint = find_joint(animal, &axis);
+    markers[SN_ANIMAL_NOSE].position = sn_view_onto_surface(view, sn_add(nose, sn_unit(sn_sub(nose, muzzle))));
+    markers[SN_ANIMAL_HEAD].position = axis.points[joint];
+    sinew_marker *ears = &markers[SN_ANIMAL_EAR_TIPS];
+    find_ear(animal, &axis, joint, 1, &ears[0]);
+    find_ear(animal, &axis, joint, -1, &ears[1]);
+    ears[0].absent = ears[1].absent = ears[0].absent || ears[1].absent;
+    return SINEW_OK;
+}
