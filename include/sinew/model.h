@@ -24,13 +24,27 @@ typedef struct sinew_model_part {
     size_t first_triangle, triangle_count;
 } sinew_model_part;
 
+/* What a model holds. Later versions add members at the end. */
+typedef struct sinew_model_facts {
+    const char *format; /* of the source: "glTF", "VRM 0.x", "VRM 1.0", "FBX", "OBJ", "DAE", "PLY" or "STL" */
+    size_t node_count, material_count, picture_count, missing_picture_count, morph_target_count, joint_count,
+        clip_count;
+    sinew_vec3 low, high; /* the corners of the flat mesh's box */
+    sinew_vec3 facing;    /* where the format says that a character looks: -Z in VRM 0.x, +Z in VRM 1.0, else zero */
+} sinew_model_facts;
+
 SINEW_API sinew_load_options sinew_load_defaults(void);
 
 /* The format is told by the content. A file without triangles, such as a clip, loads with an empty mesh. */
 SINEW_API sinew_status sinew_model_load(sinew_context *context, const char *path, const sinew_load_options *options,
                                         sinew_model **model);
 
-/* `appearance` may be NULL. */
+/* The same from bytes, which are copied. No file that they refer to is read. */
+SINEW_API sinew_status sinew_model_from_bytes(sinew_context *context, const void *data, size_t size,
+                                              sinew_model **model);
+
+/* `appearance` may be NULL. If the triangles use several materials, each gets a part with the vertices that it needs;
+   otherwise the flat mesh is the one given. */
 SINEW_API sinew_status sinew_model_from_mesh(sinew_context *context, const char *name, const sinew_mesh *mesh,
                                              const sinew_appearance *appearance, sinew_model **model);
 SINEW_API sinew_status sinew_model_copy(sinew_context *context, const sinew_model *source, sinew_model **copy);
@@ -39,11 +53,20 @@ SINEW_API void sinew_model_destroy(sinew_model *model);
 /* Writes `.glb` or `.gltf`, by the path's ending. The file appears whole or not at all. */
 SINEW_API sinew_status sinew_model_save(sinew_context *context, const sinew_model *model, const char *path);
 
+/* Takes a file's bytes, in order, over several calls. Return false to fail with SINEW_ERROR_WRITE. */
+typedef bool sinew_write_fn(void *user, const void *data, size_t size);
+
+/* Hands the model over as a `.glb`, without touching the disk. */
+SINEW_API sinew_status sinew_model_write_glb(sinew_context *context, const sinew_model *model, sinew_write_fn *write,
+                                             void *user);
+
 /* The scene's triangles in model space, which is glTF's world space, in the bind pose if the model is rigged.
    Parts come in node order, then primitive order, and keep their vertex order. */
 SINEW_API sinew_mesh sinew_model_mesh(const sinew_model *model);
 SINEW_API size_t sinew_model_part_count(const sinew_model *model);
 SINEW_API const sinew_model_part *sinew_model_get_part(const sinew_model *model, size_t index);
+
+SINEW_API const sinew_model_facts *sinew_model_get_facts(const sinew_model *model);
 
 /* How the flat mesh looks. The first call decodes the pictures; the arrays are the model's. */
 SINEW_API sinew_status sinew_model_appearance(sinew_context *context, sinew_model *model, sinew_appearance *appearance);
@@ -61,7 +84,8 @@ SINEW_API sinew_status sinew_model_weights(sinew_context *context, const sinew_m
 SINEW_API sinew_status sinew_model_set_rig(sinew_context *context, sinew_model *model, const sinew_skeleton *skeleton,
                                            const sinew_weights *weights);
 
-/* Replaces the weights of a rigged model. Its nodes, their order and its clips stay. */
+/* Replaces the weights of a rigged model. Its nodes, their order and its clips stay, and a mesh without a skin that
+   hangs from a bone stays rigid on it. */
 SINEW_API sinew_status sinew_model_set_weights(sinew_context *context, sinew_model *model,
                                                const sinew_weights *weights);
 

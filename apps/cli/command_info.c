@@ -1,0 +1,79 @@
+/* sinew info: a model in a few lines. */
+#include <stdio.h>
+
+#include "cli/cli.h"
+
+static const char *counted(cli *run, size_t count, const char *one, const char *many) {
+    return cli_format(run, "%zu %s", count, count == 1 ? one : many);
+}
+
+static void print_facts(cli *run, const sinew_model *model) {
+    const sinew_model_facts *facts = sinew_model_get_facts(model);
+    sinew_mesh mesh = sinew_model_mesh(model);
+    printf("Format     %s\n", facts->format);
+    printf("Mesh       %s and %s in %s\n", counted(run, mesh.triangle_count, "triangle", "triangles"),
+           counted(run, mesh.vertex_count, "vertex", "vertices"),
+           counted(run, sinew_model_part_count(model), "part", "parts"));
+    printf("Size       %.4g wide (X), %.4g high (Y), %.4g deep (Z)\n", facts->high.x - facts->low.x,
+           facts->high.y - facts->low.y, facts->high.z - facts->low.z);
+    printf("Look       %s, %s%s\n", counted(run, facts->material_count, "material", "materials"),
+           counted(run, facts->picture_count, "picture", "pictures"),
+           facts->missing_picture_count ? cli_format(run, " (%zu missing)", facts->missing_picture_count) : "");
+    printf("Rig        %s\n", facts->joint_count ? counted(run, facts->joint_count, "bone", "bones") : "none");
+    printf("Animation  %s, %s\n", counted(run, facts->clip_count, "clip", "clips"),
+           counted(run, facts->morph_target_count, "morph target", "morph targets"));
+}
+
+static json_object *point_as_json(sinew_vec3 point) {
+    json_object *array = json_object_new_array();
+    json_object_array_add(array, cli_json_number(point.x));
+    json_object_array_add(array, cli_json_number(point.y));
+    json_object_array_add(array, cli_json_number(point.z));
+    return array;
+}
+
+static json_object *facts_as_json(const sinew_model *model) {
+    const sinew_model_facts *facts = sinew_model_get_facts(model);
+    const struct {
+        const char *key;
+        size_t count;
+    } counts[] = {{"vertices", sinew_model_mesh(model).vertex_count},
+                  {"triangles", sinew_model_mesh(model).triangle_count},
+                  {"parts", sinew_model_part_count(model)},
+                  {"nodes", facts->node_count},
+                  {"materials", facts->material_count},
+                  {"pictures", facts->picture_count},
+                  {"missing_pictures", facts->missing_picture_count},
+                  {"morph_targets", facts->morph_target_count},
+                  {"bones", facts->joint_count},
+                  {"clips", facts->clip_count}};
+    json_object *report = json_object_new_object();
+    json_object_object_add(report, "format", cli_json_text(facts->format));
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
+        json_object_object_add(report, counts[i].key, json_object_new_uint64(counts[i].count));
+    json_object_object_add(report, "low", point_as_json(facts->low));
+    json_object_object_add(report, "high", point_as_json(facts->high));
+    return report;
+}
+
+static int run_info(cli *run) {
+    sinew_model *model;
+    if (cli_load_model(run, run->operands[0], &model) != CLI_DONE)
+        return CLI_FAILED;
+    int code = cli_finish(run, run->operands[0], facts_as_json(model));
+    if (!run->json)
+        print_facts(run, model);
+    sinew_model_destroy(model);
+    return code;
+}
+
+const cli_command cli_info_command = {
+    .name = "info",
+    .operands = "MODEL",
+    .least_operands = 1,
+    .most_operands = 1,
+    .summary = "Describe a model in a few lines",
+    .details = "Sizes are in the bind pose, and in metres if the file states its unit.\n\n  sinew info knight.fbx",
+    .flags = (const cli_flag[]){{0}},
+    .run = run_info,
+};

@@ -1,0 +1,209 @@
+/* Takes a model's old rig out and puts a new one in, leaving what it shows in the bind pose unchanged. */
+#include <string.h>
+
+#include "base/maths.h"
+#include "formats/model.h"
+
+#define PLACEMENT_NAME "Armature"
+
+typedef struct rerigging {
+    const sinew_skeleton *skeleton;
+    const sinew_weights *weights;
+    sn_gltf *gltf;
+    const sn_scene *scene;
+    sn_arena *scratch;
+    bool *skinned; /* for each old node: it gets the new skin */
+    bool *lifted;  /* it moves to the top of the scene */
+    bool *kept;    /* also for the new nodes */
+    int old_joints, dropped_clips;
+} rerigging;
+
+static bool carries_something(const json_object *node, bool joint) {
+    return sn_json_get(node, "mesh") || sn_json_get(node, "camera") || sn_gltf_extension(node, "KHR_lights_punctual") ||
+           (!joint && (sn_json_get(node, "extras") || sn_json_get(node, "extensions")));
+}
+
+static void decide_fates(rerigging *job) {
+    const sn_scene *scene = job->scene;
+    bool had_skin = sn_gltf_count(job->gltf, "skins") > 0, may_remove = sn_gltf_can_renumber(job->gltf, "nodes");
+    for (size_t i = 0; i < scene->part_count; i++)
+        job->skinned[scene->sources[i].node] = true;
+    for (int i = scene->node_count - 1; i >= 0; i--) {
+        int index = scene->top_down[i];
+        const sn_node *node = &scene->nodes[index];
+        int parent = node->parent;
+        job->old_joints += node->joint;
+        job->kept[index] |= !had_skin || !may_remove || node->bone < 0 ||
+                            carries_something(sn_gltf_item(job->gltf, "nodes", index), node->joint);
+        job->lifted[index] = job->skinned[index] ||
+                             (parent >= 0 && (job->skinned[parent] || (may_remove && scene->nodes[parent].joint)));
+        if (job->kept[index] && !job->lifted[index] && parent >= 0)
+            job->kept[parent] = true;
+    }
+}
+
+static bool channel_survives(json_object *channel, int index, void *data) {
+    (void)index;
+    const rerigging *job = data;
+    const json_object *target = sn_json_get(channel, "target");
+    int node = sn_json_index(target, "node");
+    if (node < 0 || sn_json_text_is(target, "path", "weights"))
+        return node < 0 || job->kept[node];
+    return job->kept[node] && !job->lifted[node] && !job->scene->nodes[node].joint;
+}
+
+/* A clip that keeps some channels keeps only their samplers. */
+static bool clip_survives(json_object *clip, int index, void *data) {
+    (void)index;
+    rerigging *job = data;
+    int before = sn_json_count(sn_json_get(clip, "channels"));
+    sn_json_filter(clip, "channels", channel_survives, job);
+    json_object *channels = sn_json_get(clip, "channels");
+    if (sn_json_count(channels) == before)
+        return before > 0;
+    job->dropped_clips++;
+    json_object *samplers = json_object_new_array();
+    for (int i = 0; i < sn_json_count(channels); i++) {
+        json_object *channel = sn_json_at(channels, i);
+        sn_json_push(samplers,
+                     sn_json_copy(sn_json_at(sn_json_get(clip, "samplers"), sn_json_index(channel, "sampler"))));
+        sn_json_set_int(channel, "sampler", i);
+    }
+    sn_json_set(clip, "samplers", samplers);
+    return channels != NULL;
+}
+
+static bool stays_a_child(json_object *child, int index, void *data) {
+    (void)index;
+    return !((const rerigging *)data)->lifted[sn_json_as_index(child)];
+}
+
+static void lift_nodes(rerigging *job) {
+    for (int i = 0; i < job->scene->node_count; i++) {
+        const sn_node *old = &job->scene->nodes[i];
+        json_object *node = sn_gltf_item(job->gltf, "nodes", i);
+        sn_json_filter(node, "children", stays_a_child, job);
+        sn_json_remove(node, "skin");
+        if (job->lifted[i])
+            sn_gltf_set_node_transform(node, job->skinned[i] ? SN_TRANSFORM_IDENTITY : sn_matrix_decompose(&old->bind));
+        if (job->lifted[i] && old->shown && old->parent >= 0 && job->scene->nodes[old->parent].shown)
+            sn_gltf_attach(job->gltf, i, -1);
+    }
+    sn_json_remove(job->gltf->root, "skins");
+}
+
+/* Engines bind clips by name, so no other node may have a bone's. Returns a free name for the node above them. */
+static sinew_status clear_names(rerigging *job, const char **placement_name) {
+    json_object *taken = json_object_new_object();
+    for (int pass = 0; pass < 2; pass++) {
+        for (int i = 0; i < job->scene->node_count; i++) {
+            json_object *node = sn_gltf_item(job->gltf, "nodes", i);
+            const char *old = sn_json_text(node, "name", ""), *name = old;
+            bool clashes = *old && sinew_skeleton_find(job->skeleton, old) >= 0;
+            if (!job->kept[i] || clashes != (pass == 1))
+                continue;
+            for (int n = 1;
+                 clashes && name && (sn_json_get(taken, name) || sinew_skeleton_find(job->skeleton, name) >= 0); n++)
+                name = n == 1 ? sn_arena_format(job->scratch, "%s_source", old)
+                              : sn_arena_format(job->scratch, "%s_source%d", old, n);
+            sn_json_set_int(taken, name ? name : "", 1);
+            if (clashes && name)
+                sn_json_set_text(node, "name", name);
+        }
+    }
+    const char *name = PLACEMENT_NAME;
+    for (int n = 2; name && (sn_json_get(taken, name) || sinew_skeleton_find(job->skeleton, name) >= 0); n++)
+        name = sn_arena_format(job->scratch, PLACEMENT_NAME "%d", n);
+    *placement_name = name;
+    json_object_put(taken);
+    return sn_arena_status(job->scratch);
+}
+
+static sinew_status add_skeleton(rerigging *job, const char *placement_name) {
+    sn_gltf *gltf = job->gltf;
+    int count = sinew_skeleton_count(job->skeleton), top, skin;
+    sinew_transform *pose = SN_NEW(job->scratch, sinew_transform, (size_t)count);
+    sinew_matrix *inverse_binds = SN_NEW(job->scratch, sinew_matrix, (size_t)count);
+    SN_TRY(sn_arena_status(job->scratch));
+    sinew_rest_pose(job->skeleton, pose);
+    sn_gltf_set_node_transform(sn_gltf_add_named(gltf, "nodes", placement_name, &top),
+                               sinew_skeleton_placement(job->skeleton));
+    sn_gltf_attach(gltf, top, -1);
+    job->kept[top] = true;
+    json_object *joints = sn_json_need_array(sn_gltf_add_named(gltf, "skins", placement_name, &skin), "joints");
+    for (int i = 0; i < count; i++) {
+        const sinew_bone *bone = sinew_skeleton_bone(job->skeleton, i);
+        int node;
+        sn_gltf_set_node_transform(sn_gltf_add_named(gltf, "nodes", bone->name, &node), pose[i]);
+        sn_gltf_attach(gltf, node, top + 1 + bone->parent);
+        sn_json_push(joints, json_object_new_int(node));
+        job->kept[node] = true;
+        sinew_matrix frame = sn_matrix_rigid(bone->head, bone->rotation);
+        sn_matrix_invert(&frame, &inverse_binds[i]);
+    }
+    return sn_gltf_set_inverse_binds(gltf, skin, inverse_binds, count);
+}
+
+static sinew_status skin_meshes(rerigging *job) {
+    const sn_scene *scene = job->scene;
+    sn_gltf *gltf = job->gltf;
+    SN_TRY(sn_gltf_unshare_meshes(gltf, job->skinned));
+    for (int mesh = 0; mesh < sn_gltf_count(gltf, "meshes"); mesh++) {
+        json_object *primitives = sn_json_get(sn_gltf_item(gltf, "meshes", mesh), "primitives");
+        for (int i = 0; i < sn_json_count(primitives); i++)
+            sn_gltf_remove_weights(sn_json_at(primitives, i));
+    }
+    for (size_t i = 0; i < scene->part_count; i++) {
+        const sn_part_source *source = &scene->sources[i];
+        if (i > 0 && source[-1].node == source->node)
+            continue;
+        json_object *node = sn_gltf_item(gltf, "nodes", source->node);
+        sn_json_set_int(node, "skin", 0);
+        SN_TRY(sn_gltf_bake_mesh(gltf, sn_json_index(node, "mesh"), &source->placement));
+        SN_TRY(sn_gltf_weigh_node(job->scratch, gltf, scene, i, &SN_MATRIX_IDENTITY, job->weights, NULL));
+        SN_TRY(sn_progress(job->scratch->context, (float)i / (float)scene->part_count));
+    }
+    return SINEW_OK;
+}
+
+static void tell_what_went(sinew_context *context, const rerigging *job) {
+    const char *plural = job->dropped_clips == 1 ? "" : "s";
+    if (job->old_joints > 0)
+        sn_warn(context, "old-rig-dropped",
+                "it was rigged already. Its %d bones, their weights and %d clip%s were dropped, and it was rigged "
+                "afresh from its bind pose.",
+                job->old_joints, job->dropped_clips, plural);
+    else if (job->dropped_clips > 0)
+        sn_warn(context, "old-clips-dropped",
+                "%d clip%s moved its meshes, which the skeleton now moves. That motion was dropped.",
+                job->dropped_clips, plural);
+}
+
+static sinew_status rerig(sinew_context *context, sn_gltf *gltf, const sn_scene *scene, sn_arena *scratch, void *data) {
+    rerigging *job = data;
+    size_t old_count = (size_t)scene->node_count;
+    job->gltf = gltf;
+    job->scene = scene;
+    job->scratch = scratch;
+    job->skinned = SN_NEW(scratch, bool, old_count);
+    job->lifted = SN_NEW(scratch, bool, old_count);
+    job->kept = SN_NEW(scratch, bool, old_count + 1 + (size_t)sinew_skeleton_count(job->skeleton));
+    SN_TRY(sn_arena_status(scratch));
+    decide_fates(job);
+    sn_json_filter(gltf->root, "animations", clip_survives, job);
+    lift_nodes(job);
+    const char *placement_name;
+    SN_TRY(clear_names(job, &placement_name));
+    SN_TRY(add_skeleton(job, placement_name));
+    SN_TRY(skin_meshes(job));
+    tell_what_went(context, job);
+    return sn_gltf_keep_items(gltf, "nodes", job->kept);
+}
+
+sinew_status sinew_model_set_rig(sinew_context *context, sinew_model *model, const sinew_skeleton *skeleton,
+                                 const sinew_weights *weights) {
+    if (sinew_skeleton_count(skeleton) == 0)
+        return sn_fail(context, SINEW_ERROR_ARGUMENT, "the skeleton has no bones. Add one first.");
+    SN_TRY(sn_check_weights_fit(context, &model->scene, weights, sinew_skeleton_count(skeleton)));
+    return sn_model_edit(context, model, rerig, &(rerigging){.skeleton = skeleton, .weights = weights});
+}
