@@ -32,4 +32,12 @@ void sn_sort_numbers(uint32_t *numbers, size_t count);
 /* Sorts, drops repeats, and returns how many are left. */
 size_t sn_sort_distinct(uint32_t *numbers, size_t count);
 
+/* Where a number stands in a list that holds it. */
+static inline size_t sn_place_among(const uint32_t *ascending, size_t count, uint32_t wanted) {
+    size_t place = 0;
+    for (; count > 1; count -= count / 2)
+        place += ascending[place + count / 2] <= wanted ? count / 2 : 0;
+    return place;
+}
+
 #endif

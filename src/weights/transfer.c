@@ -1,0 +1,214 @@
+/* Abdrashitov, Raichstat, Monsen and Hill, "Robust skin weights transfer via weight inpainting", 2023. A vertex that
+   matches the body is held firmly at the body's weights. Any other is held faintly at those of its nearest point,
+   which decides only in a piece that matches nowhere. */
+#include "weights/transfer.h"
+
+#include <string.h>
+
+#include "base/parallel.h"
+#include "geometry/winding.h"
+#include "sinew/binding.h"
+
+enum { BLOCK = 512 };
+
+/* Conductances, beside edges of about 1. */
+#define FIRM 1e3f
+#define FAINT 1e-4f
+
+/* Of the longest gap. Within the first, surfaces are the same one, as levels of detail are, however they face. */
+#define TOUCHING 0.02f
+#define SECOND_LOOK 3.0f
+
+#define LEAST_RATIO 0.002f
+
+typedef struct transfer {
+    const sinew_surface *body, *garment;
+    const int8_t *body_signs, *garment_signs;
+    const sinew_weights *weights; /* for the body's source vertices; for its welded ones if `follows` is set */
+    const bool *follows;          /* for each piece, when body and garment are one surface */
+    const bool *is_bare;          /* for each piece of the body: it has nothing to give */
+    float longest_gap, least_cosine;
+    sinew_weights *table;
+} transfer;
+
+typedef struct seeker {
+    const transfer *job;
+    sinew_vec3 normal;
+} seeker;
+
+sinew_transfer_options sinew_transfer_defaults(void) {
+    return (sinew_transfer_options){sizeof(sinew_transfer_options), 4, 0.03f, sn_radians(35)};
+}
+
+static bool has_weights(void *user, uint32_t triangle) {
+    const transfer *job = ((const seeker *)user)->job;
+    return !job->is_bare[job->body->piece_of[job->body->indices[3 * (size_t)triangle]]];
+}
+
+static bool faces_alike(void *user, uint32_t triangle) {
+    const seeker *from = user;
+    sinew_vec3 normal = sn_scale(sn_unit(sn_face_normal(from->job->body, triangle)), from->job->body_signs[triangle]);
+    return sn_dot(normal, from->normal) >= from->job->least_cosine && has_weights(user, triangle);
+}
+
+static void add_hit(const transfer *job, const sn_bvh_hit *hit, sn_row *row) {
+    const float shares[3] = {1 - hit->u - hit->v, hit->u, hit->v};
+    for (size_t corner = 0; corner < 3; corner++) {
+        uint32_t vertex = job->body->indices[3 * (size_t)hit->triangle + corner];
+        sn_row_add_vertex(row, job->weights, job->follows ? vertex : job->body->source_of[vertex], shares[corner]);
+    }
+}
+
+/* At a crease or a corner the nearest triangle may face otherwise than the surface does around it. */
+static bool rounds_alike(const seeker *from, const sn_bvh_hit *hit) {
+    const transfer *job = from->job;
+    float area;
+    sinew_vec3 normal = sn_vertex_normal(job->body, job->body_signs, sn_nearest_corner(job->body, hit), &area);
+    return sn_dot(normal, from->normal) >= job->least_cosine;
+}
+
+/* Fills the row from the body, and returns how firmly the vertex is held to it. */
+static float match_vertex(const transfer *job, size_t vertex, sn_row *row) {
+    float area;
+    seeker from = {job, sn_vertex_normal(job->garment, job->garment_signs, vertex, &area)};
+    sinew_vec3 point = job->garment->positions[vertex];
+    point = job->follows ? point : sn_to_unit(job->body, sn_to_model(job->garment, point));
+    sn_bvh_hit hit, other;
+    if (!sn_bvh_nearest_by_group(job->body->bvh, point, INFINITY, has_weights, &from, &hit))
+        return 0;
+    bool matches = hit.distance <= job->longest_gap && (hit.distance <= TOUCHING * job->longest_gap ||
+                                                        faces_alike(&from, hit.triangle) || rounds_alike(&from, &hit));
+    /* Between fingers, or under an arm, the right skin lies a little farther off than the wrong one. */
+    float reach = sn_min(SECOND_LOOK * hit.distance, job->longest_gap);
+    if (!matches && hit.distance <= reach && sn_bvh_nearest(job->body->bvh, point, reach, faces_alike, &from, &other)) {
+        hit = other;
+        matches = true;
+    }
+    add_hit(job, &hit, row);
+    return matches ? FIRM : FAINT * sn_max(area, 1e-9f) / sn_square(sn_clamp(hit.distance, 0.01f, 10));
+}
+
+static void match_vertices(void *data, size_t begin, size_t end, int worker) {
+    (void)worker;
+    const transfer *job = data;
+    for (size_t vertex = begin; vertex < end; vertex++) {
+        sn_row row;
+        row.count = 0;
+        float hold =
+            !job->follows || job->follows[job->garment->piece_of[vertex]] ? match_vertex(job, vertex, &row) : 0;
+        sn_row_store(&row, job->table, vertex);
+        for (size_t slot = 0; slot < SN_NETWORK_SLOTS; slot++)
+            job->table->shares[vertex * SN_NETWORK_SLOTS + slot] *= hold;
+    }
+}
+
+static sinew_status fill_table(sn_arena *scratch, transfer *job, const sinew_transfer_options *options) {
+    job->longest_gap = options->distance;
+    job->least_cosine = cosf(options->angle);
+    job->table = sn_new_slot_table(scratch, job->garment);
+    SN_TRY(sn_arena_status(scratch));
+    SN_TRY(sn_begin_stage(scratch->context, "Matching"));
+    SN_TRY(sn_parallel_for(scratch->context, job->garment->vertex_count, BLOCK, match_vertices, job));
+    return sn_spread(scratch->context, job->garment, NULL, 0, job->table);
+}
+
+sinew_status sn_transfer_to_pieces(sn_arena *scratch, const sinew_surface *surface, const int8_t *signs,
+                                   const bool *follows, sinew_weights *table) {
+    transfer job = {surface, surface, signs, signs, table, follows, follows};
+    sinew_transfer_options options = sinew_transfer_defaults();
+    SN_TRY(fill_table(scratch, &job, &options));
+    for (size_t vertex = 0; vertex < surface->vertex_count; vertex++) {
+        size_t first = vertex * SN_NETWORK_SLOTS;
+        if (job.table->shares[first] > 0) {
+            memcpy(table->bones + first, job.table->bones + first, SN_NETWORK_SLOTS * sizeof *table->bones);
+            memcpy(table->shares + first, job.table->shares + first, SN_NETWORK_SLOTS * sizeof *table->shares);
+        }
+    }
+    return SINEW_OK;
+}
+
+/* Returns whether any piece has weights. */
+static bool find_bare_pieces(const sinew_surface *body, const sinew_weights *weights, bool *is_bare) {
+    memset(is_bare, true, body->piece_count);
+    bool any = false;
+    for (size_t vertex = 0; vertex < body->vertex_count; vertex++) {
+        if (!is_bare[body->piece_of[vertex]] || body->fan_starts[vertex] == body->fan_starts[vertex + 1])
+            continue;
+        sn_row row;
+        row.count = 0;
+        sn_row_add_vertex(&row, weights, body->source_of[vertex], 1);
+        is_bare[body->piece_of[vertex]] = row.count == 0;
+        any |= row.count > 0;
+    }
+    return any;
+}
+
+/* A piece that meets only unweighted parts of the body takes the row of the nearest vertex that has one. */
+static void fill_empty_rows(const transfer *job) {
+    const sinew_surface *body = job->body;
+    sn_row row;
+    uint32_t piece = UINT32_MAX;
+    for (size_t vertex = 0; vertex < job->garment->vertex_count; vertex++) {
+        if (job->table->shares[vertex * SN_NETWORK_SLOTS] > 0)
+            continue;
+        sinew_vec3 point = sn_to_unit(body, sn_to_model(job->garment, job->garment->positions[vertex]));
+        float least = NAN;
+        for (size_t other = 0; other < body->vertex_count && job->garment->piece_of[vertex] != piece; other++) {
+            float distance = sn_distance_squared(point, body->positions[other]);
+            sn_row found;
+            found.count = 0;
+            if (!(distance >= least))
+                sn_row_add_vertex(&found, job->weights, body->source_of[other], 1);
+            if (found.count > 0) {
+                row = found;
+                least = distance;
+            }
+        }
+        piece = job->garment->piece_of[vertex];
+        sn_row_store(&row, job->table, vertex);
+    }
+}
+
+static sinew_status transfer_all(sn_arena *scratch, transfer *job, const sinew_transfer_options *options,
+                                 sinew_weights *weights) {
+    sinew_context *context = scratch->context;
+    int8_t *body_signs = SN_NEW_UNCLEARED(scratch, int8_t, job->body->triangle_count);
+    int8_t *garment_signs = SN_NEW_UNCLEARED(scratch, int8_t, job->garment->triangle_count);
+    bool *is_bare = SN_NEW_UNCLEARED(scratch, bool, job->body->piece_count);
+    SN_TRY(sn_arena_status(scratch));
+    if (!find_bare_pieces(job->body, job->weights, is_bare))
+        return sn_fail(context, SINEW_ERROR_UNSUITABLE,
+                       "the body has no weighted triangles to copy from. Rig it first.");
+    SN_TRY(sn_find_outward_signs(context, job->body, NULL, body_signs));
+    SN_TRY(sn_find_outward_signs(context, job->garment, NULL, garment_signs));
+    job->body_signs = body_signs;
+    job->garment_signs = garment_signs;
+    job->is_bare = is_bare;
+    SN_TRY(fill_table(scratch, job, options));
+    fill_empty_rows(job);
+    return sn_keep_strongest(context, job->garment, job->table, LEAST_RATIO, weights);
+}
+
+sinew_status sinew_transfer_weights(sinew_context *context, const sinew_surface *body,
+                                    const sinew_weights *body_weights, const sinew_surface *garment,
+                                    const sinew_transfer_options *options, sinew_weights **weights) {
+    *weights = NULL;
+    sinew_transfer_options chosen = sinew_transfer_defaults();
+    sn_overlay_options(&chosen, options);
+    if (body_weights->vertex_count != body->source_count)
+        return sn_fail(context, SINEW_ERROR_ARGUMENT, "the body has %zu vertices, but weights for %zu. Give its own.",
+                       body->source_count, body_weights->vertex_count);
+    if (!(chosen.distance >= 0) || !(chosen.angle >= 0 && chosen.angle <= SN_PI))
+        return sn_fail(context, SINEW_ERROR_ARGUMENT,
+                       "give a transfer distance of 0 or more, and an angle from 0 to pi.");
+    SN_TRY(sinew_weights_create(context, garment->source_count, chosen.influences, NULL, NULL, weights));
+    sn_arena scratch = sn_arena_make(context);
+    sinew_status status = transfer_all(&scratch, &(transfer){.body = body, .garment = garment, .weights = body_weights},
+                                       &chosen, *weights);
+    sn_arena_free(&scratch);
+    if (status != SINEW_OK) {
+        sinew_weights_destroy(*weights);
+        *weights = NULL;
+    }
+    return status;
+}
