@@ -83,6 +83,13 @@ static inline sinew_vec3 sn_view_to_model(const sn_view *view, sinew_vec3 point)
     return sn_to_model(view->figure->surface, sn_view_to_unit(view, point));
 }
 
+static inline sinew_vec3 sn_along_axis(int axis, float length) {
+    return sn_vec3(axis == 0 ? length : 0, axis == 1 ? length : 0, axis == 2 ? length : 0);
+}
+
+/* Whether one side of the body can stand for the other. */
+static inline bool sn_view_is_symmetric(const sn_view *view) { return view->asymmetry < 0.012f; }
+
 static inline sinew_vec3 sn_mirrored(sinew_vec3 point) { return sn_vec3(-point.x, point.y, point.z); }
 
 /* Whether a welded vertex of the surface belongs to the body. */

@@ -13,10 +13,6 @@ void sn_figure_find_mirrors(sn_figure *figure);
 /* An sn_bvh_filter whose `user` is the figure. */
 bool sn_figure_has_triangle(void *figure, uint32_t triangle);
 
-static inline sinew_vec3 sn_along_axis(int axis, float length) {
-    return sn_vec3(axis == 0 ? length : 0, axis == 1 ? length : 0, axis == 2 ? length : 0);
-}
-
 static inline sinew_vec3 sn_reflect(sinew_vec3 point, int axis, float place) {
     return sn_add(point, sn_along_axis(axis, 2 * (place - sn_component(point, axis))));
 }

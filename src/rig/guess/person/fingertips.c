@@ -1,0 +1,283 @@
+/* Finds fingertips as the persistent maxima of distance from the wrist. The distance runs over the mesh's edges, so
+   fingers that nearly touch stay apart. Lengths are shares of the hand's length. */
+#include "rig/guess/person/person.h"
+
+#include "geometry/voxels_queue.h"
+
+enum { MAX_TIPS = 24 };
+
+static const float HAND_REACH = 1.6f, LEAST_PERSISTENCE = 0.08f, SAME_TIP = 0.075f, SHORTEST_FINGER = 0.35f;
+
+typedef struct fingertip {
+    sinew_vec3 point;
+    float distance, persistence;
+} fingertip;
+
+typedef struct hand_search {
+    const sn_view *view;
+    sinew_vec3 wrist, along;
+    float length;
+
+    int count;          /* of the vertices in the hand's region */
+    uint32_t *vertices; /* in the surface */
+    int *local_of;      /* for each of the surface's vertices, 1 + its index here, or 0 */
+    sinew_vec3 *points;
+    float *distance;
+    int *order, *previous, *summit_of, reached;
+
+    fingertip tips[MAX_TIPS];
+    int tip_count;
+} hand_search;
+
+static sinew_status gather(sn_arena *scratch, hand_search *job) {
+    const sinew_surface *surface = job->view->figure->surface;
+    job->local_of = SN_NEW(scratch, int, surface->vertex_count);
+    SN_TRY(sn_arena_status(scratch));
+    sinew_vec3 wrist = sn_view_to_unit(job->view, job->wrist),
+               along = sn_view_direction_to_model(job->view, job->along);
+    float reach = HAND_REACH * job->length / job->view->figure->cells_per_unit;
+    for (uint32_t v = 0; v < surface->vertex_count; v++) {
+        sinew_vec3 offset = sn_sub(surface->positions[v], wrist);
+        if (sn_dot(offset, offset) < reach * reach && sn_dot(offset, along) > 0 &&
+            sn_figure_has_vertex(job->view->figure, v) && SN_PUSH(scratch, job->vertices, job->count, v))
+            job->local_of[v] = job->count;
+    }
+    job->points = SN_NEW(scratch, sinew_vec3, job->count);
+    job->distance = SN_NEW(scratch, float, job->count);
+    job->order = SN_NEW(scratch, int, job->count);
+    job->previous = SN_NEW(scratch, int, job->count);
+    job->summit_of = SN_NEW(scratch, int, job->count);
+    SN_TRY(sn_arena_status(scratch));
+    for (int i = 0; i < job->count; i++) {
+        job->points[i] = sn_view_from_unit(job->view, surface->positions[job->vertices[i]]);
+        job->distance[i] = INFINITY;
+        job->summit_of[i] = -1;
+    }
+    return SINEW_OK;
+}
+
+static const uint32_t *neighbours_of(const hand_search *job, int i, const uint32_t **end) {
+    const sinew_surface *surface = job->view->figure->surface;
+    *end = surface->neighbours + surface->neighbour_starts[job->vertices[i] + 1];
+    return surface->neighbours + surface->neighbour_starts[job->vertices[i]];
+}
+
+static bool is_at_border(const hand_search *job, int i) {
+    for (const uint32_t *end, *next = neighbours_of(job, i, &end); next < end; next++)
+        if (!job->local_of[*next])
+            return true;
+    return false;
+}
+
+/* A path that sees its start keeps a straight line to it, so that coarse triangles add no false peaks. */
+static void spread(hand_search *job, sn_queue *queue) {
+    while (queue->count) {
+        sn_queued from = sn_queue_pop(queue);
+        if (from.key > job->distance[from.item])
+            continue;
+        job->order[job->reached++] = from.item;
+        for (const uint32_t *end, *next = neighbours_of(job, from.item, &end); next < end; next++) {
+            int to = job->local_of[*next] - 1;
+            if (to < 0)
+                continue;
+            float distance = from.key + sn_distance(job->points[from.item], job->points[to]);
+            if (distance < job->distance[to]) {
+                job->distance[to] = distance;
+                job->previous[to] = from.item;
+                sn_queue_push(queue, distance, to);
+            }
+        }
+    }
+}
+
+static void start_at(hand_search *job, sn_queue *queue, int i) {
+    job->distance[i] = sn_distance(job->points[i], job->wrist);
+    job->previous[i] = i;
+    sn_queue_push(queue, job->distance[i], i);
+}
+
+/* Paths start at the cut through the wrist, and on a loose piece at its vertex nearest to the wrist. */
+static sinew_status measure(sn_arena *scratch, hand_search *job) {
+    sn_queue queue = {.arena = scratch}, nearest = {.arena = scratch};
+    for (int i = 0; i < job->count; i++) {
+        float distance = sn_distance(job->points[i], job->wrist);
+        if (distance < 0.6f * job->length && is_at_border(job, i))
+            start_at(job, &queue, i);
+        else
+            sn_queue_push(&nearest, distance, i);
+    }
+    spread(job, &queue);
+    while (nearest.count) {
+        int i = sn_queue_pop(&nearest).item;
+        if (job->distance[i] == INFINITY) {
+            start_at(job, &queue, i);
+            spread(job, &queue);
+        }
+    }
+    return sn_arena_status(scratch);
+}
+
+/* The middle of the finger's end, of which the farthest vertex is only a corner. */
+static sinew_vec3 end_around(const hand_search *job, int summit, sinew_vec3 *outward) {
+    sinew_vec3 sum = {0};
+    int base = summit, count = 0;
+    for (int i = 0; i < job->count; i++)
+        if (fabsf(job->distance[i] - job->distance[summit]) < 0.05f * job->length &&
+            sn_distance(job->points[i], job->points[summit]) < 0.08f * job->length) {
+            sum = sn_add(sum, job->points[i]);
+            count++;
+        }
+    while (job->previous[base] != base && job->distance[summit] - job->distance[base] < 0.2f * job->length)
+        base = job->previous[base];
+    *outward = sn_unit_or(sn_sub(job->points[summit], job->points[base]), job->along);
+    return sn_scale(sum, 1 / (float)count);
+}
+
+/* A jointed finger's inner pieces end too, but another piece carries on from there. */
+static bool is_continued(const hand_search *job, int summit) {
+    const uint32_t *piece_of = job->view->figure->surface->piece_of;
+    for (int i = 0; i < job->count; i++) {
+        float distance = sn_distance(job->points[i], job->points[summit]);
+        if (distance < 0.1f * job->length && piece_of[job->vertices[i]] != piece_of[job->vertices[summit]] &&
+            job->distance[job->summit_of[i]] > job->distance[i] + 0.06f * job->length &&
+            job->distance[i] - job->distance[job->previous[i]] >= 0 &&
+            sn_distance(job->points[job->summit_of[i]], job->wrist) >
+                sn_distance(job->points[summit], job->wrist) + 0.05f * job->length) {
+            int root = i;
+            while (job->previous[root] != root)
+                root = job->previous[root];
+            if (sn_distance(job->points[root], job->points[summit]) < 0.2f * job->length)
+                return true;
+        }
+    }
+    return false;
+}
+
+static void consider(hand_search *job, int summit, float persistence) {
+    if (persistence < LEAST_PERSISTENCE * job->length || job->distance[summit] < SHORTEST_FINGER * job->length ||
+        is_at_border(job, summit) || is_continued(job, summit))
+        return;
+    sinew_vec3 outward;
+    fingertip tip = {end_around(job, summit, &outward), job->distance[summit], persistence};
+    int place = job->tip_count;
+    for (int i = 0; i < job->tip_count; i++)
+        place = sn_distance(job->tips[i].point, tip.point) < SAME_TIP * job->length ? i : place;
+    if (place == MAX_TIPS || (place < job->tip_count && job->tips[place].persistence > persistence))
+        return;
+    job->tip_count += place == job->tip_count;
+    job->tips[place] = tip;
+}
+
+static int find_summit(int *summit_of, int i) {
+    while (summit_of[i] != i)
+        i = summit_of[i] = summit_of[summit_of[i]];
+    return i;
+}
+
+static sinew_status find_tips(sn_arena *scratch, hand_search *job) {
+    float *persistence = SN_NEW(scratch, float, job->count);
+    SN_TRY(sn_arena_status(scratch));
+    for (int k = job->reached - 1; k >= 0; k--) {
+        int i = job->order[k], own = job->summit_of[i] = i;
+        for (const uint32_t *end, *next = neighbours_of(job, i, &end); next < end; next++) {
+            int other = job->local_of[*next] - 1;
+            if (other < 0 || job->summit_of[other] < 0 || (other = find_summit(job->summit_of, other)) == own)
+                continue;
+            int lower = job->distance[own] <= job->distance[other] ? own : other;
+            persistence[lower] = job->distance[lower] - job->distance[i];
+            own = job->summit_of[lower] = own + other - lower;
+        }
+        persistence[own] = job->distance[own] - job->distance[i];
+    }
+    for (int i = 0; i < job->count; i++)
+        job->summit_of[i] = find_summit(job->summit_of, i);
+    enum { MOST_CONSIDERED = 200 }; /* a heap of splinters is not a hand */
+    for (int i = 0, tried = 0; i < job->count && tried < MOST_CONSIDERED; i++)
+        if (persistence[i] >= LEAST_PERSISTENCE * job->length) {
+            consider(job, i, persistence[i]);
+            tried++;
+        }
+    return SINEW_OK;
+}
+
+static void remove_tip(hand_search *job, int index) { job->tips[index] = job->tips[--job->tip_count]; }
+
+static void keep_five(hand_search *job) {
+    while (job->tip_count > SN_FINGERS) {
+        int weakest = 0;
+        for (int i = 1; i < job->tip_count; i++)
+            if (job->tips[i].persistence * job->tips[i].distance <
+                job->tips[weakest].persistence * job->tips[weakest].distance)
+                weakest = i;
+        remove_tip(job, weakest);
+    }
+}
+
+/* The thumb is short, apart from the others, and more often in front than behind. -1 if no tip is like that. */
+static int pick_thumb(const hand_search *job) {
+    int thumb = -1;
+    float best = job->tip_count == SN_FINGERS ? -INFINITY : 0.3f, longest = 0;
+    for (int i = 0; i < job->tip_count; i++)
+        longest = sn_max(longest, sn_dot(sn_sub(job->tips[i].point, job->wrist), job->along));
+    for (int i = 0; i < job->tip_count && job->tip_count > 1; i++) {
+        sinew_vec3 offset = sn_sub(job->tips[i].point, job->wrist);
+        float apart = INFINITY;
+        for (int k = 0; k < job->tip_count; k++)
+            apart = k == i ? apart : sn_min(apart, sn_distance(job->tips[k].point, job->tips[i].point));
+        float score = (longest - sn_dot(offset, job->along) + 0.5f * apart + 0.15f * sn_reject(offset, job->along).z) /
+                      job->length;
+        thumb = score > best ? i : thumb;
+        best = sn_max(score, best);
+    }
+    return thumb;
+}
+
+/* Orders the fingers along the line through the two that are farthest apart, starting at the thumb's end. */
+static void sort_fingers(hand_search *job, sinew_vec3 thumb) {
+    sinew_vec3 across = {0};
+    for (int i = 0; i < job->tip_count; i++)
+        for (int k = 0; k < job->tip_count; k++) {
+            sinew_vec3 a = sn_reject(sn_sub(job->tips[i].point, thumb), job->along);
+            sinew_vec3 b = sn_reject(sn_sub(job->tips[k].point, thumb), job->along);
+            if (sn_length(a) <= sn_length(b) && sn_distance(a, b) > sn_length(across))
+                across = sn_sub(b, a);
+        }
+    for (int i = 1; i < job->tip_count; i++)
+        for (int k = i; k > 0 && sn_dot(sn_sub(job->tips[k].point, job->tips[k - 1].point), across) < 0; k--) {
+            fingertip later = job->tips[k];
+            job->tips[k] = job->tips[k - 1];
+            job->tips[k - 1] = later;
+        }
+}
+
+static void name_fingers(hand_search *job, int side, sinew_marker *markers) {
+    static const sinew_vec2 USUAL[SN_FINGERS] = {{0.6f, 0.3f}, {0.95f, 0.14f}, {1, 0}, {0.95f, -0.1f}, {0.83f, -0.2f}};
+    sinew_vec3 forward = sn_unit_or(sn_reject(sn_vec3(0, 0.1f, 1), job->along), sn_perpendicular(job->along));
+    for (int finger = 0; finger < SN_FINGERS; finger++) {
+        sinew_vec3 offset = sn_add_scaled(sn_scale(job->along, USUAL[finger].x), forward, USUAL[finger].y);
+        markers[sn_fingertip(side, finger)] =
+            (sinew_marker){sn_add_scaled(job->wrist, offset, job->length), .absent = true};
+    }
+    if (job->tip_count < 2) /* a stump or a fist */
+        return;
+    int thumb = pick_thumb(job);
+    if (thumb >= 0) {
+        markers[sn_fingertip(side, SN_THUMB)] = (sinew_marker){sn_view_onto_surface(job->view, job->tips[thumb].point)};
+        remove_tip(job, thumb);
+    }
+    sort_fingers(job, markers[sn_fingertip(side, SN_THUMB)].position);
+    for (int i = 0; i < job->tip_count; i++)
+        markers[sn_fingertip(side, SN_INDEX + i)] = (sinew_marker){sn_view_onto_surface(job->view, job->tips[i].point)};
+}
+
+sinew_status sn_find_fingertips(sn_arena *scratch, const sn_view *view, int side, sinew_vec3 wrist, sinew_vec3 tip,
+                                sinew_marker *markers) {
+    hand_search job = {view, wrist, sn_unit_or(sn_sub(tip, wrist), sn_vec3(0, -1, 0)),
+                       sn_max(sn_distance(tip, wrist), 1)};
+    SN_TRY(gather(scratch, &job));
+    SN_TRY(measure(scratch, &job));
+    SN_TRY(find_tips(scratch, &job));
+    keep_five(&job);
+    name_fingers(&job, side, markers);
+    return SINEW_OK;
+}

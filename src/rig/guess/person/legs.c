@@ -1,0 +1,170 @@
+/* Follows each leg up from the ground, slice by slice, and places its joints. */
+#include "rig/guess/person/person.h"
+
+/* Shares of the chin's height, and of the hip's. */
+static const float HIP_OVER_GROIN = 0.06f, ANKLE_HEIGHT = 0.09f;
+static const float KNEE_ALONG = 0.51f; /* from the ankle to the hip */
+
+static float row_height(const sn_trunk *trunk, int row) { return trunk->view->solid.origin.y + (float)row; }
+
+/* The lowest place on a side that is thick enough, and far enough from the mirror plane, to be a foot. */
+static sinew_vec3 find_sole(const sn_trunk *trunk, float sign) {
+    const sn_voxels *solid = &trunk->view->solid;
+    sinew_vec3 best = {sign, 0, 0};
+    float best_score = -INFINITY;
+    for (int y = 0; y < trunk->rows / 3; y++)
+        for (int z = 0; z < solid->size[2]; z++)
+            for (int x = 0; x < solid->size[0]; x++) {
+                float depth = solid->depth[sn_voxels_cell(solid, x, y, z)];
+                sinew_vec3 point = sn_voxels_point(solid, x, y, z);
+                if (depth == 0 || point.x * sign < 1)
+                    continue;
+                float aside = point.x * sign, ideal = 0.06f * trunk->height;
+                float score = sn_min(depth, 0.025f * trunk->height) - 0.6f * point.y + 0.4f * sn_min(aside - ideal, 0) -
+                              0.05f * aside - 0.03f * fabsf(point.z);
+                if (score > best_score) {
+                    best_score = score;
+                    best = point;
+                }
+            }
+    return best;
+}
+
+/* The middle of the cells of one side that lie near a point in a row, the deeper ones counting more. */
+static bool shift_to_middle(const sn_voxels *solid, int row, float sign, float reach, sinew_vec3 *middle,
+                            float *radius) {
+    sinew_vec3 sum = {0};
+    float total = 0, cells = 0;
+    for (int z = sn_voxels_index(solid, 2, middle->z - reach); z <= sn_voxels_index(solid, 2, middle->z + reach); z++)
+        for (int x = sn_voxels_index(solid, 0, middle->x - reach); x <= sn_voxels_index(solid, 0, middle->x + reach);
+             x++) {
+            float depth = solid->depth[sn_voxels_cell(solid, x, row, z)];
+            sinew_vec3 point = sn_voxels_point(solid, x, row, z);
+            if (depth == 0 || point.x * sign < 0.5f ||
+                sn_square(point.x - middle->x) + sn_square(point.z - middle->z) > reach * reach)
+                continue;
+            sum = sn_add_scaled(sum, point, depth);
+            total += depth;
+            cells++;
+        }
+    if (total == 0)
+        return false;
+    *middle = sn_scale(sum, 1 / total);
+    *radius = sqrtf(cells / SN_PI);
+    return true;
+}
+
+void sn_trace_leg(const sn_trunk *trunk, int side, sn_leg *leg) {
+    const sn_voxels *solid = &trunk->view->solid;
+    float sign = sn_side_sign(side), radius = 0.04f * trunk->height;
+    sinew_vec3 middle = find_sole(trunk, sign);
+    leg->first = sn_voxels_index(solid, 1, middle.y);
+    leg->parted = leg->first;
+    for (int row = leg->first; row < trunk->rows; row++) {
+        for (int i = 0; i < 2; i++)
+            if (!shift_to_middle(solid, row, sign, 1.25f * radius + 1.5f, &middle, &radius))
+                shift_to_middle(solid, row, sign, 0.12f * trunk->height, &middle, &radius);
+        middle.y = row_height(trunk, row);
+        leg->middles[row] = middle;
+        leg->radii[row] = radius;
+    }
+    for (int row = leg->first - 1; row >= 0; row--) {
+        leg->middles[row] = sn_vec3(leg->middles[row + 1].x, row_height(trunk, row), leg->middles[row + 1].z);
+        leg->radii[row] = leg->radii[row + 1];
+    }
+    /* The legs end where the middle of the body has become as deep as they are, and stays so. */
+    for (int row = leg->first, run = 0; row < trunk->rows && (float)run < 0.06f * trunk->height; row++) {
+        sinew_vec3 point = leg->middles[row];
+        float between = sn_voxels_depth(solid, sn_vec3(0, point.y, point.z));
+        run = between > 0.5f && between >= 0.8f * sn_voxels_depth(solid, point) ? run + 1 : 0;
+        leg->parted = row + 1 - run;
+    }
+    leg->parted = sn_min_int(leg->parted, trunk->rows - 1);
+}
+
+static sinew_vec3 leg_middle(const sn_trunk *trunk, const sn_leg *leg, float y) {
+    sinew_vec3 middle = leg->middles[sn_voxels_index(&trunk->view->solid, 1, y)];
+    return sn_vec3(middle.x, y, middle.z);
+}
+
+/* Hips are lower on a stout body, as a share of the shoulders' height. */
+static float usual_hip_height(const sn_trunk *trunk, float shoulder_y) {
+    float radius = 0;
+    for (int i = 0; i < 4; i++)
+        radius += sn_slice_at(trunk, shoulder_y * (0.72f + 0.05f * (float)i))->radius / 4;
+    float stoutness = sn_clamp(radius / sn_max(shoulder_y, 1), 0.08f, 0.35f);
+    return shoulder_y * (0.64f - 0.2f * logf(stoutness / 0.085f));
+}
+
+/* Rays find the crotch where cells cannot: between thighs that nearly touch, and under a skirt. Every surface that
+   they meet on the way up is a candidate. */
+static float find_crotch(const sn_trunk *trunk, const sn_leg legs[2], float expected, float sigma) {
+    enum { MOST_CROSSINGS = 6 };
+    float y = 0.85f * expected, z = (leg_middle(trunk, &legs[0], y).z + leg_middle(trunk, &legs[1], y).z) / 2;
+    float best = expected, least = INFINITY;
+    sinew_vec3 from = {0.01f, 0.04f * trunk->height, z};
+    for (int i = 0; i < MOST_CROSSINGS; i++) {
+        from.y += sn_view_ray(trunk->view, from, sn_vec3(0, 1, 0));
+        float cost = fabsf(from.y - expected) / sigma + 0.7f * (float)i;
+        if (!(cost < least))
+            break;
+        least = cost;
+        best = from.y;
+        from.y += 0.3f;
+    }
+    return best;
+}
+
+sinew_vec3 sn_find_groin(const sn_trunk *trunk, const sn_leg legs[2], float shoulder_y, float chin_y, float *surprise) {
+    float expected = usual_hip_height(trunk, shoulder_y) - HIP_OVER_GROIN * chin_y,
+          sigma = 0.07f * sn_max(shoulder_y, 1);
+    float crotch = find_crotch(trunk, legs, expected, sigma);
+    *surprise = (crotch - expected) / sigma;
+    /* A crotch far too low is a hem or touching thighs. */
+    float trust = *surprise < 0 ? 0.6f / (1 + sn_square(*surprise / 1.8f)) : 0.7f / (1 + sn_square(*surprise / 4));
+    float y = sn_mix(expected, crotch, trust);
+    float z = (leg_middle(trunk, &legs[0], y).z + leg_middle(trunk, &legs[1], y).z) / 2;
+    return sn_vec3(0, y, z);
+}
+
+static void place_foot(const sn_trunk *trunk, const sn_leg *leg, float sole, sn_leg_joints *joints) {
+    const sn_voxels *solid = &trunk->view->solid;
+    float rise = joints->ankle.y - sole, length = 0;
+    sinew_vec3 start = {joints->ankle.x, sn_max(sole + 0.3f * rise, row_height(trunk, leg->first) - 1),
+                        joints->ankle.z};
+    sinew_vec3 forward = {0};
+    for (int i = -4; i <= 4; i++) {
+        sinew_vec3 direction = {sinf(0.15f * (float)i), 0, cosf(0.15f * (float)i)};
+        float run = sn_voxels_run(solid, start, direction);
+        forward = sn_add_scaled(forward, direction, sn_square(sn_square(run)) * direction.z);
+        length = sn_max(length, run);
+    }
+    forward = sn_unit_or(forward, sn_vec3(0, 0, 1));
+    length = sn_clamp(length, 0.5f * rise + 0.5f, 6 * rise + 1);
+    start.y = sole + 0.25f * rise;
+    joints->ball = sn_add_scaled(start, forward, 0.65f * length);
+    joints->toe = sn_add_scaled(start, forward, length);
+}
+
+sn_leg_joints sn_place_leg(const sn_trunk *trunk, const sn_leg *leg, int side, sinew_vec3 groin, float chin_y,
+                           const sinew_vec3 *knee) {
+    float sign = sn_side_sign(side), hip_y = groin.y + HIP_OVER_GROIN * fabsf(chin_y);
+    float parted = row_height(trunk, leg->parted);
+    float sole = sn_max(row_height(trunk, leg->first) - 0.03f * trunk->height, 0);
+    sn_leg_joints joints;
+    float ankle_y = sole + sn_max(ANKLE_HEIGHT * (hip_y - sole), 0.5f);
+    /* The foot would pull the ankle forward, so it goes under the shin. */
+    joints.ankle = leg_middle(trunk, leg, ankle_y + sn_min(0.08f * hip_y, sn_max(parted - 3 - ankle_y, 0)));
+    joints.ankle.y = ankle_y;
+    sinew_vec3 thigh = leg_middle(trunk, leg, sn_min(groin.y - 0.1f * hip_y, sn_max(parted - 3, ankle_y)));
+    float pelvis = 0.55f * sn_slice_at(trunk, hip_y + 0.1f * hip_y)->half_width, aside = thigh.x * sign;
+    aside = pelvis > 0 ? sn_mix(aside, sn_min(pelvis, aside), 0.3f) : aside;
+    joints.hip = sn_vec3(groin.x + sign * aside, hip_y, groin.z);
+    joints.knee = sn_lerp(joints.ankle, joints.hip, KNEE_ALONG);
+    if (knee)
+        joints.knee = *knee;
+    else if (joints.knee.y < parted - 2)
+        joints.knee = leg_middle(trunk, leg, joints.knee.y);
+    place_foot(trunk, leg, sole, &joints);
+    return joints;
+}

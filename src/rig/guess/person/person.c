@@ -1,0 +1,168 @@
+/* The humanoid template: its markers, how they are guessed, and how far to trust them. */
+#include "rig/guess/person/person.h"
+
+#define PAIR(first, name, label, hint, on_surface)                                                                     \
+    {"left_" name, "Left " label, hint, (first) + 1, on_surface, on_surface}, {                                        \
+        "right_" name, "Right " label, hint, first, on_surface, on_surface                                             \
+    }
+
+static const sinew_marker_info MARKERS[SN_PERSON_MARKERS] = {
+    {"chin", "Chin", "At the height of the chin, where the head meets the neck.", SN_CHIN},
+    {"groin", "Groin", "Where the legs meet, also if a skirt hides the place.", SN_GROIN},
+    PAIR(SN_WRIST, "wrist", "wrist", "Where the hand meets the forearm.", false),
+    PAIR(SN_ELBOW, "elbow", "elbow", "Where the arm should bend.", false),
+    PAIR(SN_KNEE, "knee", "knee", "Where the leg should bend.", false),
+    PAIR(SN_FINGERTIP + 2 * SN_THUMB, "thumb", "thumb", "On the tip of the thumb.", true),
+    PAIR(SN_FINGERTIP + 2 * SN_INDEX, "index", "index finger", "On the tip of the first finger, or of a mitten.", true),
+    PAIR(SN_FINGERTIP + 2 * SN_MIDDLE, "middle", "middle finger", "On the tip of the middle finger.", true),
+    PAIR(SN_FINGERTIP + 2 * SN_RING, "ring", "ring finger", "On the tip of the ring finger.", true),
+    PAIR(SN_FINGERTIP + 2 * SN_PINKY, "pinky", "little finger", "On the tip of the little finger.", true),
+};
+
+typedef struct person {
+    sn_trunk trunk;
+    sn_leg legs[2];
+    sn_arm arms[2];
+    sn_leg_joints leg_joints[2];
+    float shoulder_y, neck_cost, groin_surprise;
+} person;
+
+static sinew_vec3 centre_marker(const sn_view *view, const sinew_marker *markers, int index) {
+    sinew_vec3 point = markers[index].position, along = {0, 1, 0};
+    if (index == SN_GROIN) { /* it lies between the legs, often in the air */
+        sinew_vec3 above = {point.x, point.y + 0.05f * view->high.y, point.z};
+        point.z = sn_view_centre(view, above, along, 0.15f * view->high.y).z;
+        return point;
+    }
+    if (index >= SN_WRIST && index < SN_KNEE)
+        along = sn_sub(markers[SN_WRIST + index % 2].position, markers[SN_ELBOW + index % 2].position);
+    return sn_view_centre(view, point, along, (index == SN_CHIN ? 0.15f : 0.08f) * view->high.y);
+}
+
+static void place_chin(person *body, sinew_marker *markers) {
+    const sn_arm *arms = body->arms;
+    float radius = 0, y;
+    for (int side = 0; side < 2; side++)
+        radius += sn_arm_radius(body->trunk.view, arms[side].shoulder, arms[side].elbow) / 2;
+    body->shoulder_y = (arms[0].shoulder.y + arms[1].shoulder.y) / 2;
+    body->neck_cost = sn_find_neck(&body->trunk, body->shoulder_y, radius, &y);
+    markers[SN_CHIN].position = sn_vec3(0, y, sn_slice_at(&body->trunk, y)->z);
+}
+
+static void place_markers(person *body, sinew_marker *markers) {
+    const sn_trunk *trunk = &body->trunk;
+    place_chin(body, markers);
+    for (int side = 0; side < 2; side++) {
+        sn_arm *arm = &body->arms[side];
+        arm->shoulder =
+            sn_place_shoulder(trunk, side, arm->tip, arm->elbow, markers[SN_CHIN].position.y, &arm->shoulder);
+        markers[SN_WRIST + side].position = sn_place_wrist(trunk->view, arm);
+        markers[SN_ELBOW + side].position = arm->elbow;
+    }
+    place_chin(body, markers);
+    float chin_y = markers[SN_CHIN].position.y;
+    sinew_vec3 groin = sn_find_groin(trunk, body->legs, body->shoulder_y, chin_y, &body->groin_surprise);
+    markers[SN_GROIN].position = groin;
+    for (int side = 0; side < 2; side++) {
+        body->leg_joints[side] = sn_place_leg(trunk, &body->legs[side], side, groin, chin_y, NULL);
+        markers[SN_KNEE + side].position = body->leg_joints[side].knee;
+    }
+}
+
+static float clipped(float value, float most) { return sn_clamp(value, -most, most); }
+
+/* A face has more vertices than the back of a head. */
+static float face_cue(const person *body, float chin_y) {
+    const sn_view *view = body->trunk.view;
+    const sinew_surface *surface = view->figure->surface;
+    float front = 1, back = 1;
+    for (size_t v = 0; v < surface->vertex_count; v += 1 + surface->vertex_count / 50000) {
+        sinew_vec3 point = sn_view_from_unit(view, surface->positions[v]);
+        const sn_slice *slice = sn_slice_at(&body->trunk, point.y);
+        if (point.y < chin_y || slice->radius == 0)
+            continue;
+        front += point.z > slice->z + 0.3f * slice->radius;
+        back += point.z < slice->z - 0.3f * slice->radius;
+    }
+    return logf((front + 10) / (back + 10));
+}
+
+static float facing_of(const person *body, const sinew_marker *markers) {
+    const sn_voxels *solid = &body->trunk.view->solid;
+    float height = body->trunk.height, toes = 0, hands = 0, knees = 0;
+    for (int side = 0; side < 2; side++) {
+        const sn_leg_joints *leg = &body->leg_joints[side];
+        float ahead = 0, behind = 0;
+        for (int i = 1; i <= 3; i++) {
+            sinew_vec3 foot = {leg->ankle.x, sn_mix(leg->toe.y, leg->ankle.y, 0.3f * (float)(i - 1)), leg->ankle.z};
+            ahead = sn_max(ahead, sn_voxels_run(solid, foot, sn_vec3(0, 0, 1)));
+            behind = sn_max(behind, sn_voxels_run(solid, foot, sn_vec3(0, 0, -1)));
+        }
+        toes += (ahead - behind) / height;
+        hands += (body->arms[side].tip.z - body->arms[side].shoulder.z) / height;
+        knees += (leg->knee.z - (leg->hip.z + leg->ankle.z) / 2) / height;
+    }
+    return clipped(30 * toes, 3) + clipped(1.5f * face_cue(body, markers[SN_CHIN].position.y), 2) +
+           clipped(6 * hands, 1) + clipped(10 * knees, 0.4f);
+}
+
+static float arm_length(const sn_arm *arm) {
+    return sn_distance(arm->shoulder, arm->elbow) + sn_distance(arm->elbow, arm->tip);
+}
+
+/* How far the body reaches from front to back, as a share of its height; a tail or a pack does not count. */
+static float body_depth(const person *body) {
+    float sum = 0, total = 1e-6f;
+    for (const sn_slice *slice = body->trunk.slices; slice < body->trunk.slices + body->trunk.rows; slice++) {
+        sum += (slice->front - slice->back) * slice->radius;
+        total += slice->radius;
+    }
+    return sum / total / body->trunk.height;
+}
+
+static void judge(const person *body, sn_fit *fit) {
+    const sn_trunk *trunk = &body->trunk;
+    float height = trunk->height;
+    float neck = sn_misfit(body->neck_cost, -INFINITY, -0.5f, 1.2f);
+    fit->cost =
+        neck + sn_misfit(body->shoulder_y / height, 0.3f, 0.87f, 0.06f) + sn_misfit(body_depth(body), 0, 0.42f, 0.1f);
+    fit->markers[SN_CHIN].doubtful = body->neck_cost > -1;
+    fit->markers[SN_GROIN].doubtful = fabsf(body->groin_surprise) > 3;
+    for (int side = 0; side < 2; side++) {
+        const sn_arm *arm = &body->arms[side];
+        const sn_leg_joints *leg = &body->leg_joints[side];
+        float arm_cost =
+            sn_misfit(arm_length(arm) / height, 0.2f, 0.65f, 0.06f) + sn_misfit(arm->gain, 0.02f, 1, 0.009f);
+        float leg_cost =
+            sn_misfit(fabsf(leg->ankle.z - arm->shoulder.z) / height, 0, 0.12f, 0.08f) +
+            sn_misfit(leg->toe.y / height, 0, 0.06f, 0.05f) +
+            0.3f * sn_misfit((float)(body->legs[side].parted - body->legs[side].first) / height, 0.04f, 1, 0.02f);
+        fit->cost += (arm_cost + leg_cost) / 2;
+        fit->markers[SN_WRIST + side].doubtful = fit->markers[SN_ELBOW + side].doubtful = arm_cost > 0.3f;
+        fit->markers[SN_KNEE + side].doubtful = leg_cost > 1.5f;
+        fit->fused_arms |= sn_arm_is_fused(trunk, arm->elbow, fit->markers[SN_WRIST + side].position);
+    }
+}
+
+static sinew_status fit_person(sn_arena *scratch, const sn_view *view, sn_fit *fit) {
+    person *body = SN_NEW(scratch, person, 1);
+    SN_TRY(sn_arena_status(scratch));
+    sn_measure_trunk(view, &body->trunk);
+    for (int side = 0; side < 2; side++)
+        sn_trace_leg(&body->trunk, side, &body->legs[side]);
+    SN_TRY(sn_find_arms(scratch, &body->trunk, body->legs, body->arms));
+    place_markers(body, fit->markers);
+    for (int side = 0; side < 2; side++)
+        SN_TRY(sn_find_fingertips(scratch, view, side, fit->markers[SN_WRIST + side].position, body->arms[side].tip,
+                                  fit->markers));
+    for (int i = SN_WRIST; i < SN_PERSON_MARKERS && sn_view_is_symmetric(view); i += 2) {
+        fit->markers[i + 1] = fit->markers[i];
+        fit->markers[i + 1].position = sn_mirrored(fit->markers[i].position);
+    }
+    fit->facing = facing_of(body, fit->markers);
+    judge(body, fit);
+    return SINEW_OK;
+}
+
+const sn_template sn_humanoid_template = {
+    SINEW_TEMPLATE_HUMANOID, "a person", MARKERS, SN_PERSON_MARKERS, fit_person, centre_marker, sn_build_person};

@@ -1,0 +1,118 @@
+/* The parts of the humanoid template. Everything is in view space. Side 0 is the left, at +X. */
+#ifndef SN_RIG_GUESS_PERSON_PERSON_H
+#define SN_RIG_GUESS_PERSON_PERSON_H
+
+#include "rig/guess/template.h"
+
+enum { SN_THUMB, SN_INDEX, SN_MIDDLE, SN_RING, SN_PINKY, SN_FINGERS };
+
+/* A right marker follows its left twin. */
+enum {
+    SN_CHIN,
+    SN_GROIN,
+    SN_WRIST,
+    SN_ELBOW = SN_WRIST + 2,
+    SN_KNEE = SN_ELBOW + 2,
+    SN_FINGERTIP = SN_KNEE + 2,
+    SN_PERSON_MARKERS = SN_FINGERTIP + 2 * SN_FINGERS
+};
+
+static inline int sn_fingertip(int side, int finger) { return SN_FINGERTIP + 2 * finger + side; }
+static inline float sn_side_sign(int side) { return side ? -1.0f : 1.0f; }
+
+/* ---- trunk.c: the body where the mirror plane cuts it ---- */
+
+enum { SN_MAX_ROWS = 160 };
+
+typedef struct sn_slice {
+    float radius;     /* of the largest circle about the mirror plane; 0 where the plane meets nothing */
+    float z;          /* of that circle's centre */
+    float half_width; /* through that centre, of the narrower side */
+    float front, back;
+    float girth;    /* the logarithm of a mean radius that outstretched arms cannot inflate */
+    float neckness; /* how much it looks like the top of a neck: 0 for not at all, over 1 for clearly */
+} sn_slice;
+
+typedef struct sn_trunk {
+    const sn_view *view;
+    float height;
+    int rows;
+    sn_slice slices[SN_MAX_ROWS];
+} sn_trunk;
+
+void sn_measure_trunk(const sn_view *view, sn_trunk *trunk);
+
+static inline const sn_slice *sn_slice_at(const sn_trunk *trunk, float y) {
+    return &trunk->slices[sn_voxels_index(&trunk->view->solid, 1, y)];
+}
+
+/* The best height for the chin over shoulders at `shoulder_y`. Returns its cost, which is negative for a clear neck. */
+float sn_find_neck(const sn_trunk *trunk, float shoulder_y, float arm_radius, float *chin_y);
+
+/* ---- legs.c ---- */
+
+typedef struct sn_leg {
+    int first, parted; /* the rows of its sole, and where it meets the other leg or the trunk */
+    sinew_vec3 middles[SN_MAX_ROWS];
+    float radii[SN_MAX_ROWS];
+} sn_leg;
+
+void sn_trace_leg(const sn_trunk *trunk, int side, sn_leg *leg);
+
+typedef struct sn_leg_joints {
+    sinew_vec3 hip, knee, ankle, ball, toe;
+} sn_leg_joints;
+
+/* The groin, and how far its height is from what the proportions suggest, in standard deviations. */
+sinew_vec3 sn_find_groin(const sn_trunk *trunk, const sn_leg legs[2], float shoulder_y, float chin_y, float *surprise);
+
+/* All but the knee, which gets a first guess. `knee` is the marker, or NULL. */
+sn_leg_joints sn_place_leg(const sn_trunk *trunk, const sn_leg *leg, int side, sinew_vec3 groin, float chin_y,
+                           const sinew_vec3 *knee);
+
+/* ---- arms.c ---- */
+
+typedef struct sn_arm {
+    sinew_vec3 shoulder, elbow, tip;
+    float gain; /* the share of the surface that it alone explains */
+    float cost;
+} sn_arm;
+
+/* Finds the pair of arms that best explains what the trunk, head and legs leave of the surface. */
+sinew_status sn_find_arms(sn_arena *scratch, const sn_trunk *trunk, const sn_leg legs[2], sn_arm arms[2]);
+
+/* ---- arm_joints.c ---- */
+
+/* The shoulder that goes with these joints. `hint` is a point that the upper arm heads for, or NULL. */
+sinew_vec3 sn_place_shoulder(const sn_trunk *trunk, int side, sinew_vec3 wrist, sinew_vec3 elbow, float chin_y,
+                             const sinew_vec3 *hint);
+
+/* Moves the elbow to its place along the arm, and returns the wrist. */
+sinew_vec3 sn_place_wrist(const sn_view *view, sn_arm *arm);
+
+float sn_arm_radius(const sn_view *view, sinew_vec3 shoulder, sinew_vec3 elbow);
+
+/* Whether no surface parts the arm from the trunk. */
+bool sn_arm_is_fused(const sn_trunk *trunk, sinew_vec3 elbow, sinew_vec3 wrist);
+
+/* ---- fingertips.c and hand.c ---- */
+
+/* Fills one side's fingertip markers. */
+sinew_status sn_find_fingertips(sn_arena *scratch, const sn_view *view, int side, sinew_vec3 wrist, sinew_vec3 tip,
+                                sinew_marker *markers);
+
+typedef struct sn_hand {
+    sinew_vec3 palm_end;
+    sinew_vec3 thumbward;             /* across the knuckles; zero if the markers do not tell */
+    sinew_vec3 joints[SN_FINGERS][4]; /* from knuckle to tip */
+    bool absent[SN_FINGERS];
+} sn_hand;
+
+sn_hand sn_place_hand(const sn_view *view, int side, const sinew_marker *markers, sinew_fingers fingers);
+
+/* ---- bones.c ---- */
+
+sinew_status sn_build_person(sn_arena *scratch, const sn_view *view, const sinew_template_settings *settings,
+                             const sinew_marker *markers, sinew_skeleton *skeleton);
+
+#endif
