@@ -1,0 +1,28 @@
+# fuzz/NAME.c is the program fuzz_NAME. With SINEW_FUZZ, under clang, it is a libFuzzer target: see scripts/fuzz.
+# Otherwise it is a test that replays the files in fuzz/seeds/NAME.
+option(SINEW_FUZZ "Build the fuzz targets with libFuzzer" OFF)
+if(NOT SINEW_TESTS)
+  return()
+endif()
+
+add_library(sinew_fuzz_support STATIC EXCLUDE_FROM_ALL fuzz/support/fuzzing.c fuzz/support/models.c)
+target_include_directories(sinew_fuzz_support PUBLIC src fuzz)
+target_link_libraries(sinew_fuzz_support PUBLIC sinew)
+if(SINEW_FUZZ)
+  foreach(library sinew sinew_core sinew_fuzz_support)
+    target_compile_options(${library} PUBLIC -fsanitize=fuzzer-no-link)
+  endforeach()
+  target_link_options(sinew_fuzz_support INTERFACE -fsanitize=fuzzer)
+else()
+  target_sources(sinew_fuzz_support PRIVATE fuzz/support/replay.c)
+endif()
+sinew_programs(fuzz fuzz tests sinew_fuzz_support)
+
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.c)
+foreach(source IN LISTS fuzz_sources)
+  get_filename_component(name ${source} NAME_WE)
+  if(NOT SINEW_FUZZ)
+    add_test(NAME fuzz_${name} COMMAND fuzz_${name} ${PROJECT_SOURCE_DIR}/fuzz/seeds/${name})
+    set_tests_properties(fuzz_${name} PROPERTIES LABELS c TIMEOUT 600)
+  endif()
+endforeach()

@@ -1,0 +1,7 @@
+/* glTF in, through every edit, and out. What Sinew writes it must read back. */
+#include "support/fuzzing.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    fuzz_model(data, size);
+    return 0;
+}
