@@ -1,0 +1,250 @@
+/* Lays out the preview sheet, and films clips. */
+#include <stdio.h>
+#include <string.h>
+
+#include "base/arena.h"
+#include "base/maths.h"
+#include "base/text.h"
+#include "sinew/animation.h"
+#include "sinew/deform.h"
+#include "sinew/picture.h"
+#include "sinew/preview.h"
+#include "sinew/quality.h"
+#include "sinew/render.h"
+
+enum { COLUMNS = 4, MOMENTS = 2 * COLUMNS, FRAMING_MOMENTS = 12, FRAMING_POINTS = 4000 };
+enum { SMALLEST_SIDE = 64, LARGEST_SIDE = 2048, TURNTABLE_FRAMES = 72, MOST_FILM_BYTES = 200 << 20 };
+
+static const float FRAME_SECONDS = 0.04f, LONGEST_FILM = 12, TILT = 0.16f;
+
+typedef struct studio {
+    sinew_context *context;
+    sn_arena scratch;
+    int side;
+    sinew_scene rest;
+    const sinew_skeleton *skeleton; /* NULL for a still model */
+    sinew_weights *weights;
+    sinew_body_plan plan;
+    sinew_quat facing;
+    float turn; /* the side from which this kind of body is best seen */
+    sinew_clip *clip;
+    sinew_canvas *canvas;
+    sinew_transform *poses; /* room for the test poses */
+    sinew_vec3 *positions, *normals;
+} studio;
+
+sinew_preview_options sinew_preview_defaults(void) {
+    return (sinew_preview_options){sizeof(sinew_preview_options), 400};
+}
+
+static sinew_status set_up(studio *work, sinew_model *model) {
+    work->rest = sinew_scene_defaults();
+    work->rest.mesh = sinew_model_mesh(model);
+    work->facing = SN_QUAT_IDENTITY;
+    work->turn = 0.6f;
+    if (work->rest.mesh.triangle_count == 0)
+        return sn_fail(work->context, SINEW_ERROR_UNSUITABLE,
+                       "it has no triangles to draw. To see a clip, put it on a model with `sinew animate`.");
+    SN_TRY(sinew_model_appearance(work->context, model, &work->rest.appearance));
+    work->skeleton = sinew_model_skeleton(model);
+    if (!work->skeleton)
+        return SINEW_OK;
+    sinew_anatomy *anatomy;
+    SN_TRY(sinew_anatomy_create(work->context, work->skeleton, &anatomy));
+    work->plan = sinew_anatomy_plan(anatomy);
+    work->facing = sinew_anatomy_orientation(anatomy);
+    work->turn = work->plan == SINEW_PLAN_QUADRUPED ? 0.95f : 0.5f;
+    sinew_anatomy_destroy(anatomy);
+    work->poses =
+        SN_NEW_UNCLEARED(&work->scratch, sinew_transform, sinew_skeleton_count(work->skeleton) * SINEW_TEST_POSE_COUNT);
+    work->positions = SN_NEW_UNCLEARED(&work->scratch, sinew_vec3, work->rest.mesh.vertex_count);
+    work->normals = SN_NEW_UNCLEARED(&work->scratch, sinew_vec3, work->rest.mesh.vertex_count);
+    SN_TRY(sn_arena_status(&work->scratch));
+    return sinew_model_weights(work->context, model, &work->weights);
+}
+
+static sinew_status no_such_clip(studio *work, const sinew_model *model, const char *name) {
+    const char *list = "";
+    size_t own = sinew_model_clip_count(model);
+    for (size_t i = 0; list && (i < own || sinew_builtin_name(work->plan, (int)(i - own))); i++)
+        list =
+            sn_arena_format(&work->scratch, "%s%s%s", list, i ? ", " : "",
+                            i < own ? sinew_model_clip_name(model, i) : sinew_builtin_name(work->plan, (int)(i - own)));
+    SN_TRY(sn_arena_status(&work->scratch));
+    if (!work->skeleton)
+        return sn_fail(work->context, SINEW_ERROR_UNSUITABLE,
+                       "it has no skeleton to play \"%s\". Run `sinew rig` first.", name);
+    return sn_fail(work->context, SINEW_ERROR_ARGUMENT, "it has no clip \"%s\". %s%s.", name,
+                   *list ? "Choose from: " : "Add one with `sinew animate`", list);
+}
+
+/* Leaves the clip NULL if none is named and there is nothing to play. */
+static sinew_status choose_clip(studio *work, const sinew_model *model, const char *name) {
+    for (size_t i = 0; work->skeleton && i < sinew_model_clip_count(model); i++)
+        if (!name || sn_equals_folded(name, sinew_model_clip_name(model, i)))
+            return sinew_model_read_clip(work->context, model, i, &work->clip);
+    sinew_builtin_options options = sinew_builtin_defaults();
+    options.in_place = true;
+    for (int i = 0; sinew_builtin_name(work->plan, i); i++)
+        if (sn_equals_folded(name ? name : "walk", sinew_builtin_name(work->plan, i)))
+            return sinew_builtin_clip(work->context, work->skeleton, sinew_builtin_name(work->plan, i), &options,
+                                      &work->clip);
+    return name ? no_such_clip(work, model, name) : SINEW_OK;
+}
+
+static sinew_status posed_scene(studio *work, const sinew_transform *pose, sinew_scene *scene) {
+    *scene = work->rest;
+    scene->mesh.positions = work->positions;
+    scene->appearance.normals = work->rest.appearance.normals ? work->normals : NULL;
+    return sinew_skin_pose(work->context, work->skeleton, pose, work->weights, SINEW_SKIN_LINEAR,
+                           &(sinew_vertices){work->rest.mesh.positions, work->rest.appearance.normals},
+                           &(sinew_vertices_out){work->positions, work->normals});
+}
+
+static sinew_status clip_scene(studio *work, float time, sinew_scene *scene) {
+    sinew_clip_sample(work->clip, time, work->poses);
+    return posed_scene(work, work->poses, scene);
+}
+
+static sinew_camera framing(const studio *work, const sinew_mesh *mesh, float turn) {
+    return sinew_camera_framing(mesh->positions, mesh->vertex_count, work->facing, turn, TILT, 1);
+}
+
+/* Keeps the camera at least as far off as at rest, so that a crouching body does not seem to grow. */
+static sinew_status draw_tile(studio *work, sinew_scene scene, int tile, float turn, const char *label) {
+    sinew_camera at_rest = framing(work, &work->rest.mesh, turn);
+    scene.camera = framing(work, &scene.mesh, turn);
+    float farther = sn_distance(at_rest.eye, at_rest.target) / sn_distance(scene.camera.eye, scene.camera.target);
+    scene.camera.eye = sn_lerp(scene.camera.target, scene.camera.eye, sn_max(farther, 1));
+    scene.label = label;
+    scene.x = tile % COLUMNS * work->side;
+    scene.y = tile / COLUMNS * work->side;
+    scene.width = scene.height = work->side;
+    return sinew_canvas_draw(work->context, work->canvas, &scene);
+}
+
+static sinew_status draw_still(studio *work) {
+    SN_TRY(draw_tile(work, work->rest, 0, work->turn, "no skeleton"));
+    SN_TRY(draw_tile(work, work->rest, 1, 0, "from +Z"));
+    SN_TRY(draw_tile(work, work->rest, 2, SN_PI / 2, "from +X"));
+    return draw_tile(work, work->rest, 3, SN_PI, "from -Z");
+}
+
+static sinew_status draw_rig(studio *work) {
+    bool animal = work->plan == SINEW_PLAN_QUADRUPED;
+    sinew_scene bones = work->rest, weights = work->rest, posed;
+    bones.skeleton = work->skeleton;
+    bones.fade = 0.6f;
+    weights.weights = work->weights;
+    SN_TRY(draw_tile(work, work->rest, 0, work->turn, "model"));
+    SN_TRY(draw_tile(work, bones, 1, animal ? 1.35f : 0, "skeleton"));
+    SN_TRY(draw_tile(work, weights, 2, work->turn, "weights"));
+    SN_TRY(draw_tile(work, weights, 3, animal ? -2.1f : work->turn + SN_PI, "weights, from behind"));
+    SN_TRY(sinew_test_poses(work->context, work->skeleton, work->poses));
+    for (int pose = 0; pose < SINEW_TEST_POSE_COUNT; pose++) {
+        SN_TRY(posed_scene(work, work->poses + pose * sinew_skeleton_count(work->skeleton), &posed));
+        SN_TRY(draw_tile(work, posed, COLUMNS + pose, work->turn + (pose % 3 ? 0.25f : 0), sinew_test_pose_name(pose)));
+    }
+    return SINEW_OK;
+}
+
+static sinew_status draw_moments(studio *work) {
+    for (int i = 0; i < MOMENTS; i++) {
+        float time = sinew_clip_duration(work->clip) * (float)i / MOMENTS;
+        char label[96];
+        snprintf(label, sizeof label, "%.24s %.0f ms", sinew_clip_name(work->clip), 1000.0 * time);
+        sinew_scene scene;
+        SN_TRY(clip_scene(work, time, &scene));
+        SN_TRY(draw_tile(work, scene, i, work->turn + 0.25f, label));
+    }
+    return SINEW_OK;
+}
+
+static sinew_status save_sheet(studio *work, const char *path) {
+    SN_TRY(
+        sinew_canvas_create(work->context, COLUMNS * work->side, (work->skeleton ? 2 : 1) * work->side, &work->canvas));
+    SN_TRY(work->clip ? draw_moments(work) : work->skeleton ? draw_rig(work) : draw_still(work));
+    sinew_image image = sinew_canvas_image(work->canvas);
+    return sinew_save_png(work->context, &image, path);
+}
+
+/* One camera for the whole film, from some of the vertices at some of its moments. */
+static sinew_status frame_clip(studio *work, float seconds, sinew_camera *camera) {
+    size_t count = 0, every = work->rest.mesh.vertex_count / FRAMING_POINTS + 1;
+    sinew_vec3 *points = SN_NEW_UNCLEARED(&work->scratch, sinew_vec3, (FRAMING_MOMENTS + 1) * FRAMING_POINTS);
+    SN_TRY(sn_arena_status(&work->scratch));
+    for (int moment = 0; moment <= FRAMING_MOMENTS; moment++) {
+        sinew_scene scene;
+        SN_TRY(clip_scene(work, seconds * (float)moment / FRAMING_MOMENTS, &scene));
+        for (size_t v = 0; v < scene.mesh.vertex_count; v += every)
+            points[count++] = scene.mesh.positions[v];
+    }
+    *camera = framing(work, &(sinew_mesh){points, count}, work->turn + 0.15f);
+    return SINEW_OK;
+}
+
+/* The camera circles at the distance that the widest side needs. */
+static sinew_camera turntable_camera(const studio *work, float turn) {
+    sinew_vec3 low, high, corners[8];
+    sn_bounds(work->rest.mesh.positions, work->rest.mesh.vertex_count, &low, &high);
+    for (int i = 0; i < 8; i++)
+        corners[i] = sn_vec3(i & 1 ? high.x : low.x, i & 2 ? high.y : low.y, i & 4 ? high.z : low.z);
+    sinew_camera camera = framing(work, &(sinew_mesh){corners, 8}, turn);
+    float distance = 0.55f * sn_distance(low, high) / tanf(camera.field_of_view / 2);
+    camera.eye = sn_add_scaled(camera.target, sn_unit(sn_sub(camera.eye, camera.target)), distance);
+    return camera;
+}
+
+static sinew_status save_film(studio *work, const char *path) {
+    size_t frame_bytes = 4 * (size_t)work->side * (size_t)work->side, most_frames = MOST_FILM_BYTES / frame_bytes;
+    float whole = work->clip ? sinew_clip_duration(work->clip) : TURNTABLE_FRAMES * FRAME_SECONDS;
+    float seconds = sn_min(whole, LONGEST_FILM);
+    size_t count = sn_min_size((size_t)sn_max(roundf(seconds / FRAME_SECONDS), 1), most_frames);
+    if (seconds < whole)
+        sn_warn(work->context, "film-cut", "The film shows the first %.0f of the clip's %.0f seconds.", seconds, whole);
+    sinew_image *frames = SN_NEW(&work->scratch, sinew_image, count);
+    SN_TRY(sn_arena_status(&work->scratch));
+    SN_TRY(sinew_canvas_create(work->context, work->side, work->side, &work->canvas));
+    sinew_camera camera = work->rest.camera;
+    if (work->clip)
+        SN_TRY(frame_clip(work, seconds, &camera));
+    for (size_t i = 0; i < count; i++) {
+        float share = (float)i / (float)count;
+        sinew_scene scene = work->rest;
+        if (work->clip)
+            SN_TRY(clip_scene(work, share * seconds, &scene));
+        scene.camera = work->clip ? camera : turntable_camera(work, work->turn + 2 * SN_PI * share);
+        SN_TRY(sinew_canvas_draw(work->context, work->canvas, &scene));
+        frames[i] = sinew_canvas_image(work->canvas);
+        frames[i].pixels = SN_COPY(&work->scratch, uint8_t, frames[i].pixels, frame_bytes);
+        SN_TRY(sn_arena_status(&work->scratch));
+    }
+    return sinew_save_gif(work->context, frames, count, sn_max(seconds / (float)count, FRAME_SECONDS / 2), path);
+}
+
+static sinew_status save(studio *work, sinew_model *model, const char *clip, const char *path) {
+    bool film = sn_ends_with_folded(path, ".gif");
+    if (!film && !sn_ends_with_folded(path, ".png"))
+        return sn_fail(work->context, SINEW_ERROR_ARGUMENT, "%s: a preview's name must end in .png or .gif.", path);
+    if (work->side < SMALLEST_SIDE || work->side > LARGEST_SIDE)
+        return sn_fail(work->context, SINEW_ERROR_ARGUMENT, "a preview's side must be from %d to %d pixels.",
+                       SMALLEST_SIDE, LARGEST_SIDE);
+    SN_TRY(set_up(work, model));
+    if (film || clip)
+        SN_TRY(choose_clip(work, model, clip));
+    SN_TRY(sn_begin_stage(work->context, "Drawing"));
+    return film ? save_film(work, path) : save_sheet(work, path);
+}
+
+sinew_status sinew_save_preview(sinew_context *context, sinew_model *model, const sinew_preview_options *options,
+                                const char *path) {
+    sinew_preview_options chosen = sinew_preview_defaults();
+    sn_overlay_options(&chosen, options);
+    studio work = {context, sn_arena_make(context), chosen.side};
+    sinew_status status = save(&work, model, chosen.clip, path);
+    sinew_canvas_destroy(work.canvas);
+    sinew_clip_destroy(work.clip);
+    sinew_weights_destroy(work.weights);
+    sn_arena_free(&work.scratch);
+    return status;
+}
