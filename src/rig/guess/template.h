@@ -36,6 +36,6 @@ static inline float sn_misfit(float value, float low, float high, float sigma) {
     return sn_min(sn_square(sn_max(sn_max(low - value, value - high), 0) / sigma), 4);
 }
 
-extern const sn_template sn_humanoid_template;
+extern const sn_template sn_humanoid_template, sn_quadruped_template;
 
 #endif

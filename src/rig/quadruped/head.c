@@ -91,9 +91,20 @@ static int last_outgrowth(const sn_animal *animal, const sn_axis *axis) {
     return last;
 }
 
+/* The last bulge of the axis with a narrowing behind it, or 0. That is the skull, however large. */
+static int last_bulge(const sn_axis *axis) {
+    const float narrowing = 0.88f;
+    int last = 0, widest = 0;
+    for (int i = 0; i < axis->count; i++) {
+        widest = axis->radii[i] >= axis->radii[widest] ? i : widest;
+        last = axis->radii[i] + 1 < narrowing * (axis->radii[widest] + 0.5f) ? widest : last;
+    }
+    return last;
+}
+
 /* Weighs the head's usual length against a narrowing and a bend of the axis. */
 static int find_joint(const sn_animal *animal, const sn_axis *axis) {
-    int start = 0, best = axis->count / 2, outgrowth = last_outgrowth(animal, axis);
+    int start = 0, best = axis->count / 2, outgrowth = sn_max_int(last_outgrowth(animal, axis), last_bulge(axis));
     while (start + 1 < axis->count && axis->radii[start] + 0.5f < THINNEST_SKULL * animal->trunk.radius)
         start++;
     float length = sn_min(sn_axis_length(axis, start), 2 * axis->radii[start]), widest = 1, least = INFINITY;
@@ -106,9 +117,9 @@ static int find_joint(const sn_animal *animal, const sn_axis *axis) {
         float bend =
             i + span < axis->count ? sn_angle(sn_sub(axis->points[i], before), sn_sub(after, axis->points[i])) : 0;
         float cost = sn_square(logf(length / (HEAD_IN_RADII * widest)) / 0.35f) +
-                     sn_square(logf(length / (HEAD_IN_TRUNKS * animal->trunk.radius)) / 0.5f) -
+                     sn_misfit(logf(length / (HEAD_IN_TRUNKS * animal->trunk.radius)), 0, 0.25f, 0.5f) -
                      8 * sn_min(1 - axis->radii[i] / widest, 0.5f) - sn_min(bend, 1) +
-                     sn_misfit((float)i, (float)outgrowth, INFINITY, 0.5f * widest);
+                     sn_square(sn_max((float)(outgrowth - i), 0) / (0.5f * widest));
         if (cost < least) {
             least = cost;
             best = i;

@@ -239,6 +239,9 @@ sinew_status sn_animal_find_legs(sn_arena *scratch, sn_animal *animal) {
     for (int leg = 0; leg < SN_LEGS; leg++)
         if (!animal->legs[leg].found)
             invent_leg(animal, leg);
+    animal->ground = INFINITY;
+    for (int leg = 0; leg < SN_LEGS; leg++)
+        animal->ground = sn_min(animal->ground, animal->legs[leg].axis.points[0].y);
     animal->front = (meeting_place(&animal->legs[0]) + meeting_place(&animal->legs[1])) / 2;
     animal->rear = (meeting_place(&animal->legs[2]) + meeting_place(&animal->legs[3])) / 2;
     return SINEW_OK;

@@ -11,12 +11,12 @@ typedef struct body_end {
 
 float sn_animal_stance_cost(const sn_animal *animal) {
     const sn_trunk *trunk = &animal->trunk;
-    float cost = 0, back = sn_max(trunk->back, 1), span = animal->front - animal->rear, width = 0;
+    float cost = 0, back = sn_max(trunk->back - animal->ground, 1), span = animal->front - animal->rear, width = 0;
     for (int i = 0; i < SN_LEGS; i++) {
         const sn_axis *axis = &animal->legs[i].axis;
         sinew_vec3 sole = axis->points[0], top = sn_axis_end(axis);
         float lean = hypotf(top.x - sole.x, top.z - sole.z) / back;
-        cost += animal->legs[i].found ? 0.5f * sn_misfit(sole.y / back, -1, 0.1f, 0.12f) : 2.5f;
+        cost += animal->legs[i].found ? 0.5f * sn_misfit((sole.y - animal->ground) / back, -1, 0.1f, 0.12f) : 2.5f;
         cost += 0.3f * sn_misfit(lean, 0, 0.4f, 0.2f) + (animal->legs[i].fused ? 0.3f : 0);
         cost += 0.3f * sn_misfit((top.y - sole.y) / back, 0.12f, 1, 0.05f);
         width += fabsf(top.x) / 2;
@@ -25,7 +25,8 @@ float sn_animal_stance_cost(const sn_animal *animal) {
         float apart = sn_axis_end(&animal->legs[i].axis).z - sn_axis_end(&animal->legs[i + 1].axis).z;
         cost += 0.5f * sn_misfit(fabsf(apart) / sn_max(span, 1), 0, 0.35f, 0.15f);
     }
-    cost += sn_misfit(trunk->belly / back, 0.12f, 0.75f, 0.07f);
+    cost += 0.5f * sn_misfit(animal->ground / back, -1, 0.15f, 0.25f);
+    cost += sn_misfit((trunk->belly - animal->ground) / back, 0.12f, 0.75f, 0.07f);
     cost += sn_misfit(span / back, 0.35f, 3, 0.12f);
     cost += sn_misfit(width / sn_max(span, 1), 0, 1, 0.3f);
     cost += sn_misfit(trunk->radius / sn_max(span, 1), 0.11f, 1, 0.03f);

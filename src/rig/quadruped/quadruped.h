@@ -55,6 +55,7 @@ typedef struct sn_animal {
     const sn_view *view;
     sn_leg legs[SN_LEGS];
     float front, rear; /* the Z at which each pair of legs meets the body */
+    float ground;      /* the height of the lowest sole; a trunk or a tail may hang lower */
     sn_trunk trunk;
     sn_paths from_trunk;
 } sn_animal;
@@ -110,7 +111,5 @@ float sn_animal_facing(const sn_animal *animal);
 
 sinew_status sn_animal_build(sn_arena *scratch, const sn_view *view, const sinew_template_settings *settings,
                              const sinew_marker *markers, sinew_skeleton *skeleton);
-
-extern const sn_template sn_quadruped_template;
 
 #endif

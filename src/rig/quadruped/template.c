@@ -59,10 +59,11 @@ static void place_legs(const sn_animal *animal, sinew_marker *markers) {
     sn_girth chest = sn_animal_girth(animal->view, &animal->trunk, animal->front);
     float shoulder = sn_girth_point(chest, SN_SHOULDER_LEVEL).y;
     float hip = sn_girth_point(sn_animal_girth(animal->view, &animal->trunk, animal->rear), SN_HIP_LEVEL).y;
-    float elbow = sn_clamp(chest.under.y, 0.55f * shoulder, 0.72f * shoulder);
+    float elbow =
+        sn_clamp(chest.under.y, sn_mix(animal->ground, shoulder, 0.55f), sn_mix(animal->ground, shoulder, 0.72f));
     for (int i = 0; i < SN_LEGS; i++) {
         const sn_leg *leg = &animal->legs[i];
-        bool doubtful = !leg->found || leg->axis.points[0].y > 0.2f * animal->trunk.back;
+        bool doubtful = !leg->found || leg->axis.points[0].y > sn_mix(animal->ground, animal->trunk.back, 0.2f);
         sinew_vec3 bend = i < SN_FIRST_BACK_LEG ? leg_at(&leg->axis, elbow) : find_hock(&leg->axis, hip);
         markers[SN_ANIMAL_PAWS + i] = (sinew_marker){find_toes(animal->view, &leg->axis), doubtful};
         markers[SN_ANIMAL_BENDS + i] = (sinew_marker){bend, doubtful};
