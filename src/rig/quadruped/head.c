@@ -1,7 +1,8 @@
 /* Finds the nose, the joint where the neck meets the skull, and the ears, among horns, tusks, beards and jaws. */
 #include "rig/quadruped/quadruped.h"
 
-static const float THINNEST_SKULL = 0.27f; /* in radii of the trunk; horns and an elephant's trunk are thinner */
+static const float THINNEST_MUZZLE = 0.18f; /* in radii of the trunk; horns and antlers are thinner */
+static const float THINNEST_SKULL = 0.3f; /* the same; what is thinner and never swells is an elephant's trunk */
 static const float HEAD_IN_RADII = 3.2f;   /* from the nose to the joint, in the head's own radii */
 static const float HEAD_IN_TRUNKS = 1.7f;  /* the same, in the trunk's radii */
 
@@ -22,13 +23,13 @@ static bool ahead_of_legs(const sn_animal *animal, sinew_vec3 point) {
 static sinew_vec3 find_muzzle(const sn_animal *animal, sinew_vec3 neck) {
     const sn_voxels *solid = &animal->view->solid;
     sinew_vec3 best = neck;
-    float best_score = -INFINITY, thinnest = sn_max(THINNEST_SKULL * animal->trunk.radius, 1.5f);
+    float best_score = -INFINITY, thinnest = sn_max(THINNEST_MUZZLE * animal->trunk.radius, 1.5f);
     for (int i = 0; i < animal->from_trunk.reached; i++) {
         int cell = animal->from_trunk.order[i];
         if (solid->depth[cell] < thinnest)
             continue;
         sinew_vec3 point = sn_voxels_middle(solid, cell);
-        float score = animal->from_trunk.distance[cell] + 2 * solid->depth[cell] + 0.5f * point.z - fabsf(point.x);
+        float score = animal->from_trunk.distance[cell] + 2 * solid->depth[cell] + 0.7f * point.z - 0.5f * fabsf(point.x);
         if (score > best_score && ahead_of_legs(animal, point)) {
             best_score = score;
             best = point;
@@ -91,22 +92,28 @@ static int last_outgrowth(const sn_animal *animal, const sn_axis *axis) {
     return last;
 }
 
-/* The last bulge of the axis with a narrowing behind it, or 0. That is the skull, however large. */
-static int last_bulge(const sn_axis *axis) {
-    const float narrowing = 0.88f;
-    int last = 0, widest = 0;
-    for (int i = 0; i < axis->count; i++) {
-        widest = axis->radii[i] >= axis->radii[widest] ? i : widest;
-        last = axis->radii[i] + 1 < narrowing * (axis->radii[widest] + 0.5f) ? widest : last;
+/* The widest point before the first narrowing, or 0 if the axis only swells. That is the skull, however large. */
+static int find_bulge(const sn_axis *axis) {
+    int widest = 0;
+    for (int i = 0; i < 4 * axis->count / 5; i++) {
+        widest = axis->radii[i] > axis->radii[widest] ? i : widest;
+        if (axis->radii[i] < 0.88f * axis->radii[widest] - 0.3f && axis->radii[widest] > 2)
+            return widest;
     }
-    return last;
+    return 0;
+}
+
+/* Where the head proper starts. A thin part that hangs low is a trunk; one held high is a small head. */
+static int skip_trunk(const sn_animal *animal, const sn_axis *axis) {
+    int start = 0;
+    while (start + 1 < axis->count && axis->radii[start] + 0.5f < THINNEST_SKULL * animal->trunk.radius)
+        start++;
+    return axis->points[0].y < axis->points[start].y && axis->points[0].y < animal->trunk.middle.y ? start : 0;
 }
 
 /* Weighs the head's usual length against a narrowing and a bend of the axis. */
 static int find_joint(const sn_animal *animal, const sn_axis *axis) {
-    int start = 0, best = axis->count / 2, outgrowth = sn_max_int(last_outgrowth(animal, axis), last_bulge(axis));
-    while (start + 1 < axis->count && axis->radii[start] + 0.5f < THINNEST_SKULL * animal->trunk.radius)
-        start++;
+    int start = skip_trunk(animal, axis), best = axis->count / 2, outgrowth = sn_max_int(last_outgrowth(animal, axis), find_bulge(axis));
     float length = sn_min(sn_axis_length(axis, start), 2 * axis->radii[start]), widest = 1, least = INFINITY;
     for (int i = start + 1; i < 4 * axis->count / 5; i++) {
         length += sn_distance(axis->points[i - 1], axis->points[i]);
