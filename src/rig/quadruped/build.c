@@ -67,12 +67,12 @@ static void measure_body(builder *work) {
                hocks = between_pair(work, SN_ANIMAL_BENDS + SN_FIRST_BACK_LEG);
     work->trunk = sn_animal_trunk(view, hocks.z, elbows.z);
     float depth = work->trunk.back - work->trunk.belly;
-    work->chest = sn_animal_girth(view, &work->trunk, elbows.z + 0.1f * depth);
+    work->chest = sn_animal_girth(view, &work->trunk, elbows.z + 0.05f * depth);
     work->loins = sn_animal_girth(view, &work->trunk, hocks.z + 0.3f * depth);
     float thighs = 0, height = sn_girth_point(work->loins, SN_HIP_LEVEL).y;
     for (int leg = SN_FIRST_BACK_LEG; leg < SN_LEGS; leg++)
         thighs += climb(work, marker(work, SN_ANIMAL_BENDS + leg), height).z / 2;
-    float hips = sn_max(sn_mix(hocks.z, thighs, 0.75f), marker(work, SN_ANIMAL_TAIL_BASE).z + 0.3f * work->loins.depth);
+    float hips = sn_max(sn_mix(hocks.z, thighs, 0.85f), marker(work, SN_ANIMAL_TAIL_BASE).z + 0.3f * work->loins.depth);
     work->loins = sn_animal_girth(view, &work->trunk, sn_min(hips, work->trunk.middle.z));
 }
 
@@ -160,11 +160,19 @@ static sinew_status add_tail(builder *work) {
                      !work->markers[SN_ANIMAL_TAIL_TIP].absent);
 }
 
-/* Moves a joint along Z until it stands out from the line between its neighbours, forward for a `sign` of 1. */
-static sinew_vec3 bent(sinew_vec3 joint, sinew_vec3 above, sinew_vec3 below, float sign) {
+/* How much farther forward, for a `sign` of 1, a joint must be to stand out from the line between its neighbours. */
+static float missing_bend(sinew_vec3 joint, sinew_vec3 above, sinew_vec3 below, float sign) {
     float lead = joint.z - sn_lerp(above, below, sn_along_segment(joint, above, below)).z;
-    joint.z += sign * sn_max(LEAST_BEND * sn_distance(above, below) - sign * lead, 0);
-    return joint;
+    return sn_max(LEAST_BEND * sn_distance(above, below) - sign * lead, 0);
+}
+
+/* The knee lies toward the front of the thigh, the more so as the shin slopes, and in a crouch it is over the toes. */
+static sinew_vec3 find_knee(const builder *work, sinew_vec3 hip, sinew_vec3 hock, sinew_vec3 toes) {
+    sinew_vec3 knee = climb(work, hock, sn_mix(hock.y, hip.y, 0.48f));
+    float lead = sn_max(0.45f * (knee.z - hock.z), 0.6f * (toes.z - knee.z));
+    knee = toward_skin(work, knee, sn_vec3(0, 0, 1), 0.7f, sn_max(lead, 0) / 0.7f);
+    knee.z += missing_bend(knee, hip, hock, 1);
+    return knee;
 }
 
 /* Fills the heads of the upper leg, the lower leg, the wrist or hock, and the paw, and then the toes. */
@@ -177,17 +185,19 @@ static void place_leg(const builder *work, int leg, sinew_vec3 joints[5]) {
     float length = sn_max(top.y - toes.y, 1), reach = 1.5f * sn_voxels_depth(&view->solid, bend) + 2;
     int pair = SN_ANIMAL_BENDS + (leg & ~1);
     float aside = (marker(work, pair).x - marker(work, pair + 1).x) / 2;
-    top = toward_skin(work, top, sn_vec3(leg % 2 ? -1 : 1, 0, 0), 0.72f, fabsf(aside) / 0.72f);
-    sinew_vec3 ball = sn_animal_leg_middle(view, sn_add(toes, sn_vec3(0, 0.04f * length, -0.04f * length)), reach);
+    top = toward_skin(work, top, sn_vec3(leg % 2 ? -1 : 1, 0, 0), 0.78f, fabsf(aside) / 0.78f);
+    sinew_vec3 ball = sn_animal_leg_middle(view, sn_add(toes, sn_vec3(0, 0.06f * length, -0.06f * length)), reach);
+    ball.y = toes.y + 0.02f * length;
     joints[0] = top;
     joints[3] = ball;
     joints[4] = toes;
     if (front) {
-        joints[0].z = sn_max(top.z, bend.z + 0.2f * (top.y - bend.y));
+        joints[0].z = sn_mix(top.z, bend.z, 0.3f);
         joints[1] = bend;
         joints[2] = sn_animal_leg_middle(view, sn_lerp(bend, ball, 0.6f), reach);
+        joints[0].z += 2 * missing_bend(bend, joints[0], joints[2], -1); /* the elbow is a marker, and must stay */
     } else {
-        joints[1] = bent(climb(work, bend, sn_mix(bend.y, top.y, 0.5f)), top, bend, 1);
+        joints[1] = find_knee(work, top, bend, toes);
         joints[2] = bend;
     }
 }

@@ -2,9 +2,15 @@
 #include "rig/quadruped/quadruped.h"
 
 static const float THINNEST_MUZZLE = 0.18f; /* in radii of the trunk; horns and antlers are thinner */
-static const float THINNEST_SKULL = 0.3f; /* the same; what is thinner and never swells is an elephant's trunk */
-static const float HEAD_IN_RADII = 3.2f;   /* from the nose to the joint, in the head's own radii */
-static const float HEAD_IN_TRUNKS = 1.7f;  /* the same, in the trunk's radii */
+static const float THINNEST_SKULL = 0.3f;   /* the same; what is thinner and never swells is an elephant's trunk */
+static const float LONGEST_EAR = 4.5f;      /* from the middle of the skull, in its radii */
+static const float HEAD_IN_RADII = 3.2f;    /* from the nose to the joint, in the head's own radii */
+static const float HEAD_IN_TRUNKS = 1.7f;   /* the same, in the trunk's radii */
+
+typedef struct ball {
+    sinew_vec3 centre;
+    float radius;
+} ball;
 
 static bool ahead_of_legs(const sn_animal *animal, sinew_vec3 point) {
     if (point.z < animal->front - 0.5f * animal->trunk.radius)
@@ -29,7 +35,8 @@ static sinew_vec3 find_muzzle(const sn_animal *animal, sinew_vec3 neck) {
         if (solid->depth[cell] < thinnest)
             continue;
         sinew_vec3 point = sn_voxels_middle(solid, cell);
-        float score = animal->from_trunk.distance[cell] + 2 * solid->depth[cell] + 0.7f * point.z - 0.5f * fabsf(point.x);
+        float score =
+            animal->from_trunk.distance[cell] + 2 * solid->depth[cell] + 0.7f * point.z - 0.5f * fabsf(point.x);
         if (score > best_score && ahead_of_legs(animal, point)) {
             best_score = score;
             best = point;
@@ -61,13 +68,13 @@ static sinew_vec3 find_nose(const sn_animal *animal, sinew_vec3 muzzle) {
 }
 
 /* The point of the axis at which the way back from a tip enters the head or neck, or -1 if it never does. */
-static int junction(const sn_animal *animal, const sn_axis *axis, int cell, sinew_vec3 *root) {
+static int junction(const sn_animal *animal, const sn_axis *axis, int cell) {
     for (; cell >= 0 && isfinite(animal->from_trunk.distance[cell]); cell = animal->from_trunk.previous[cell]) {
-        *root = sn_voxels_middle(&animal->view->solid, cell);
+        sinew_vec3 root = sn_voxels_middle(&animal->view->solid, cell);
         int best = -1;
         float deepest = -1;
         for (int i = 0; i < axis->count; i++) {
-            float within = 1.1f * axis->radii[i] - sn_distance(*root, axis->points[i]);
+            float within = 1.1f * axis->radii[i] - sn_distance(root, axis->points[i]);
             if (within > deepest) {
                 deepest = within;
                 best = i;
@@ -84,8 +91,8 @@ static int last_outgrowth(const sn_animal *animal, const sn_axis *axis) {
     const sn_figure *figure = animal->view->figure;
     int last = 0;
     for (int i = 0; i < figure->tip_count; i++) {
-        sinew_vec3 root, tip = sn_voxels_middle(&animal->view->solid, figure->tips[i].cell);
-        int at = ahead_of_legs(animal, tip) ? junction(animal, axis, figure->tips[i].cell, &root) : -1;
+        sinew_vec3 tip = sn_voxels_middle(&animal->view->solid, figure->tips[i].cell);
+        int at = ahead_of_legs(animal, tip) ? junction(animal, axis, figure->tips[i].cell) : -1;
         if (at > last && at < 3 * axis->count / 4 && figure->tips[i].persistence > 0.4f * axis->radii[at])
             last = at;
     }
@@ -113,7 +120,8 @@ static int skip_trunk(const sn_animal *animal, const sn_axis *axis) {
 
 /* Weighs the head's usual length against a narrowing and a bend of the axis. */
 static int find_joint(const sn_animal *animal, const sn_axis *axis) {
-    int start = skip_trunk(animal, axis), best = axis->count / 2, outgrowth = sn_max_int(last_outgrowth(animal, axis), find_bulge(axis));
+    int start = skip_trunk(animal, axis), best = axis->count / 2,
+        outgrowth = sn_max_int(last_outgrowth(animal, axis), find_bulge(axis));
     float length = sn_min(sn_axis_length(axis, start), 2 * axis->radii[start]), widest = 1, least = INFINITY;
     for (int i = start + 1; i < 4 * axis->count / 5; i++) {
         length += sn_distance(axis->points[i - 1], axis->points[i]);
@@ -136,24 +144,60 @@ static int find_joint(const sn_animal *animal, const sn_axis *axis) {
 }
 
 /* An ear is a tip about as long as the skull's radius, on the skull's upper side. Antlers are longer. */
-static void find_ear(const sn_animal *animal, const sn_axis *axis, int joint, float sign, sinew_marker *ear) {
+static bool find_ear(const sn_animal *animal, const sn_axis *axis, ball skull, float sign, sinew_vec3 *ear) {
     const sn_view *view = animal->view;
-    float radius = axis->radii[joint] + 0.5f, best = -INFINITY;
-    sinew_vec3 skull = axis->points[sn_max_int(joint - (int)(0.5f * radius), 0)];
-    *ear = (sinew_marker){sn_view_onto_surface(view, sn_add_scaled(skull, sn_vec3(0.7f * sign, 0.9f, 0), radius)),
-                          .absent = true};
+    float best = -INFINITY;
     for (int i = 0; i < view->figure->tip_count; i++) {
-        sinew_vec3 root, tip = sn_voxels_middle(&view->solid, view->figure->tips[i].cell);
-        sinew_vec3 offset = sn_scale(sn_sub(tip, skull), 1 / radius);
-        if (offset.x * sign < 0.3f || offset.y < -1 || offset.z > 1.3f || sn_length(offset) > 4.5f)
+        sinew_vec3 tip = sn_voxels_middle(&view->solid, view->figure->tips[i].cell);
+        sinew_vec3 offset = sn_scale(sn_sub(tip, skull.centre), 1 / skull.radius);
+        if (offset.x * sign < 0.3f || offset.y < -1 || offset.z > 1.3f || sn_length(offset) > LONGEST_EAR)
             continue;
-        int at = junction(animal, axis, view->figure->tips[i].cell, &root);
+        int at = junction(animal, axis, view->figure->tips[i].cell);
         float score = -fabsf(sn_length(offset) - 2) - 0.5f * offset.z;
-        if (at >= 0 && sn_distance(axis->points[at], skull) < 1.6f * radius && score > best) {
+        if (at >= 0 && sn_distance(axis->points[at], skull.centre) < 1.6f * skull.radius && score > best) {
             best = score;
-            *ear = (sinew_marker){sn_view_onto_surface(view, sn_add(tip, sn_unit(offset)))};
+            *ear = sn_view_onto_surface(view, sn_add(tip, sn_unit(offset)));
         }
     }
+    return best > -INFINITY;
+}
+
+/* An elephant's ear is too thin for the solid. It is a broad flap beside the skull that is wider than the body. */
+static bool find_flap(const sn_animal *animal, ball skull, float sign, sinew_vec3 *ear) {
+    const sn_view *view = animal->view;
+    float least = sn_max(1.1f * animal->trunk.radius, 1.8f * skull.radius), widest = least;
+    sinew_vec3 rim = skull.centre;
+    for (size_t v = 0; v < view->figure->surface->vertex_count; v++) {
+        sinew_vec3 point = sn_view_from_unit(view, view->figure->surface->positions[v]);
+        float aside = (point.x - skull.centre.x) * sign;
+        if (aside > widest && point.y > animal->trunk.middle.y && fabsf(point.z - skull.centre.z) < aside &&
+            point.y < skull.centre.y + 0.5f * aside && sn_figure_has_vertex(view->figure, v)) {
+            widest = aside;
+            rim = point;
+        }
+    }
+    sinew_vec3 inner = sn_view_onto_surface(view, sn_lerp(rim, skull.centre, 0.3f));
+    if (widest == least || sn_voxels_nearest(&view->solid, rim, 1.5f) >= 0 || sn_voxels_depth(&view->solid, inner) > 2)
+        return false;
+    *ear = rim;
+    return true;
+}
+
+static void find_ears(const sn_animal *animal, const sn_axis *axis, ball skull, sinew_marker ears[2]) {
+    for (int side = 0; side < 2; side++) {
+        float sign = side ? -1 : 1;
+        sinew_vec3 *tip = &ears[side].position;
+        *tip = sn_view_onto_surface(animal->view,
+                                    sn_add_scaled(skull.centre, sn_vec3(0.7f * sign, 0.9f, 0), skull.radius));
+        ears[side].absent = !find_flap(animal, skull, sign, tip) && !find_ear(animal, axis, skull, sign, tip);
+    }
+    if (ears[0].absent == ears[1].absent)
+        return;
+    /* A lone ear stands only if there is something where its twin should be. */
+    sinew_marker *found = &ears[ears[0].absent], *missing = &ears[!ears[0].absent];
+    sinew_vec3 image = sn_add(skull.centre, sn_mirrored(sn_sub(found->position, skull.centre)));
+    missing->position = sn_view_onto_surface(animal->view, image);
+    found->absent = missing->absent = sn_distance(missing->position, image) > 0.3f * skull.radius;
 }
 
 sinew_status sn_animal_find_head(sn_arena *scratch, const sn_animal *animal, sinew_marker *markers) {
@@ -165,9 +209,8 @@ sinew_status sn_animal_find_head(sn_arena *scratch, const sn_animal *animal, sin
     int joint = find_joint(animal, &axis);
     markers[SN_ANIMAL_NOSE].position = sn_view_onto_surface(view, sn_add(nose, sn_unit(sn_sub(nose, muzzle))));
     markers[SN_ANIMAL_HEAD].position = axis.points[joint];
-    sinew_marker *ears = &markers[SN_ANIMAL_EAR_TIPS];
-    find_ear(animal, &axis, joint, 1, &ears[0]);
-    find_ear(animal, &axis, joint, -1, &ears[1]);
-    ears[0].absent = ears[1].absent = ears[0].absent || ears[1].absent;
+    float radius = axis.radii[joint] + 0.5f;
+    ball skull = {axis.points[sn_max_int(joint - (int)(0.5f * radius), 0)], sn_max(radius, 1)};
+    find_ears(animal, &axis, skull, &markers[SN_ANIMAL_EAR_TIPS]);
     return SINEW_OK;
 }

@@ -5,6 +5,8 @@ enum { MOST_ENDS = 6 };
 
 static const float SHORTEST_TAIL = 0.15f; /* in radii of the rump */
 
+static const float ROOTING = 0.2f; /* the same: how far under the skin the tail turns */
+
 typedef struct rump {
     sinew_vec3 centre;
     float radius;
@@ -76,7 +78,8 @@ sinew_status sn_animal_find_tail(sn_arena *scratch, const sn_animal *animal, sin
             continue;
         if (score > best) {
             best = score;
-            base->position = root;
+            base->position = sn_add_scaled(root, sn_unit(offset),
+                                           -sn_clamp(sn_length(offset) - body.radius, 0, ROOTING * body.radius));
             base->doubtful = sn_length(offset) > 2.5f * body.radius + 2;
             *tip = (sinew_marker){ends[i]};
         }
