@@ -67,6 +67,14 @@ int sn_find_worded(const sinew_anatomy *anatomy, sn_words words, sinew_side side
     return best;
 }
 
+int sn_count_children(const sinew_anatomy *anatomy, int bone) {
+    int count = 0;
+    for (int i = bone + 1; i < anatomy->skeleton->count; i++)
+        count +=
+            sn_parent_of(anatomy, i) == bone && !sn_says(anatomy, i, SN_WORD(CONTROL) | SN_WORD(TWIST) | SN_WORD(END));
+    return count;
+}
+
 static void trust_role(sinew_anatomy *anatomy, int bone, sinew_role role, int trust) {
     sn_bone_facts *facts = &anatomy->facts[bone];
     facts->words = chain_words[role.chain];

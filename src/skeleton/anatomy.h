@@ -82,6 +82,9 @@ void sn_clear_chain(sinew_anatomy *anatomy, sinew_chain kind, sinew_side side);
    and end markers never count, and controls only if they must. Of equals it is the first. */
 int sn_find_worded(const sinew_anatomy *anatomy, sn_words words, sinew_side side, int ancestor);
 
+/* Controls, twist bones and end markers do not count. */
+int sn_count_children(const sinew_anatomy *anatomy, int bone);
+
 /* Two limbs that mirror each other, by their top bones. */
 typedef struct sn_limb_pair {
     int tops[2];

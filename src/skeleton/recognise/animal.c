@@ -29,6 +29,12 @@ static float frontness(const sinew_anatomy *anatomy, const sn_limb_pair *a, cons
     return score + 0.3f * sn_unit(sn_sub(a->top, b->top)).z;
 }
 
+static bool hangs_loose(const sinew_anatomy *anatomy, int bone) {
+    int parent = sn_parent_of(anatomy, bone);
+    return anatomy->facts[bone].role.chain == SINEW_CHAIN_NONE &&
+           (parent < 0 || anatomy->facts[parent].side == SINEW_SIDE_MIDDLE);
+}
+
 /* A paw that hangs from a control outside the leg: on the leg's end marker, or named a foot and below the leg. */
 static int find_loose_paw(const sinew_anatomy *anatomy, int top, int tip, sinew_vec3 up) {
     bool marked = sn_says(anatomy, tip, SN_WORD(END));
@@ -42,7 +48,7 @@ static int find_loose_paw(const sinew_anatomy *anatomy, int top, int tip, sinew_
                     (!marked && sn_says(anatomy, i, SN_WORD(LEG)) && sn_dot(offset, up) < -0.7f * distance);
         if (fits && distance < least && anatomy->skeleton->bones[i].deforms && !sn_says(anatomy, i, SN_WORD(END)) &&
             anatomy->facts[i].side == anatomy->facts[top].side && !sn_bone_is_under(anatomy->skeleton, i, top) &&
-            !sn_is_below(anatomy, top, i) && !sn_is_below(anatomy, i, best)) {
+            !sn_is_below(anatomy, top, i) && hangs_loose(anatomy, i)) {
             best = i;
             least = distance;
         }
@@ -126,7 +132,8 @@ bool sn_recognise_animal(sinew_anatomy *anatomy, const sn_limb_pair *pairs, int 
     sinew_vec3 up = up_of(pairs);
     sn_words words = pairs[0].words | pairs[1].words;
     if (!stand_together(&pairs[0], &pairs[1], up)) {
-        if (!(words & SN_WORD(FRONT)) || !(words & SN_WORD(BACK)))
+        if (!(words & SN_WORD(FRONT)) || !(words & SN_WORD(BACK)) ||
+            fabsf(pairs[0].tip.y - pairs[1].tip.y) > 0.3f * pairs[1].reach)
             return false;
         up = sn_vec3(0, 1, 0); /* legs spread flat, as a lizard's */
     } else if (count > 2 && pairs[2].reach > 0.7f * pairs[1].reach && stand_together(&pairs[1], &pairs[2], up)) {
@@ -147,5 +154,7 @@ bool sn_recognise_animal(sinew_anatomy *anatomy, const sn_limb_pair *pairs, int 
                 return drop_legs(anatomy);
         }
     }
+    if (anatomy->convention != SINEW_NAMES_BIPED)
+        anatomy->convention = SINEW_NAMES_OTHER; /* a few names were a person's by chance */
     return true;
 }

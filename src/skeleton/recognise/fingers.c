@@ -10,13 +10,6 @@ static float bone_length(const sinew_anatomy *anatomy, int bone) {
     return next < 0 ? 0 : sn_distance(sn_head_of(anatomy, bone), sn_head_of(anatomy, next));
 }
 
-static int count_children(const sinew_anatomy *anatomy, int bone) {
-    int count = 0;
-    for (int i = bone + 1; i < anatomy->skeleton->count; i++)
-        count += sn_parent_of(anatomy, i) == bone && !sn_says(anatomy, i, PASSED_OVER);
-    return count;
-}
-
 /* Passes over a bone in the palm that is named like its finger: it starts near the wrist, and is long. */
 static int knuckle_of(const sinew_anatomy *anatomy, int hand, int bone) {
     int next = anatomy->facts[bone].next, links = 0;
@@ -52,7 +45,7 @@ static int find_branches(const sinew_anatomy *anatomy, int hand, int branches[MO
     int count = 0;
     for (int i = hand + 1; i < anatomy->skeleton->count && count < MOST_BRANCHES; i++) {
         if (!sn_is_below(anatomy, i, hand) || sn_says(anatomy, i, PASSED_OVER | SN_WORD(PALM) | SN_WORD(HAND)) ||
-            count_children(anatomy, i) > 1 || (anatomy->facts[i].next < 0 && !sn_says(anatomy, i, SN_WORD(FINGER))))
+            sn_count_children(anatomy, i) > 1 || (anatomy->facts[i].next < 0 && !sn_says(anatomy, i, SN_WORD(FINGER))))
             continue;
         bool free = true;
         for (int bone = i; bone != hand; bone = sn_parent_of(anatomy, bone))

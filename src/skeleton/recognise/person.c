@@ -44,8 +44,8 @@ static int next_joint(const sinew_anatomy *anatomy, int bone, sn_words passed) {
 
 /* Palms side by side are the roots of fingers, not a hand. */
 static bool is_one_of_many(const sinew_anatomy *anatomy, int bone) {
-    sn_words of_hands = SN_WORD(PALM) | SN_WORD(FINGER) | SN_WORDS_OF_FINGERS;
-    for (int i = 0; sn_says(anatomy, bone, of_hands) && i < anatomy->skeleton->count; i++)
+    sn_words of_hands = SN_WORD(PALM) | SN_WORD(FINGER) | (SN_WORDS_OF_FINGERS & ~SN_WORD(THUMB));
+    for (int i = 0; sn_says(anatomy, bone, of_hands | SN_WORD(THUMB)) && i < anatomy->skeleton->count; i++)
         if (i != bone && sn_parent_of(anatomy, i) == sn_parent_of(anatomy, bone) && sn_says(anatomy, i, of_hands))
             return true;
     return false;
@@ -97,6 +97,8 @@ static limb limb_by_lengths(const sinew_anatomy *anatomy, int top) {
             break;
         float product = sn_distance(sn_head_of(anatomy, upper), sn_head_of(anatomy, lower)) *
                         sn_distance(sn_head_of(anatomy, lower), sn_head_of(anatomy, end));
+        if (sn_count_children(anatomy, end) > 2)
+            product *= 3; /* fingers or toes start here */
         if (product > greatest) {
             best = (limb){upper, lower, end};
             greatest = product;
@@ -108,8 +110,12 @@ static limb limb_by_lengths(const sinew_anatomy *anatomy, int top) {
 }
 
 /* Legs point away from the arms. */
+static float hang_from(const sn_limb_pair *pair, const sn_limb_pair *other) {
+    return sn_dot(sn_unit(sn_sub(pair->tip, pair->top)), sn_unit(sn_sub(pair->top, other->top)));
+}
+
 static float legness(const sn_limb_pair *pair, const sn_limb_pair *other) {
-    return sn_dot(sn_unit(sn_sub(pair->tip, pair->top)), sn_unit(sn_sub(pair->top, other->top))) +
+    return hang_from(pair, other) +
            2 * (float)(((pair->words & SN_WORDS_OF_LEGS) != 0) - ((pair->words & SN_WORDS_OF_ARMS) != 0));
 }
 
@@ -117,7 +123,9 @@ static bool fill_from_pairs(const sinew_anatomy *anatomy, const sn_limb_pair *pa
     if (count < 2)
         return false;
     int legs = legness(&pairs[0], &pairs[1]) >= legness(&pairs[1], &pairs[0]) ? 0 : 1;
-    if (legness(&pairs[legs], &pairs[!legs]) < 0.7f)
+    bool upright = !(pairs[legs].reach > 0) || hang_from(&pairs[legs], &pairs[!legs]) > 0.7f;
+    bool all_legs = (pairs[!legs].words & SN_WORDS_OF_LEGS) && !(pairs[!legs].words & SN_WORDS_OF_ARMS);
+    if (!upright || all_legs || legness(&pairs[legs], &pairs[!legs]) < 0.7f)
         return false;
     for (int kind = ARMS; kind <= LEGS; kind++) {
         if (limbs[kind][0].upper >= 0 && limbs[kind][1].upper >= 0)

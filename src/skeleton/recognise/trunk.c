@@ -62,10 +62,8 @@ static int branch_toward(const sinew_anatomy *anatomy, int parent, sinew_vec3 fr
 static int head_by_shape(const sinew_anatomy *anatomy, const girdle *arms, const girdle *legs) {
     int bone = branch_toward(anatomy, arms->fork, legs->centre, sn_unit(sn_sub(arms->centre, legs->centre)));
     for (float before = 0; bone >= 0;) {
-        int next = anatomy->facts[bone].next, children = 0;
-        for (int i = bone + 1; i < anatomy->skeleton->count; i++)
-            children += sn_parent_of(anatomy, i) == bone;
-        if (next < 0 || children > 1 || sn_says(anatomy, next, SN_WORD(END) | SN_WORD(JAW)))
+        int next = anatomy->facts[bone].next;
+        if (next < 0 || sn_count_children(anatomy, bone) > 1 || sn_says(anatomy, next, SN_WORD(END) | SN_WORD(JAW)))
             break;
         float length = sn_distance(sn_head_of(anatomy, bone), sn_head_of(anatomy, next));
         if (before > 0 && anatomy->facts[next].next < 0 && length > 1.4f * before)
@@ -149,8 +147,11 @@ static int find_jaw(const sinew_anatomy *anatomy, int head) {
 
 static void take_appendages(sinew_anatomy *anatomy, const girdle *arms, const girdle *legs, int head) {
     int tail = sn_find_worded(anatomy, SN_WORD(TAIL), SINEW_SIDE_MIDDLE, -1);
-    if (tail < 0 && anatomy->plan == SINEW_PLAN_QUADRUPED)
+    if (tail < 0 && anatomy->plan == SINEW_PLAN_QUADRUPED) {
         tail = branch_toward(anatomy, legs->fork, legs->centre, sn_unit(sn_sub(legs->centre, arms->centre)));
+        if (sn_says(anatomy, tail, SN_WORD(SPINE) | SN_WORD(BACK) | SN_WORD(PELVIS)))
+            tail = -1;
+    }
     if (!sn_is_below(anatomy, tail, head))
         take_run(anatomy, SINEW_CHAIN_TAIL, SINEW_SIDE_MIDDLE, tail);
     if (head < 0)
