@@ -4,6 +4,7 @@
 
 #include <json.h>
 #include <sinew/sinew.h>
+#include <stdio.h>
 
 #define CLI_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
@@ -43,7 +44,8 @@ struct cli {
     cli_given *given;
     int given_count;
     bool json, quiet;
-    bool misused; /* a flag's value was wrong, and that has been said */
+    bool misused;  /* a flag's value was wrong, and that has been said */
+    FILE *reports; /* where --json goes */
     json_object *warnings;
     double started, progress_shown;
     bool progress_on_screen;
@@ -73,6 +75,7 @@ void cli_say(cli *run, const char *format, ...) CLI_PRINTF(2);        /* silent 
 /* Shows the warnings and the failure, naming `file`; under --json also as an object. Returns CLI_FAILED. */
 int cli_fail(cli *run, const char *file);                                             /* the context's error */
 int cli_fail_with(cli *run, const char *file, const char *format, ...) CLI_PRINTF(3); /* the command's own */
+void cli_warn(cli *run, const char *file, const char *code, const char *format, ...) CLI_PRINTF(4);
 /* Shows the context's warnings, keeps them for the report, and resets the context. */
 void cli_flush_warnings(cli *run, const char *file);
 /* Ends the work on `file`: flushes warnings and, under --json, prints `report` with "model" and "warnings" added.
@@ -82,6 +85,11 @@ bool cli_show_progress(void *run, const char *stage, float done);
 double cli_seconds(void);
 /* Text that lives as long as the run. */
 const char *cli_format(cli *run, const char *format, ...) CLI_PRINTF(2);
+void cli_free_texts(cli *run);
+/* The text as one word of a shell command, for messages that suggest one. */
+const char *cli_shell_word(cli *run, const char *text);
+/* The last dot of the file's name, or the path's end. */
+const char *cli_path_ending(const char *path);
 /* JSON values: text with any bytes that are not UTF-8 replaced, and a number with a float's digits. */
 json_object *cli_json_text(const char *text);
 json_object *cli_json_number(double value);

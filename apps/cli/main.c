@@ -89,7 +89,7 @@ int main(int count, char **words) {
             print_overview(stdout);
         return CLI_DONE;
     }
-    cli run = {.command = find_command(first), .started = cli_seconds()};
+    cli run = {.command = find_command(first), .reports = stdout, .started = cli_seconds()};
     if (!run.command) {
         if (count > 1)
             fprintf(stderr, "sinew: there is no command \"%s\".\n\n", first);
@@ -99,9 +99,7 @@ int main(int count, char **words) {
     run.operands = calloc((size_t)count, sizeof *run.operands);
     run.given = calloc((size_t)count, sizeof *run.given);
     int code = run.operands && run.given ? run_command(&run, count - 2, words + 2) : CLI_FAILED;
-    for (size_t i = 0; i < run.text_count; i++)
-        free(run.texts[i]);
-    free(run.texts);
+    cli_free_texts(&run);
     free(run.given);
     free(run.operands);
     json_object_put(run.warnings);

@@ -69,6 +69,26 @@ const char *cli_format(cli *run, const char *format, ...) {
     return run->texts[run->text_count++] = text;
 }
 
+void cli_free_texts(cli *run) {
+    for (size_t i = 0; i < run->text_count; i++)
+        free(run->texts[i]);
+    free(run->texts);
+}
+
+const char *cli_shell_word(cli *run, const char *text) {
+    const char *word = text[0] == '-' ? cli_format(run, "./%s", text) : text, *quoted = "";
+    if (!word[strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./")])
+        return word;
+    for (const char *quote; (quote = strchr(word, '\'')); word = quote + 1)
+        quoted = cli_format(run, "%s%.*s'\\''", quoted, (int)(quote - word), word);
+    return cli_format(run, "'%s%s'", quoted, word);
+}
+
+const char *cli_path_ending(const char *path) {
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path, *dot = strrchr(name, '.');
+    return dot && dot != name ? dot : name + strlen(name);
+}
+
 int cli_usage_error(cli *run, const char *format, ...) {
     FORMAT_MESSAGE(text, format);
     print_line(run, "sinew %s: %s. See `sinew %s --help`.", run->command->name, text, run->command->name);
@@ -113,24 +133,30 @@ json_object *cli_json_number(double value) {
     return isfinite(value) ? json_object_new_double_s(value, digits) : NULL;
 }
 
-/* Library messages about a file start with its path already. */
+/* A library message may start with a path already: the file's own, or that of another such as its rig file. */
 static void print_about(cli *run, const char *kind, const char *file, const char *text) {
-    if (!file || strstr(text, file))
+    size_t stem = file ? (size_t)(cli_path_ending(file) - file) : 0;
+    if (!file || (strncmp(text, file, stem) == 0 && strstr(text + stem, ": ")))
         print_line(run, "%s: %s", kind, text);
     else
         print_line(run, "%s: %s: %s", kind, file, text);
 }
 
-void cli_flush_warnings(cli *run, const char *file) {
+void cli_warn(cli *run, const char *file, const char *code, const char *format, ...) {
+    FORMAT_MESSAGE(text, format);
+    print_about(run, "warning", file, text);
+    json_object *entry = json_object_new_object();
+    json_object_object_add(entry, "code", cli_json_text(code));
+    json_object_object_add(entry, "text", cli_json_text(text));
     if (!run->warnings)
         run->warnings = json_object_new_array();
+    json_object_array_add(run->warnings, entry);
+}
+
+void cli_flush_warnings(cli *run, const char *file) {
     for (size_t i = 0; i < sinew_context_warning_count(run->context); i++) {
         sinew_warning warning = sinew_context_warning(run->context, i);
-        print_about(run, "warning", file, warning.text);
-        json_object *entry = json_object_new_object();
-        json_object_object_add(entry, "code", cli_json_text(warning.code));
-        json_object_object_add(entry, "text", cli_json_text(warning.text));
-        json_object_array_add(run->warnings, entry);
+        cli_warn(run, file, warning.code, "%s", warning.text);
     }
     sinew_context_reset(run->context);
     if (cli_interrupted())
@@ -143,11 +169,11 @@ int cli_finish(cli *run, const char *file, json_object *report) {
     json_object *whole = json_object_new_object();
     json_object_object_add(whole, "model", file ? cli_json_text(file) : NULL);
     json_object_object_foreach(report, key, value) json_object_object_add(whole, key, json_object_get(value));
-    json_object_object_add(whole, "warnings", run->warnings);
+    json_object_object_add(whole, "warnings", run->warnings ? run->warnings : json_object_new_array());
     run->warnings = NULL;
     if (run->json) {
-        puts(json_object_to_json_string_ext(whole, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE));
-        fflush(stdout);
+        fprintf(run->reports, "%s\n", json_object_to_json_string_ext(whole, JSON_C_TO_STRING_NOSLASHESCAPE));
+        fflush(run->reports);
     }
     json_object_put(whole);
     json_object_put(report);

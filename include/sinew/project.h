@@ -11,6 +11,16 @@ extern "C" {
 
 typedef struct sinew_project sinew_project;
 
+enum {
+    SINEW_SETTING_FINGERS = 1,
+    SINEW_SETTING_SPINE = 2,
+    SINEW_SETTING_NECK = 4,
+    SINEW_SETTING_TAIL = 8,
+    SINEW_SETTING_EARS = 16,
+    SINEW_SETTING_JAW = 32,
+    SINEW_SETTING_TWIST = 64,
+};
+
 typedef struct sinew_project_options {
     size_t size;
     const sinew_load_options *load;
@@ -18,7 +28,8 @@ typedef struct sinew_project_options {
     bool fresh;           /* do not read the rig file; saving keeps the old one as a backup */
 
     /* Each of the following overrules the rig file. */
-    const sinew_template_settings *settings; /* only its template, facing and up, where they are not AUTO */
+    const sinew_template_settings *settings; /* its template, facing and up, where they are not AUTO */
+    unsigned given_settings;                 /* a sum of SINEW_SETTING_… values: the other fields that count */
     const char *prefix;                      /* put before each bone's name in the rigged model */
     const char *const *excluded;             /* names of meshes or nodes: see sinew_rig_options */
     size_t excluded_count;
@@ -26,7 +37,7 @@ typedef struct sinew_project_options {
 
 SINEW_API sinew_project_options sinew_project_defaults(void);
 
-/* Loads the model, and its rig file if there is one, whose weights it makes again. Without one the rig is empty.
+/* Loads the model, and its rig file if there is one, whose weights it makes again. Otherwise the rig has no bones.
    Given a `<model>_Rigged.glb` whose rig file and still model lie beside it, it opens those. If the model has changed
    since the rig file was saved, it warns with the code "model-changed". */
 SINEW_API sinew_status sinew_project_open(sinew_context *context, const char *path,
@@ -52,7 +63,7 @@ SINEW_API sinew_status sinew_project_adopt_model_rig(sinew_context *context, sin
    weights is completed first. An adopted skeleton that was not edited keeps its nodes and clips. */
 SINEW_API sinew_status sinew_project_rigged_model(sinew_context *context, sinew_project *project, sinew_model **model);
 
-/* Writes the rig file. */
+/* Writes the rig file. If that would lose work, as after `fresh`, the old one is kept as `.bak`, with a warning. */
 SINEW_API sinew_status sinew_project_save(sinew_context *context, sinew_project *project);
 
 /* Whether the rig has changed since it was opened or saved. */

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "base/maths.h"
 
 enum { CHUNK = 16 << 20 }; /* between looks at cancellation */
@@ -134,6 +135,14 @@ sinew_status sn_write_file(sinew_context *context, const char *path, const sn_by
     free(linked);
     sn_arena_free(&scratch);
     return status;
+}
+
+uint64_t sn_file_stamp(const char *path) {
+    struct stat facts;
+    if (stat(path, &facts) != 0)
+        return 0;
+    const int64_t marks[] = {(int64_t)facts.st_ino, facts.st_size, facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec};
+    return sn_hash(0, marks, sizeof marks) | 1;
 }
 
 bool sn_file_exists(const char *path) { return access(path, F_OK) == 0; }

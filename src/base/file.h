@@ -15,6 +15,9 @@ sinew_status sn_read_file(sn_arena *arena, const char *path, size_t limit, sn_by
 /* Writes the runs one after another. The file appears whole or not at all, also on a full disk or a cancel. */
 sinew_status sn_write_file(sinew_context *context, const char *path, const sn_bytes *runs, size_t run_count);
 
+/* Differs once the file has been written or replaced. 0 if it is not there. */
+uint64_t sn_file_stamp(const char *path);
+
 bool sn_file_exists(const char *path);
 bool sn_is_folder(const char *path);
 

@@ -16,6 +16,9 @@ bool sn_starts_with_folded(const char *text, const char *start);
 bool sn_ends_with_folded(const char *text, const char *end);
 bool sn_equals_folded(const char *a, const char *b);
 
+/* The bytes in the UTF-8 character at `text`, or 0 if none starts there. */
+size_t sn_utf8_length(const char *text);
+
 /* The part after the last slash. */
 const char *sn_path_name(const char *path);
 

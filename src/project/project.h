@@ -1,0 +1,20 @@
+/* The inside of sinew_project. */
+#ifndef SN_PROJECT_PROJECT_H
+#define SN_PROJECT_PROJECT_H
+
+#include "formats/rig_file/rig_file.h"
+#include "sinew/project.h"
+
+struct sinew_project {
+    sn_arena memory;
+    const char *model_path, *rig_path, *output_path;
+    uint64_t model_stamp;
+    sinew_model *model;
+    sinew_rig *rig;
+    sn_rig_job job;
+    bool resumed;
+    bool keeps_backup; /* the next save would lose something that the rig file holds */
+    uint64_t saved_revision;
+};
+
+#endif
