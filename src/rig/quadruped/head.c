@@ -205,7 +205,13 @@ sinew_status sn_animal_find_head(sn_arena *scratch, const sn_animal *animal, sin
     sinew_vec3 neck = markers[SN_ANIMAL_NECK].position, muzzle = find_muzzle(animal, neck),
                nose = find_nose(animal, muzzle);
     sn_axis axis = {0};
-    SN_TRY(sn_animal_medial_axis(scratch, view, nose, neck, &axis));
+    const int rough_steps = 16;
+    for (int i = 0; animal->rough && i <= rough_steps; i++) {
+        sinew_vec3 point = sn_lerp(nose, neck, (float)i / (float)rough_steps);
+        sn_axis_add(&axis, point, sn_voxels_depth(&view->solid, point));
+    }
+    if (!animal->rough)
+        SN_TRY(sn_animal_medial_axis(scratch, view, nose, neck, &axis));
     int joint = find_joint(animal, &axis);
     markers[SN_ANIMAL_NOSE].position = sn_view_onto_surface(view, sn_add(nose, sn_unit(sn_sub(nose, muzzle))));
     markers[SN_ANIMAL_HEAD].position = axis.points[joint];

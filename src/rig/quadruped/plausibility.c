@@ -9,25 +9,34 @@ typedef struct body_end {
     float paired_tips;
 } body_end;
 
+/* A leg stands upright on the ground, and is longer than a fin or a bump and thinner than the trunk. */
+static float leg_cost(const sn_animal *animal, const sn_leg *leg, float back) {
+    const sn_axis *axis = &leg->axis;
+    sinew_vec3 sole = axis->points[0], top = sn_axis_end(axis);
+    float lean = hypotf(top.x - sole.x, top.z - sole.z) / back, radius = axis->radii[axis->count / 3];
+    return (leg->found ? 0.5f * sn_misfit((sole.y - animal->ground) / back, -1, 0.1f, 0.12f) : 2.5f) +
+           0.3f * sn_misfit(lean, 0, 0.4f, 0.2f) + 0.3f * sn_misfit((float)axis->count / back, 0.16f, 2, 0.05f) +
+           0.4f * sn_misfit((float)axis->count / radius, 1.5f, INFINITY, 0.4f) +
+           0.4f * sn_misfit(radius / animal->trunk.radius, 0, 0.55f, 0.2f);
+}
+
 float sn_animal_stance_cost(const sn_animal *animal) {
     const sn_trunk *trunk = &animal->trunk;
-    float cost = 0, back = sn_max(trunk->back - animal->ground, 1), span = animal->front - animal->rear, width = 0;
+    float cost = 0, back = sn_max(trunk->back - animal->ground, 1), span = animal->front - animal->rear, width = 0,
+          fused = 0;
     for (int i = 0; i < SN_LEGS; i++) {
-        const sn_axis *axis = &animal->legs[i].axis;
-        sinew_vec3 sole = axis->points[0], top = sn_axis_end(axis);
-        float lean = hypotf(top.x - sole.x, top.z - sole.z) / back;
-        cost += animal->legs[i].found ? 0.5f * sn_misfit((sole.y - animal->ground) / back, -1, 0.1f, 0.12f) : 2.5f;
-        cost += 0.3f * sn_misfit(lean, 0, 0.4f, 0.2f) + (animal->legs[i].fused ? 0.3f : 0);
-        cost += 0.3f * sn_misfit((top.y - sole.y) / back, 0.12f, 1, 0.05f);
-        width += fabsf(top.x) / 2;
+        cost += leg_cost(animal, &animal->legs[i], back);
+        width += fabsf(sn_axis_end(&animal->legs[i].axis).x) / 2;
+        fused += (float)animal->legs[i].fused;
     }
+    cost += 0.2f * sn_square(fused); /* with all four fused it has two legs, seen from the side */
     for (int i = 0; i < SN_LEGS; i += 2) {
         float apart = sn_axis_end(&animal->legs[i].axis).z - sn_axis_end(&animal->legs[i + 1].axis).z;
         cost += 0.5f * sn_misfit(fabsf(apart) / sn_max(span, 1), 0, 0.35f, 0.15f);
     }
     cost += 0.5f * sn_misfit(animal->ground / back, -1, 0.15f, 0.25f);
     cost += sn_misfit((trunk->belly - animal->ground) / back, 0.12f, 0.75f, 0.07f);
-    cost += sn_misfit(span / back, 0.35f, 3, 0.12f);
+    cost += sn_misfit(span / back, 0.35f, 2.5f, 0.12f);
     cost += sn_misfit(width / sn_max(span, 1), 0, 1, 0.3f);
     cost += sn_misfit(trunk->radius / sn_max(span, 1), 0.11f, 1, 0.03f);
     return cost + sn_misfit(back / sn_max(animal->view->high.y, 1), 0.4f, 2, 0.08f);

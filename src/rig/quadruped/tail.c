@@ -61,8 +61,9 @@ sinew_status sn_animal_find_tail(sn_arena *scratch, const sn_animal *animal, sin
     const sn_view *view = animal->view;
     rump body = find_rump(animal);
     sinew_vec3 ends[MOST_ENDS], backward = sn_unit(sn_vec3(0, 0.5f, -1));
-    int count;
-    SN_TRY(sn_animal_rear_ends(scratch, animal, ends, MOST_ENDS, &count));
+    int count = 0;
+    if (!animal->rough)
+        SN_TRY(sn_animal_rear_ends(scratch, animal, ends, MOST_ENDS, &count));
     sinew_marker *base = &markers[SN_ANIMAL_TAIL_BASE], *tip = &markers[SN_ANIMAL_TAIL_TIP];
     float skin = sn_voxels_run(&view->solid, body.centre, backward), best = sn_max(SHORTEST_TAIL * body.radius, 2);
     base->position = sn_add_scaled(body.centre, backward, 0.8f * skin);

@@ -25,11 +25,14 @@ static const sinew_marker_info MARKERS[SN_ANIMAL_MARKERS] = {
 };
 
 static const float SURE_FACING = 1;
+static const float HOPELESS_COST = 9; /* beyond it the shape is something else, and a rough guess will do */
 
-/* Above the belly the leg is taken to go straight up. */
+/* Above the belly the leg is hidden, and is taken to go on at half its slope. */
 static sinew_vec3 leg_at(const sn_axis *axis, float height) {
-    int level = sn_clamp_int((int)(height - axis->points[0].y + 0.5f), 0, (axis->count - 1) * 9 / 10);
-    return sn_vec3(axis->points[level].x, height, axis->points[level].z);
+    int last = (axis->count - 1) * 9 / 10, level = sn_clamp_int((int)(height - axis->points[0].y + 0.5f), 0, last);
+    sinew_vec3 point = axis->points[level], lower = axis->points[last / 2];
+    float slope = level == last ? sn_clamp((point.z - lower.z) / sn_max(point.y - lower.y, 1), -1, 1) : 0;
+    return sn_vec3(point.x, height, point.z + 0.5f * slope * (height - point.y));
 }
 
 static sinew_vec3 find_toes(const sn_view *view, const sn_axis *axis) {
@@ -77,7 +80,7 @@ static sinew_status measure_from_trunk(sn_arena *scratch, sn_animal *animal) {
     const sn_view *view = animal->view;
     animal->from_trunk = view->figure->from_core;
     int middle = sn_voxels_nearest(&view->solid, animal->trunk.middle, 2);
-    if (middle < 0 || sn_voxels_middle(&view->solid, animal->from_trunk.order[0]).z < animal->front)
+    if (animal->rough || middle < 0 || sn_voxels_middle(&view->solid, animal->from_trunk.order[0]).z < animal->front)
         return SINEW_OK;
     return sn_voxels_paths(scratch, &view->solid, (sn_path_options){.source = middle}, &animal->from_trunk);
 }
@@ -94,6 +97,7 @@ static sinew_status fit_animal(sn_arena *scratch, const sn_view *view, sn_fit *f
     /* A table has four legs too, but nothing that reaches out beyond them. */
     float overhang = sn_max(view->high.z - animal->front, animal->rear - view->low.z);
     fit->cost += sn_misfit(overhang / sn_max(animal->front - animal->rear, 1), 0.4f, INFINITY, 0.1f);
+    animal->rough = fit->cost > HOPELESS_COST;
     SN_TRY(measure_from_trunk(scratch, animal));
     SN_TRY(sn_animal_find_head(scratch, animal, fit->markers));
     SN_TRY(sn_animal_find_tail(scratch, animal, fit->markers));
