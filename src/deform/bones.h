@@ -46,6 +46,9 @@ static inline int sn_joint_at(const sn_posed_bone *bone, sinew_vec3 point, float
 /* The shortest rotation that takes +Y to the unit `direction`, after a turn of `roll` about Y. */
 sinew_matrix sn_roll_frame(sinew_vec3 direction, float roll);
 
+/* A point of a cubic curve, and a third of its derivative. */
+sinew_vec3 sn_bezier_point(const sinew_vec3 controls[4], float t, sinew_vec3 *tangent);
+
 /* Writes a curved bone's joints in its own frame, at rest or posed. */
 void sn_curve_joints(const sn_posed_bone *bones, int index, const sinew_bone_curve *curve, bool posed,
                      sinew_matrix *joints);

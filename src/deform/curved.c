@@ -1,7 +1,6 @@
 /* The joints of a curved bone, which lie on a cubic Bezier curve whose handles follow the neighbouring bones.
    The results are those of Blender's bendy bones with automatic handles; docs/deform.md has the rules. */
 #include "deform/bones.h"
-#include "skeleton/skeleton.h"
 
 enum { LENGTH_CHORDS = 32 };
 
@@ -60,7 +59,7 @@ static handle handle_toward(const sn_posed_bone *neighbour, bool is_next, bool p
     return (handle){direction, curved && !is_next ? 0 : twist_about(direction, &frame)};
 }
 
-static sinew_vec3 bezier_point(const sinew_vec3 controls[4], float t, sinew_vec3 *tangent) {
+sinew_vec3 sn_bezier_point(const sinew_vec3 controls[4], float t, sinew_vec3 *tangent) {
     sinew_vec3 a = sn_lerp(controls[0], controls[1], t), b = sn_lerp(controls[1], controls[2], t);
     sinew_vec3 before = sn_lerp(a, b, t), after = sn_lerp(b, sn_lerp(controls[2], controls[3], t), t);
     *tangent = sn_sub(after, before);
@@ -80,7 +79,7 @@ static void space_joints(const sinew_vec3 controls[4], int segments, float growt
     float lengths[LENGTH_CHORDS + 1] = {0}, marks[SINEW_MAX_SEGMENTS + 1] = {0};
     sinew_vec3 last = controls[0], tangent;
     for (int i = 1; i <= LENGTH_CHORDS; i++) {
-        sinew_vec3 point = bezier_point(controls, (float)i / LENGTH_CHORDS, &tangent);
+        sinew_vec3 point = sn_bezier_point(controls, (float)i / LENGTH_CHORDS, &tangent);
         lengths[i] = lengths[i - 1] + sn_distance(last, point);
         last = point;
     }
@@ -139,7 +138,7 @@ void sn_curve_joints(const sn_posed_bone *bones, int index, const sinew_bone_cur
     space_joints(controls, bone->segments, growth, parameters);
     for (int i = 0; i <= bone->segments; i++) {
         float along = (float)i / (float)bone->segments;
-        sinew_vec3 tangent, point = bezier_point(controls, parameters[i], &tangent);
+        sinew_vec3 tangent, point = sn_bezier_point(controls, parameters[i], &tangent);
         if (i == 0 || i == bone->segments)
             tangent = end_tangent(controls, tangent);
         float roll = sn_mix(handles[0].roll + curve->roll_in, handles[1].roll + curve->roll_out, along);

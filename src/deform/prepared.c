@@ -8,7 +8,7 @@
 
 _Static_assert(SINEW_SKIN_BLOCK == SN_LANES, "a block fills the lanes");
 
-enum { STILL_BONE = UINT16_MAX, MOST_BLOCK_BONES = SN_LANES * SINEW_MAX_INFLUENCES };
+enum { STILL_BONE = UINT16_MAX };
 
 typedef struct sorted_vertex {
     uint16_t bones[SINEW_MAX_INFLUENCES]; /* ascending, then zeros */
@@ -72,11 +72,41 @@ static float *copy_to_lane(float *lane, const void *items, size_t stride, size_t
     return lane;
 }
 
+static sinew_status list_runs(sinew_prepared_skin *prepared, const sorted_vertex *sorted) {
+    sn_arena *memory = &prepared->memory;
+    sn_skin_run next = {0};
+    size_t last_count = 0;
+    for (; next.first_vertex < prepared->vertex_count; next.first_vertex += SN_LANES) {
+        if (!SN_RESERVE(memory, prepared->bones, next.first_bone + SN_MOST_RUN_BONES))
+            return sn_arena_status(memory);
+        uint16_t *set = &prepared->bones[next.first_bone];
+        size_t count = (size_t)block_bones(sorted, prepared->vertex_count, next.first_vertex / SN_LANES, set);
+        if (count != last_count || memcmp(set - count, set, count * sizeof *set) != 0) {
+            if (!SN_PUSH(memory, prepared->runs, prepared->run_count, next))
+                return sn_arena_status(memory);
+            next.first_bone += last_count = count;
+        }
+        next.first_float += ((size_t)prepared->vertex_rows + count) * SN_LANES;
+    }
+    if (SN_RESERVE(memory, prepared->runs, prepared->run_count + 1))
+        prepared->runs[prepared->run_count] = next;
+    prepared->rows = SN_NEW(memory, float, next.first_float);
+    return sn_arena_status(memory);
+}
+
+const sn_skin_run *sn_find_run(const sinew_prepared_skin *prepared, size_t vertex) {
+    const sn_skin_run *run = prepared->runs;
+    for (size_t count = prepared->run_count; count > 1; count -= count / 2)
+        if (run[count / 2].first_vertex <= vertex)
+            run += count / 2;
+    return run;
+}
+
 static void fill_lane(sinew_prepared_skin *prepared, const sinew_influences *influences, const sinew_vertices *rest,
                       size_t place, size_t vertex) {
-    size_t block = place / SN_LANES, start = prepared->bone_starts[block];
-    size_t bone_count = prepared->bone_starts[block + 1] - start;
-    float *lane = &prepared->rows[(block * (size_t)prepared->vertex_rows + start) * SN_LANES + place % SN_LANES];
+    const sn_skin_run *run = sn_find_run(prepared, place);
+    size_t start = run->first_bone, bone_count = run[1].first_bone - start;
+    float *lane = &prepared->rows[sn_block_start(prepared, run, place) + place % SN_LANES];
     lane = copy_to_lane(lane, rest->positions, rest->position_stride, vertex, 3);
     lane = copy_to_lane(lane, rest->normals, rest->normal_stride, vertex, 3);
     lane = copy_to_lane(lane, rest->tangents, rest->tangent_stride, vertex, 4);
@@ -97,10 +127,9 @@ static void fill_lane(sinew_prepared_skin *prepared, const sinew_influences *inf
 
 static sinew_status prepare(sinew_prepared_skin *prepared, sinew_influences influences, sinew_vertices rest) {
     sn_arena *memory = &prepared->memory;
-    size_t count = prepared->vertex_count, block_count = (count + SN_LANES - 1) / SN_LANES;
+    size_t count = prepared->vertex_count;
     sorted_vertex *sorted = SN_NEW_UNCLEARED(memory, sorted_vertex, count);
     prepared->remap = SN_NEW_UNCLEARED(memory, uint32_t, count);
-    prepared->bone_starts = SN_NEW(memory, size_t, block_count + 1);
     SN_TRY(sn_arena_status(memory));
     SN_TRY(sn_begin_stage(memory->context, "Sorting vertices"));
     for (size_t vertex = 0; vertex < count; vertex++)
@@ -108,15 +137,7 @@ static sinew_status prepare(sinew_prepared_skin *prepared, sinew_influences infl
     qsort(sorted, count, sizeof *sorted, by_bones);
     SN_TRY(sn_progress(memory->context, 0.7f));
 
-    size_t bone_total = 0;
-    for (size_t block = 0; block < block_count; block++) {
-        if (!SN_RESERVE(memory, prepared->bones, bone_total + MOST_BLOCK_BONES))
-            return sn_arena_status(memory);
-        bone_total += (size_t)block_bones(sorted, count, block, &prepared->bones[bone_total]);
-        prepared->bone_starts[block + 1] = bone_total;
-    }
-    prepared->rows = SN_NEW(memory, float, (block_count * (size_t)prepared->vertex_rows + bone_total) * SN_LANES);
-    SN_TRY(sn_arena_status(memory));
+    SN_TRY(list_runs(prepared, sorted));
     for (size_t place = 0; place < count; place++)
         fill_lane(prepared, &influences, &rest, place, sorted[place].vertex);
     sn_arena_release(memory, sorted);

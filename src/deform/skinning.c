@@ -21,6 +21,8 @@ static sinew_quat upright_rotation(const sinew_matrix *frame) {
 sn_split_motion sn_split_deformation(const sinew_matrix *deformation, const sinew_matrix *rest_frame) {
     sinew_matrix posed = sn_matrix_mul(deformation, rest_frame);
     sinew_quat real = sn_quat_mul(upright_rotation(&posed), sn_quat_inverse(upright_rotation(rest_frame)));
+    if (real.w < 0)
+        real = (sinew_quat){-real.x, -real.y, -real.z, -real.w};
     sinew_vec3 shift = sn_sub(sn_matrix_column(&posed, 3), sn_rotate(real, sn_matrix_column(rest_frame, 3)));
     sinew_quat back = sn_quat_inverse(real);
     sinew_matrix undo = sn_matrix_rigid(sn_rotate(back, sn_scale(shift, -1)), back);

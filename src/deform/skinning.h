@@ -9,6 +9,11 @@
 /* A vertex whose shares sum to no more than this stays where it is. */
 #define SN_LEAST_TOTAL_SHARE 1e-4f
 
+/* Two rotations half a turn apart, as a mirrored bone and its parent are, have a dot product of 0 and no short way
+   round. Left to rounding, neighbouring vertices would go different ways. So up to this product, with w >= 0 in
+   both, they count as opposed. */
+#define SN_HALF_TURN_SLACK 1e-6f
+
 /* A rigid motion, as a unit dual quaternion, that follows an affine remainder. */
 typedef struct sn_split_motion {
     sinew_quat real, dual;
@@ -34,18 +39,34 @@ struct sinew_palette {
     sn_palette_entry *entries; /* one more than there are bones: the last never moves */
 };
 
+enum { SN_MOST_RUN_BONES = SN_LANES * SINEW_MAX_INFLUENCES };
+
+/* Blocks in a row that have the same bones. It ends where the next begins. */
+typedef struct sn_skin_run {
+    size_t first_vertex, first_bone, first_float;
+} sn_skin_run;
+
 /* A block's floats are rows of SN_LANES: the position's three, the normal's three and the tangent's four if the mesh
-   has them, then one row of normalised shares for each of the block's bones. */
+   has them, then one row of normalised shares for each of its run's bones. */
 struct sinew_prepared_skin {
     sn_arena memory;
     size_t vertex_count;
     bool has_normals, has_tangents;
     int vertex_rows;
     uint32_t *remap;
-    size_t *bone_starts; /* for each block, and one more: where its bones start in `bones` */
+    size_t run_count;
+    sn_skin_run *runs; /* and one more, at the end */
     uint16_t *bones;
     float *rows;
 };
+
+const sn_skin_run *sn_find_run(const sinew_prepared_skin *prepared, size_t vertex);
+
+/* Where in `rows` the block of one of the run's vertices starts. */
+static inline size_t sn_block_start(const sinew_prepared_skin *prepared, const sn_skin_run *run, size_t vertex) {
+    size_t block_floats = ((size_t)prepared->vertex_rows + run[1].first_bone - run->first_bone) * SN_LANES;
+    return run->first_float + (vertex - run->first_vertex) / SN_LANES * block_floats;
+}
 
 /* Strides are never 0 here, and an array that is skipped is NULL in `posed`. */
 SN_DECLARE_KERNEL(void, sn_skin,

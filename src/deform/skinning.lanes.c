@@ -1,58 +1,91 @@
-/* Linear and dual-quaternion skinning, eight vertices at a time, one in each lane.
-   Kavan, Collins, Zara and O'Sullivan, "Geometric skinning with approximate dual quaternion blending", 2008. */
+/* Linear and dual-quaternion skinning, a block of eight vertices at a time, one in each lane.
+   Kavan, Collins, Zara and O'Sullivan, "Geometric skinning with approximate dual quaternion blending", 2008.
+
+   A block's whole way from weights to output is too long a chain for a processor to overlap with the next block's.
+   So a batch of blocks goes through short passes instead, with the values between them kept in the nearest cache. */
 #include "deform/skinning.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/lanes.h"
 
-/* The helpers pass up to 24 registers' worth between them, which only inlining and unrolling keep out of memory. */
+/* The helpers pass whole matrices between them, which only inlining and unrolling keep in registers. */
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 12")
 
-enum { HALF = SN_LANES / 2, TRIPLE_BYTES = 3 * sizeof(float), ROWS_AHEAD = 64 };
+enum { HALF = SN_LANES / 2, BATCH_BLOCKS = 8, BATCH_VERTICES = BATCH_BLOCKS * SN_LANES };
+enum { MOST_TERMS = SINEW_MAX_INFLUENCES + 1, MOTION_ROWS = 9 };
 
-/* What is blended for one block. Each term has a row of shares, and one bone for all lanes or else one for each. */
-typedef struct terms {
-    const sinew_palette *palette;
-    const uint16_t *bones;
+typedef enum stream { POSITIONS, NORMALS, TANGENTS, STREAM_COUNT } stream;
+
+/* The terms that are blended for a block. Each has a row of shares, and one palette entry for all lanes if `shared`,
+   or else one for each. */
+typedef struct blend {
+    const sn_palette_entry *const *entries;
     const float *shares;
     size_t count;
     bool shared;
-} terms;
+    const float *signs; /* NULL, or for each term 0 or -0: with these, all dual quaternions lie on one side */
+} blend;
 
-typedef struct block {
-    sn_lanes position[3], normal[3], tangent[4];
-} block;
+/* Rows of SN_LANES floats. Each block's lie `step` floats after the last block's. */
+typedef struct blocks {
+    const float *rows[STREAM_COUNT]; /* NULL for a stream that is skipped */
+    size_t step;
+} blocks;
 
-/* Four floats of one term's palette entries, from byte `offset`. */
-INLINE void fetch(terms blend, size_t term, size_t offset, sn_lanes *quad) {
-    const char *base = (const char *)blend.palette->entries + offset;
-    if (blend.shared) {
-        size_t bone = blend.bones[term], last = (size_t)blend.palette->bone_count;
-        const float *entry = sn_strided(base, sizeof(sn_palette_entry), bone < last ? bone : last);
-        UNROLLED for (int i = 0; i < 4; i++) quad[i] = sn_lanes_all(entry[i]);
+/* Up to BATCH_VERTICES. The shares have the vertices' step. */
+typedef struct batch {
+    blend terms;
+    blocks vertices;
+    size_t first, count;
+} batch;
+
+/* Room for one block's values: four rows for each stream. */
+typedef float block_rows[STREAM_COUNT][4 * SN_LANES];
+
+INLINE int width_of(stream which) { return which == TANGENTS ? 4 : 3; }
+
+INLINE void load_rows(const float *from, int count, sn_lanes *rows) {
+    UNROLLED for (int i = 0; i < count; i++) rows[i] = sn_lanes_load(&from[i * SN_LANES]);
+}
+
+INLINE void store_rows(float *to, int count, const sn_lanes *rows) {
+    UNROLLED for (int i = 0; i < count; i++) sn_lanes_store(&to[i * SN_LANES], rows[i]);
+}
+
+/* Four floats of one term's entries, from byte `offset`. */
+INLINE void fetch(blend terms, size_t term, size_t offset, sn_lanes quad[4]) {
+    if (terms.shared) {
+        const float *values = sn_strided(terms.entries[term], offset, 1);
+        UNROLLED for (int i = 0; i < 4; i++) quad[i] = sn_lanes_all(values[i]);
         return;
     }
-    const uint16_t *bones = &blend.bones[term * SN_LANES];
+    const sn_palette_entry *const *entries = &terms.entries[term * SN_LANES];
     UNROLLED for (int i = 0; i < HALF; i++) {
-        quad[i] = sn_lanes_load_halves(sn_strided(base, sizeof(sn_palette_entry), bones[i]),
-                                       sn_strided(base, sizeof(sn_palette_entry), bones[i + HALF]));
+        quad[i] = sn_lanes_load_halves(sn_strided(entries[i], offset, 1), sn_strided(entries[i + HALF], offset, 1));
     }
     sn_lanes_transpose_halves(quad);
 }
 
-INLINE void blend_matrix(terms blend, size_t offset, sn_lanes matrix[12]) {
-    UNROLLED for (int i = 0; i < 12; i++) matrix[i] = sn_lanes_all(0);
-    for (size_t term = 0; term < blend.count; term++) {
-        sn_lanes share = sn_lanes_load(&blend.shares[term * SN_LANES]), quad[4];
-        UNROLLED for (int row = 0; row < 3; row++) {
-            fetch(blend, term, offset + row * sizeof(float[4]), quad);
-            UNROLLED for (int i = 0; i < 4; i++) {
-                matrix[4 * row + i] = sn_lanes_mul_add(share, quad[i], matrix[4 * row + i]);
-            }
+/* Adds a term's `quads` times four floats to the sums; the first term starts them. */
+INLINE void add_term(blend terms, size_t term, bool first, sn_lanes share, size_t offset, int quads, sn_lanes *sums) {
+    UNROLLED for (int at = 0; at < 4 * quads; at += 4) {
+        sn_lanes quad[4];
+        fetch(terms, term, offset + at * sizeof(float), quad);
+        UNROLLED for (int i = 0; i < 4; i++) {
+            sums[at + i] = first ? sn_lanes_mul(share, quad[i]) : sn_lanes_mul_add(share, quad[i], sums[at + i]);
         }
     }
+}
+
+INLINE sn_lanes share_of(blend terms, size_t term) { return sn_lanes_load(&terms.shares[term * SN_LANES]); }
+
+INLINE void blend_matrix(blend terms, size_t offset, sn_lanes matrix[12]) {
+    add_term(terms, 0, true, share_of(terms, 0), offset, 3, matrix);
+    for (size_t term = 1; term < terms.count; term++)
+        add_term(terms, term, false, share_of(terms, term), offset, 3, matrix);
 }
 
 INLINE sn_lanes dot3(const sn_lanes *a, const sn_lanes *b) {
@@ -61,101 +94,165 @@ INLINE sn_lanes dot3(const sn_lanes *a, const sn_lanes *b) {
 
 INLINE sn_lanes dot4(const sn_lanes *a, const sn_lanes *b) { return sn_lanes_mul_add(a[3], b[3], dot3(a, b)); }
 
-/* a * b - c * d */
-INLINE sn_lanes cross_term(sn_lanes a, sn_lanes b, sn_lanes c, sn_lanes d) {
-    return sn_lanes_sub(sn_lanes_mul(a, b), sn_lanes_mul(c, d));
+/* A term that points away from the sum so far is negated, so that the blend goes the short way round. */
+INLINE void blend_motion(blend terms, sn_lanes motion[8]) {
+    const size_t offset = offsetof(sn_palette_entry, motion);
+    add_term(terms, 0, true, share_of(terms, 0), offset, 2, motion);
+    sn_lanes slack = sn_lanes_all(0);
+    for (size_t term = 1; term < terms.count; term++) {
+        sn_lanes sign, real[4];
+        if (terms.signs) {
+            sign = sn_lanes_all(terms.signs[term]);
+        } else {
+            fetch(terms, term, offset, real);
+            slack = sn_lanes_mul_add(share_of(terms, term - 1), sn_lanes_all(SN_HALF_TURN_SLACK), slack);
+            sign = sn_lanes_and(sn_lanes_less(dot4(real, motion), slack), sn_lanes_all(-0.0f));
+        }
+        add_term(terms, term, false, sn_lanes_xor(share_of(terms, term), sign), offset, 2, motion);
+    }
 }
 
-/* The rigid matrix of a dual quaternion of any length. */
-INLINE void matrix_of_motion(const sn_lanes real[4], const sn_lanes dual[4], sn_lanes matrix[12]) {
-    sn_lanes factor = sn_lanes_div(sn_lanes_all(2), sn_lanes_max(dot4(real, real), sn_lanes_all(1e-30f))), scaled[4];
-    UNROLLED for (int i = 0; i < 4; i++) scaled[i] = sn_lanes_mul(real[i], factor);
+/* The cross product of a quaternion's vector part with `b`, and if asked its w times `b`. */
+INLINE void spin(const sn_lanes a[4], const sn_lanes *b, bool with_w, sn_lanes *result) {
     UNROLLED for (int i = 0; i < 3; i++) {
         int j = (i + 1) % 3, k = (i + 2) % 3;
-        sn_lanes even = sn_lanes_mul(scaled[i], real[j]), odd = sn_lanes_mul(scaled[k], real[3]);
-        matrix[4 * i + i] =
-            sn_lanes_sub(sn_lanes_all(1), sn_lanes_mul_add(scaled[j], real[j], sn_lanes_mul(scaled[k], real[k])));
-        matrix[4 * i + j] = sn_lanes_sub(even, odd);
-        matrix[4 * j + i] = sn_lanes_add(even, odd);
-        matrix[4 * i + 3] = sn_lanes_add(cross_term(scaled[3], dual[i], dual[3], scaled[i]),
-                                         cross_term(scaled[j], dual[k], scaled[k], dual[j]));
+        result[i] = sn_lanes_sub(sn_lanes_mul(a[j], b[k]), sn_lanes_mul(a[k], b[j]));
+        if (with_w)
+            result[i] = sn_lanes_mul_add(a[3], b[i], result[i]);
     }
 }
 
-/* A term that points away from the sum so far is negated, so that the blend goes the short way round. */
-INLINE void blend_motion(terms blend, sn_lanes matrix[12]) {
-    const size_t real_at = offsetof(sn_palette_entry, motion), dual_at = real_at + sizeof(float[4]);
-    sn_lanes real[4], dual[4], quad[4], share = sn_lanes_load(blend.shares);
-    fetch(blend, 0, real_at, real);
-    fetch(blend, 0, dual_at, dual);
-    UNROLLED for (int i = 0; i < 4; i++) {
-        real[i] = sn_lanes_mul(share, real[i]);
-        dual[i] = sn_lanes_mul(share, dual[i]);
-    }
-    for (size_t term = 1; term < blend.count; term++) {
-        fetch(blend, term, real_at, quad);
-        sn_lanes opposed = sn_lanes_and(sn_lanes_less(dot4(quad, real), sn_lanes_all(0)), sn_lanes_all(-0.0f));
-        share = sn_lanes_xor(sn_lanes_load(&blend.shares[term * SN_LANES]), opposed);
-        UNROLLED for (int i = 0; i < 4; i++) real[i] = sn_lanes_mul_add(share, quad[i], real[i]);
-        fetch(blend, term, dual_at, quad);
-        UNROLLED for (int i = 0; i < 4; i++) dual[i] = sn_lanes_mul_add(share, quad[i], dual[i]);
-    }
-    matrix_of_motion(real, dual, matrix);
-}
-
-INLINE void turn(const sn_lanes matrix[12], sn_lanes *vector) {
-    sn_lanes x = dot3(&matrix[0], vector), y = dot3(&matrix[4], vector), z = dot3(&matrix[8], vector);
-    vector[0] = x;
-    vector[1] = y;
-    vector[2] = z;
-}
-
-INLINE void move(const sn_lanes matrix[12], sn_lanes *point) {
-    turn(matrix, point);
-    UNROLLED for (int i = 0; i < 3; i++) point[i] = sn_lanes_add(point[i], matrix[4 * i + 3]);
-}
-
-INLINE void normalise(sn_lanes *vector) {
-    sn_lanes length = sn_lanes_sqrt(sn_lanes_max(dot3(vector, vector), sn_lanes_all(1e-30f)));
-    sn_lanes factor = sn_lanes_div(sn_lanes_all(1), length);
-    UNROLLED for (int i = 0; i < 3; i++) vector[i] = sn_lanes_mul(vector[i], factor);
-}
-
-INLINE void apply_affine(terms blend, block *vertices, bool normals, bool tangents) {
-    sn_lanes matrix[12];
-    blend_matrix(blend, offsetof(sn_palette_entry, affine), matrix);
-    move(matrix, vertices->position);
-    if (tangents) {
-        turn(matrix, vertices->tangent);
-        normalise(vertices->tangent);
-    }
-    if (blend.palette->scaled && (normals || tangents)) {
-        blend_matrix(blend, offsetof(sn_palette_entry, normal), matrix);
-        if (tangents)
-            vertices->tangent[3] = sn_lanes_xor(vertices->tangent[3], sn_lanes_and(matrix[3], sn_lanes_all(-0.0f)));
-    }
-    if (normals) {
-        turn(matrix, vertices->normal);
-        normalise(vertices->normal);
+/* With the real part (r, w), the dual part (d, e) and f = 2 / |(r, w)|^2, a point p goes to
+   p + f (r x (r x p + w p + d) + w d - e r). A direction leaves d and e out. */
+INLINE void move_rigidly(const float *motion_rows, bool is_point, sn_lanes *value) {
+    sn_lanes motion[MOTION_ROWS], inner[3], outer[3];
+    load_rows(motion_rows, MOTION_ROWS, motion);
+    const sn_lanes *dual = &motion[4], factor = motion[8];
+    spin(motion, value, true, inner);
+    UNROLLED for (int i = 0; is_point && i < 3; i++) inner[i] = sn_lanes_add(inner[i], dual[i]);
+    spin(motion, inner, false, outer);
+    UNROLLED for (int i = 0; i < 3; i++) {
+        if (is_point)
+            outer[i] = sn_lanes_add(outer[i],
+                                    sn_lanes_sub(sn_lanes_mul(motion[3], dual[i]), sn_lanes_mul(dual[3], motion[i])));
+        value[i] = sn_lanes_mul_add(factor, outer[i], value[i]);
     }
 }
 
-INLINE void apply(terms blend, block *vertices, bool normals, bool tangents) {
-    if (!blend.palette->dual || blend.palette->scaled)
-        apply_affine(blend, vertices, normals, tangents);
-    if (!blend.palette->dual)
-        return;
-    sn_lanes matrix[12];
-    blend_motion(blend, matrix);
-    move(matrix, vertices->position);
-    if (normals)
-        turn(matrix, vertices->normal);
-    if (tangents)
-        turn(matrix, vertices->tangent);
+INLINE void transform(const sn_lanes matrix[12], const float *from, bool is_point, float *to) {
+    sn_lanes value[3];
+    load_rows(from, 3, value);
+    UNROLLED for (int i = 0; i < 3; i++) {
+        sn_lanes result = dot3(&matrix[4 * i], value);
+        sn_lanes_store(&to[i * SN_LANES], is_point ? sn_lanes_add(result, matrix[4 * i + 3]) : result);
+    }
 }
 
-/* Reads `width` floats of `count` vertices. With `spare`, a vertex follows them, so four floats can always be read. */
-INLINE void read_stream(const char *from, size_t stride, size_t count, bool spare, int width, sn_lanes *rows) {
+INLINE blend terms_of(const batch *work, size_t block, bool shared) {
+    blend terms = work->terms;
+    terms.shared = shared;
+    terms.shares += block * work->vertices.step;
+    terms.entries += shared ? 0 : block * MOST_TERMS * SN_LANES;
+    return terms;
+}
+
+INLINE void apply_matrices(const batch *work, bool shared, bool scaled, block_rows *results) {
+    const float *const *rows = work->vertices.rows;
+    for (size_t block = 0, at = 0; block * SN_LANES < work->count; block++, at += work->vertices.step) {
+        sn_lanes matrix[12];
+        blend_matrix(terms_of(work, block, shared), offsetof(sn_palette_entry, affine), matrix);
+        transform(matrix, &rows[POSITIONS][at], true, results[block][POSITIONS]);
+        if (rows[TANGENTS])
+            transform(matrix, &rows[TANGENTS][at], false, results[block][TANGENTS]);
+        if (scaled && (rows[NORMALS] || rows[TANGENTS]))
+            blend_matrix(terms_of(work, block, shared), offsetof(sn_palette_entry, normal), matrix);
+        if (rows[NORMALS])
+            transform(matrix, &rows[NORMALS][at], false, results[block][NORMALS]);
+        if (rows[TANGENTS]) {
+            sn_lanes mirrored = sn_lanes_and(matrix[3], sn_lanes_all(scaled ? -0.0f : 0.0f));
+            sn_lanes_store(&results[block][TANGENTS][3 * SN_LANES],
+                           sn_lanes_xor(sn_lanes_load(&rows[TANGENTS][at + 3 * SN_LANES]), mirrored));
+        }
+    }
+}
+
+static void normalise(block_rows *results, stream which, size_t vertex_count) {
+    for (size_t block = 0; block * SN_LANES < vertex_count; block++) {
+        sn_lanes value[3];
+        load_rows(results[block][which], 3, value);
+        sn_lanes length = sn_lanes_sqrt(sn_lanes_max(dot3(value, value), sn_lanes_all(1e-30f)));
+        sn_lanes factor = sn_lanes_div(sn_lanes_all(1), length);
+        UNROLLED for (int i = 0; i < 3; i++) value[i] = sn_lanes_mul(value[i], factor);
+        store_rows(results[block][which], 3, value);
+    }
+}
+
+INLINE void blend_motions(const batch *work, bool shared, float *motions) {
+    for (size_t block = 0; block * SN_LANES < work->count; block++) {
+        sn_lanes motion[MOTION_ROWS];
+        blend_motion(terms_of(work, block, shared), motion);
+        motion[8] = sn_lanes_div(sn_lanes_all(2), dot4(motion, motion));
+        store_rows(&motions[block * MOTION_ROWS * SN_LANES], MOTION_ROWS, motion);
+    }
+}
+
+/* Writes one stream, after moving it if there are `motions`. */
+INLINE void deliver(const batch *work, blocks from, const float *motions, stream which, void *stream_start,
+                    size_t stride) {
+    const float *rows = from.rows[which];
+    char *to = (char *)stream_start + work->first * stride;
+    for (size_t left = work->count, count; left > 0; left -= count, rows += from.step, to += count * stride) {
+        count = left < SN_LANES ? left : SN_LANES;
+        sn_lanes value[4];
+        load_rows(rows, width_of(which), value);
+        if (motions) {
+            move_rigidly(motions, which == POSITIONS, value);
+            motions += MOTION_ROWS * SN_LANES;
+        }
+        if (which != TANGENTS && count == SN_LANES && stride == sizeof(sinew_vec3)) {
+            sn_lanes_store_triples((float *)to, value[0], value[1], value[2]);
+            continue;
+        }
+        value[3] = value[width_of(which) - 1];
+        sn_lanes_transpose_halves(value);
+        float staged[SN_LANES][4];
+        UNROLLED for (int i = 0; i < HALF; i++) sn_lanes_store_halves(staged[i], staged[i + HALF], value[i]);
+        for (size_t i = 0; i < count; i++)
+            memcpy(to + i * stride, staged[i], width_of(which) * sizeof(float));
+    }
+}
+
+static void skin_batch(const sinew_palette *palette, const batch *given, const sinew_vertices_out *out) {
+    const batch work = *given; /* a copy, which no store can change */
+    _Alignas(SN_ALIGNMENT) block_rows results[BATCH_BLOCKS];
+    _Alignas(SN_ALIGNMENT) float motions[BATCH_BLOCKS * MOTION_ROWS * SN_LANES];
+    blocks from = work.vertices;
+    if (!palette->dual || palette->scaled) {
+        if (work.terms.shared)
+            apply_matrices(&work, true, palette->scaled, results);
+        else
+            apply_matrices(&work, false, palette->scaled, results);
+        from.step = sizeof(block_rows) / sizeof(float);
+        for (stream which = POSITIONS; which < STREAM_COUNT; which++) {
+            if (from.rows[which] && which != POSITIONS)
+                normalise(results, which, work.count);
+            from.rows[which] = (const float *)results + which * 4 * SN_LANES;
+        }
+    }
+    if (palette->dual && work.terms.shared)
+        blend_motions(&work, true, motions);
+    else if (palette->dual)
+        blend_motions(&work, false, motions);
+    deliver(&work, from, palette->dual ? motions : NULL, POSITIONS, out->positions, out->position_stride);
+    if (out->normals)
+        deliver(&work, from, palette->dual ? motions : NULL, NORMALS, out->normals, out->normal_stride);
+    if (out->tangents)
+        deliver(&work, from, palette->dual ? motions : NULL, TANGENTS, out->tangents, out->tangent_stride);
+}
+
+/* Turns the first `width` floats of `count` vertices into rows, and may write four. With `spare`, enough vertices
+   follow that four floats can be read from each. */
+INLINE void read_stream(const char *from, size_t stride, size_t count, bool spare, int width, float *rows) {
     float staged[SN_LANES][4];
     if (!spare) {
         memset(staged, 0, sizeof staged);
@@ -169,103 +266,115 @@ INLINE void read_stream(const char *from, size_t stride, size_t count, bool spar
         quad[i] = sn_lanes_load_halves(sn_strided(from, stride, i), sn_strided(from, stride, i + HALF));
     }
     sn_lanes_transpose_halves(quad);
-    UNROLLED for (int i = 0; i < width; i++) rows[i] = quad[i];
+    store_rows(rows, 4, quad);
 }
 
-INLINE void write_stream(char *to, size_t stride, size_t count, int width, const sn_lanes *rows) {
-    if (count == SN_LANES && stride == TRIPLE_BYTES) {
-        sn_lanes_store_triples((float *)to, rows[0], rows[1], rows[2]);
-        return;
-    }
-    sn_lanes quad[4] = {rows[0], rows[1], rows[2], rows[width - 1]};
-    sn_lanes_transpose_halves(quad);
-    float staged[SN_LANES][4];
-    UNROLLED for (int i = 0; i < HALF; i++) sn_lanes_store_halves(staged[i], staged[i + HALF], quad[i]);
-    for (size_t i = 0; i < count; i++)
-        memcpy(to + i * stride, staged[i], width * sizeof(float));
-}
-
-INLINE void write_block(const sinew_vertices_out *out, size_t at, size_t count, const block *vertices) {
-    write_stream((char *)out->positions + at * out->position_stride, out->position_stride, count, 3,
-                 vertices->position);
-    if (out->normals)
-        write_stream((char *)out->normals + at * out->normal_stride, out->normal_stride, count, 3, vertices->normal);
-    if (out->tangents)
-        write_stream((char *)out->tangents + at * out->tangent_stride, out->tangent_stride, count, 4,
-                     vertices->tangent);
-}
-
-/* Lays out a block's bones and normalised shares by term, and returns the number of terms. */
-INLINE size_t gather_terms(const sinew_influences *influences, uint16_t still_bone, size_t at, size_t count,
-                           uint16_t *bones, float *shares) {
-    size_t term_count = (size_t)influences->count;
-    for (size_t lane = 0; lane < SN_LANES; lane++) {
-        size_t vertex = at + (lane < count ? lane : 0);
-        const uint16_t *own_bones = sn_strided(influences->bones, influences->bone_stride, vertex);
-        const float *own_shares = sn_strided(influences->shares, influences->share_stride, vertex);
-        for (size_t term = 0; term < term_count; term++) {
-            bones[term * SN_LANES + lane] = own_bones[term] < still_bone ? own_bones[term] : still_bone;
-            shares[term * SN_LANES + lane] = own_shares[term];
-        }
-    }
+/* Makes the shares sum to 1. Lanes that have none get one more term, which stays; returns the number of terms. */
+INLINE size_t normalise_shares(float *shares, size_t count) {
     sn_lanes total = sn_lanes_all(0), one = sn_lanes_all(1);
-    for (size_t term = 0; term < term_count; term++)
+    for (size_t term = 0; term < count; term++)
         total = sn_lanes_add(total, sn_lanes_load(&shares[term * SN_LANES]));
     sn_lanes weighted = sn_lanes_less(sn_lanes_all(SN_LEAST_TOTAL_SHARE), total), factor = sn_lanes_div(one, total);
-    for (float *row = shares; row < &shares[term_count * SN_LANES]; row += SN_LANES)
+    for (float *row = shares; row < &shares[count * SN_LANES]; row += SN_LANES)
         sn_lanes_store(row, sn_lanes_and(weighted, sn_lanes_mul(sn_lanes_load(row), factor)));
-    if (sn_lanes_bits(weighted) == (1u << SN_LANES) - 1)
-        return term_count;
-    sn_lanes_store(&shares[term_count * SN_LANES], sn_lanes_select(weighted, sn_lanes_all(0), one));
-    for (size_t lane = 0; lane < SN_LANES; lane++)
-        bones[term_count * SN_LANES + lane] = still_bone;
-    return term_count + 1;
+    sn_lanes_store(&shares[count * SN_LANES], sn_lanes_select(weighted, sn_lanes_all(0), one));
+    return count + (sn_lanes_bits(weighted) != (1u << SN_LANES) - 1);
+}
+
+INLINE const sn_palette_entry *entry_of(const sn_palette_entry *entries, int bone_count, int bone) {
+    return &entries[bone < bone_count ? bone : bone_count];
+}
+
+typedef struct gathered {
+    block_rows vertices;
+    float shares[MOST_TERMS * SN_LANES];
+} gathered;
+
+/* Reads the block from `at` of a range that ends at `end`. Returns the number of its terms. */
+INLINE size_t gather(const sinew_palette *palette, sinew_influences table, sinew_vertices in, size_t at, size_t end,
+                     gathered *block, const sn_palette_entry **entries) {
+    bool spare = end - at >= SN_LANES + 3;
+    size_t count = end - at < SN_LANES ? end - at : SN_LANES;
+    for (int term = 0; term < table.count; term += 4)
+        read_stream(sn_strided(&table.shares[term], table.share_stride, at), table.share_stride, count, spare,
+                    table.count - term < 4 ? table.count - term : 4, &block->shares[term * SN_LANES]);
+    const sn_palette_entry *all = palette->entries;
+    const int bone_count = palette->bone_count;
+    for (size_t lane = 0; lane < SN_LANES; lane++) {
+        const uint16_t *bones = sn_strided(table.bones, table.bone_stride, at + (lane < count ? lane : 0));
+        for (int term = 0; term < table.count; term++)
+            entries[term * SN_LANES + lane] = entry_of(all, bone_count, bones[term]);
+        entries[table.count * SN_LANES + lane] = &all[bone_count];
+    }
+    const void *streams[STREAM_COUNT] = {in.positions, in.normals, in.tangents};
+    const size_t strides[STREAM_COUNT] = {in.position_stride, in.normal_stride, in.tangent_stride};
+    UNROLLED for (stream which = POSITIONS; which < STREAM_COUNT; which++) {
+        if (streams[which])
+            read_stream(sn_strided(streams[which], strides[which], at), strides[which], count, spare, width_of(which),
+                        block->vertices[which]);
+    }
+    return normalise_shares(block->shares, (size_t)table.count);
 }
 
 void SN_KERNEL(sn_skin)(const sinew_palette *palette, const sinew_influences *influences, const sinew_vertices *rest,
                         const sinew_vertices_out *posed, size_t first, size_t end) {
-    const sinew_vertices in = *rest;
-    const sinew_vertices_out out = *posed;
-    for (size_t at = first; at < end; at += SN_LANES) {
-        bool spare = end - at > SN_LANES;
-        size_t count = spare ? SN_LANES : end - at;
-        uint16_t bones[(SINEW_MAX_INFLUENCES + 1) * SN_LANES];
-        float shares[(SINEW_MAX_INFLUENCES + 1) * SN_LANES];
-        size_t term_count = gather_terms(influences, (uint16_t)palette->bone_count, at, count, bones, shares);
-        block vertices = {0};
-        read_stream(sn_strided(in.positions, in.position_stride, at), in.position_stride, count, spare, 3,
-                    vertices.position);
-        if (out.normals)
-            read_stream(sn_strided(in.normals, in.normal_stride, at), in.normal_stride, count, spare, 3,
-                        vertices.normal);
-        if (out.tangents)
-            read_stream(sn_strided(in.tangents, in.tangent_stride, at), in.tangent_stride, count, spare, 4,
-                        vertices.tangent);
-        apply((terms){palette, bones, shares, term_count, false}, &vertices, out.normals, out.tangents);
-        write_block(&out, at, count, &vertices);
+    sinew_vertices in = *rest;
+    in.normals = posed->normals ? in.normals : NULL;
+    in.tangents = posed->tangents ? in.tangents : NULL;
+    const sn_palette_entry *entries[BATCH_BLOCKS * MOST_TERMS * SN_LANES];
+    _Alignas(SN_ALIGNMENT) gathered read[BATCH_BLOCKS];
+    batch work = {{entries, read->shares},
+                  {{read->vertices[POSITIONS], in.normals ? read->vertices[NORMALS] : NULL,
+                    in.tangents ? read->vertices[TANGENTS] : NULL},
+                   sizeof *read / sizeof(float)}};
+    for (work.first = first; work.first < end; work.first += work.count) {
+        work.count = end - work.first < BATCH_VERTICES ? end - work.first : BATCH_VERTICES;
+        work.terms.count = 0;
+        for (size_t block = 0; block * SN_LANES < work.count; block++) {
+            size_t terms = gather(palette, *influences, in, work.first + block * SN_LANES, end, &read[block],
+                                  &entries[block * MOST_TERMS * SN_LANES]);
+            work.terms.count = terms > work.terms.count ? terms : work.terms.count;
+        }
+        skin_batch(palette, &work, posed);
     }
 }
 
-INLINE void load_rows(const float *from, int count, sn_lanes *rows) {
-    UNROLLED for (int i = 0; i < count; i++) rows[i] = sn_lanes_load(&from[i * SN_LANES]);
+INLINE bool are_opposed(const sn_palette_entry *a, const sn_palette_entry *b) {
+    const float *p = a->motion, *q = b->motion;
+    return p[0] * q[0] + p[1] * q[1] + p[2] * q[2] + p[3] * q[3] < SN_HALF_TURN_SLACK;
+}
+
+/* If signs exist that put every two rotations on one side, they are the ones that each lane's sum would choose. */
+static bool find_signs(const sn_palette_entry *const *entries, size_t count, float *signs) {
+    for (size_t i = 0; i < count; i++) {
+        bool negated = are_opposed(entries[i], entries[0]);
+        signs[i] = negated ? -0.0f : 0.0f;
+        for (size_t k = 1; k < i; k++)
+            if (are_opposed(entries[i], entries[k]) != (negated != (signbit(signs[k]) != 0)))
+                return false;
+    }
+    return true;
 }
 
 void SN_KERNEL(sn_skin_prepared)(const sinew_palette *palette, const sinew_prepared_skin *prepared,
                                  const sinew_vertices_out *posed, size_t first, size_t end) {
-    const sinew_vertices_out out = *posed;
-    const size_t vertex_rows = (size_t)prepared->vertex_rows;
-    for (size_t at = first; at < end; at += SN_LANES) {
-        size_t index = at / SN_LANES, start = prepared->bone_starts[index];
-        const float *rows = &prepared->rows[(index * vertex_rows + start) * SN_LANES];
-        const float *shares = &rows[vertex_rows * SN_LANES];
-        block vertices = {0};
-        load_rows(rows, 3, vertices.position);
-        if (out.normals)
-            load_rows(&rows[3 * SN_LANES], 3, vertices.normal);
-        if (out.tangents)
-            load_rows(shares - 4 * SN_LANES, 4, vertices.tangent);
-        terms blend = {palette, &prepared->bones[start], shares, prepared->bone_starts[index + 1] - start, true};
-        apply(blend, &vertices, out.normals, out.tangents);
-        write_block(&out, at, end - at < SN_LANES ? end - at : SN_LANES, &vertices);
+    for (const sn_skin_run *run = sn_find_run(prepared, first); first < end; first = (++run)->first_vertex) {
+        const sn_palette_entry *entries[SN_MOST_RUN_BONES];
+        float signs[SN_MOST_RUN_BONES];
+        batch work = {{entries, NULL, run[1].first_bone - run->first_bone, true}};
+        for (size_t i = 0; i < work.terms.count; i++)
+            entries[i] = entry_of(palette->entries, palette->bone_count, prepared->bones[run->first_bone + i]);
+        if (palette->dual && find_signs(entries, work.terms.count, signs))
+            work.terms.signs = signs;
+        size_t stop = end < run[1].first_vertex ? end : run[1].first_vertex;
+        for (work.first = first; work.first < stop; work.first += work.count) {
+            work.count = stop - work.first < BATCH_VERTICES ? stop - work.first : BATCH_VERTICES;
+            const float *rows = &prepared->rows[sn_block_start(prepared, run, work.first)];
+            work.terms.shares = &rows[prepared->vertex_rows * SN_LANES];
+            work.vertices = (blocks){{rows, posed->normals ? &rows[3 * SN_LANES] : NULL,
+                                      posed->tangents ? work.terms.shares - 4 * SN_LANES : NULL},
+                                     ((size_t)prepared->vertex_rows + work.terms.count) * SN_LANES};
+            skin_batch(palette, &work, posed);
+        }
     }
 }

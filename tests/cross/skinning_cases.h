@@ -8,7 +8,7 @@
 #include "base/maths.h"
 #include "sinew/deform.h"
 
-enum { CASE_BONES = 12, CASE_MOST_VERTICES = 70, CASE_COUNT = 320 };
+enum { CASE_BONES = 12, CASE_MOST_VERTICES = 150, CASE_COUNT = 320 };
 
 typedef struct skinning_case {
     size_t count;
@@ -35,6 +35,7 @@ static inline sinew_vec3 random_point(uint64_t *state, float low, float high) {
 static inline skinning_case make_skinning_case(uint64_t seed) {
     skinning_case made = {.influences = 1 + (int)(seed % 8), .method = (sinew_skin_method)(seed / 8 % 2)};
     bool scaled = seed / 16 % 2;
+    uint64_t used_bones = seed % 3 ? CASE_BONES : 2; /* few bones give long runs of blocks */
     made.count = 1 + sn_random(&seed) % CASE_MOST_VERTICES;
     for (int i = 0; i < CASE_BONES; i++) {
         sinew_vec3 axis = sn_unit(random_point(&seed, -1, 1)), shift = random_point(&seed, -1, 1);
@@ -49,7 +50,7 @@ static inline skinning_case make_skinning_case(uint64_t seed) {
         made.tangents[i] = (sinew_vec4){tangent.x, tangent.y, tangent.z, i % 2 ? 1.0f : -1.0f};
     }
     for (size_t i = 0; i < made.count * (size_t)made.influences; i++) {
-        made.bones[i] = (uint16_t)(sn_random(&seed) % CASE_BONES);
+        made.bones[i] = (uint16_t)(sn_random(&seed) % used_bones);
         made.shares[i] = sn_random(&seed) % 4 ? sn_random_between(&seed, 0.01f, 1) : 0;
     }
     return made;
@@ -70,10 +71,13 @@ static inline sinew_status run_skinning_case(sinew_context *context, const skinn
         status = sinew_prepared_skin_create(context, &influences, &rest, job->count, &prepared);
     if (status == SINEW_OK) {
         sinew_palette_set(palette, job->matrices);
-        if (prepared)
-            sinew_skin_prepared(palette, prepared, &posed, 0, job->count);
-        else
+        size_t cut = job->count / 2 / SINEW_SKIN_BLOCK * SINEW_SKIN_BLOCK;
+        if (prepared) {
+            sinew_skin_prepared(palette, prepared, &posed, cut, job->count - cut);
+            sinew_skin_prepared(palette, prepared, &posed, 0, cut);
+        } else {
             sinew_skin(palette, &influences, &rest, &posed, 0, job->count);
+        }
     }
     for (size_t i = 0; prepared && i < job->count; i++) {
         uint32_t place = sinew_prepared_skin_remap(prepared)[i];

@@ -125,6 +125,48 @@ static void a_half_turn_collapses_linearly_and_keeps_its_radius_with_dual_quater
     assert_points_near(result.positions[0], sn_vec3(0, 1, copysignf(0.5f, result.positions[0].z)), 1e-6);
 }
 
+static void dual_quaternions_go_the_short_way_round_whatever_their_signs(void **state) {
+    skinning_case job = {.count = 1, .influences = 3, .method = SINEW_SKIN_DUAL_QUATERNION, .positions = {{1, 0, 0}}};
+    /* With steps of 2, the first and last rotations are over half a turn apart, so no signs suit every lane. */
+    for (int trial = 0; trial < 60; trial++) {
+        float middle = 0.21f * (float)trial, step = trial % 2 ? 2 : 0.5f;
+        for (int i = 0; i < 3; i++) {
+            job.bones[i] = (uint16_t)i;
+            job.shares[i] = i == 0 ? 8 : 1;
+            float angle = middle + step * (float[]){0, -1, 1}[i];
+            job.matrices[i] = sn_matrix_rigid(sn_vec3(0, 0, 0), sn_quat_about(sn_vec3(0, 0, 1), angle));
+        }
+        for (int i = 3; i < CASE_BONES; i++)
+            job.matrices[i] = SN_MATRIX_IDENTITY;
+        skinned result;
+        for (int prepare = 0; prepare < 2; prepare++) {
+            assert_ok(*state, run_skinning_case(*state, &job, prepare, &result));
+            assert_points_near(result.positions[0], sn_vec3(cosf(middle), sinf(middle), 0), 1e-5);
+        }
+    }
+}
+
+static void at_exactly_half_a_turn_all_vertices_go_the_same_way(void **state) {
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        skinning_case job = make_skinning_case(8 + 1 + 32 * seed); /* two rigid dual quaternions */
+        sinew_matrix half_turn = {{{-1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, -1, 0}}}, back;
+        job.matrices[1] = sn_matrix_mul(&job.matrices[0], &half_turn);
+        assert_true(sn_matrix_invert(&job.matrices[0], &back));
+        for (size_t i = 0; i < job.count; i++) {
+            job.positions[i] = sn_vec3(1, 0, 0);
+            job.bones[2 * i + 1] = !(job.bones[2 * i] = i % 2);
+            job.shares[2 * i + 1] = 1 - (job.shares[2 * i] = 0.3f + 0.002f * (float)i);
+        }
+        skinned results[2];
+        for (int prepare = 0; prepare < 2; prepare++) {
+            assert_ok(*state, run_skinning_case(*state, &job, prepare, &results[prepare]));
+            float first = sn_matrix_point(&back, results[0].positions[0]).z;
+            for (size_t i = 0; i < job.count; i++)
+                assert_between(sn_matrix_point(&back, results[prepare].positions[i]).z * first, 0.4, 1.001);
+        }
+    }
+}
+
 static sinew_status prepare_and_skin(sinew_context *context, void *data) {
     skinned result;
     return run_skinning_case(context, data, true, &result);
@@ -144,6 +186,8 @@ int main(void) {
         TEST(the_prepared_form_agrees_with_the_plain_one),
         TEST(interleaved_vertices_are_skinned_in_place_in_any_ranges),
         TEST(a_half_turn_collapses_linearly_and_keeps_its_radius_with_dual_quaternions),
+        TEST(dual_quaternions_go_the_short_way_round_whatever_their_signs),
+        TEST(at_exactly_half_a_turn_all_vertices_go_the_same_way),
         TEST(survives_failed_allocation_and_cancellation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
