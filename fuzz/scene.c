@@ -6,7 +6,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     sinew_context *context = fuzz_context();
     sn_arena scratch = sn_arena_make(context);
-    sinew_scene *scene;
+    sinew_deform_scene *scene;
     if (sn_parse_scene(context, (sn_bytes){data, size}, NULL, &scene) == SINEW_OK) {
         sinew_vec3 *points = SN_NEW(&scratch, sinew_vec3, scene->object.point_count);
         sinew_mesh mesh;
@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                 context, &scene->object, scene->binder, scene->chosen, &groups);
         sinew_groups_destroy(groups);
     }
-    sinew_scene_destroy(scene);
+    sinew_deform_scene_destroy(scene);
     sn_arena_free(&scratch);
     sinew_context_destroy(context);
     return 0;

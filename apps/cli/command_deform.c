@@ -2,13 +2,13 @@
 
 static int deform(cli *run) {
     const char *input = run->operands[0], *output = cli_output_path(run, input, "_Deformed.json");
-    sinew_scene *scene;
-    if (sinew_scene_load(run->context, input, &scene) != SINEW_OK)
+    sinew_deform_scene *scene;
+    if (sinew_deform_scene_load(run->context, input, &scene) != SINEW_OK)
         return cli_fail(run, input);
-    size_t points = sinew_scene_object(scene)->point_count;
-    const char *result = sinew_scene_makes_groups(scene) ? "groups" : "positions";
-    sinew_status status = sinew_scene_run(run->context, scene, output);
-    sinew_scene_destroy(scene);
+    size_t points = sinew_deform_scene_object(scene)->point_count;
+    const char *result = sinew_deform_scene_makes_groups(scene) ? "groups" : "positions";
+    sinew_status status = sinew_deform_scene_run(run->context, scene, output);
+    sinew_deform_scene_destroy(scene);
     if (status != SINEW_OK)
         return cli_fail(run, input);
     cli_say(run, "Wrote %s: the %s of %zu points.", output, result, points);

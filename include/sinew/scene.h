@@ -8,26 +8,27 @@
 extern "C" {
 #endif
 
-typedef struct sinew_scene sinew_scene;
+typedef struct sinew_deform_scene sinew_deform_scene;
 
 /* An error names the field, as in "armatures[0].bones[2].parent". */
-SINEW_API sinew_status sinew_scene_load(sinew_context *context, const char *path, sinew_scene **scene);
+SINEW_API sinew_status sinew_deform_scene_load(sinew_context *context, const char *path, sinew_deform_scene **scene);
 
 /* A scene whose object is the outline of UTF-8 text, as curves in the XY plane, with an em of `size`. The font is
    TrueType or OpenType. Use fonts that you trust: only their tables' bounds are checked. */
-SINEW_API sinew_status sinew_scene_from_text(sinew_context *context, const char *font_path, const char *text,
-                                             float size, sinew_scene **scene);
-SINEW_API void sinew_scene_destroy(sinew_scene *scene);
+SINEW_API sinew_status sinew_deform_scene_from_text(sinew_context *context, const char *font_path, const char *text,
+                                                    float size, sinew_deform_scene **scene);
+SINEW_API void sinew_deform_scene_destroy(sinew_deform_scene *scene);
 
 /* Copy the struct to give it other modifiers. Its arrays are the scene's. */
-SINEW_API const sinew_object *sinew_scene_object(const sinew_scene *scene);
+SINEW_API const sinew_object *sinew_deform_scene_object(const sinew_deform_scene *scene);
 
 /* Whether the scene asks for vertex groups instead of deformed points. */
-SINEW_API bool sinew_scene_makes_groups(const sinew_scene *scene);
+SINEW_API bool sinew_deform_scene_makes_groups(const sinew_deform_scene *scene);
 
 /* Does what the scene asks. A `.json` path gets the positions or the groups; `.glb` or `.gltf` gets the deformed
    object as triangles in world space. */
-SINEW_API sinew_status sinew_scene_run(sinew_context *context, const sinew_scene *scene, const char *path);
+SINEW_API sinew_status sinew_deform_scene_run(sinew_context *context, const sinew_deform_scene *scene,
+                                              const char *path);
 
 #ifdef __cplusplus
 }

@@ -18,25 +18,28 @@ static sinew_quat upright_rotation(const sinew_matrix *frame) {
     return sn_quat_aim(y, x);
 }
 
+static sn_split_motion rigid_motion(sinew_quat real, sinew_vec3 shift) {
+    if (real.w < 0)
+        real = (sinew_quat){-real.x, -real.y, -real.z, -real.w};
+    sinew_quat half_shift = {shift.x / 2, shift.y / 2, shift.z / 2, 0};
+    return (sn_split_motion){real, sn_quat_mul(half_shift, real), SN_MATRIX_IDENTITY};
+}
+
 sn_split_motion sn_split_deformation(const sinew_matrix *deformation, const sinew_matrix *rest_frame) {
     sinew_matrix posed = sn_matrix_mul(deformation, rest_frame);
     sinew_quat real = sn_quat_mul(upright_rotation(&posed), sn_quat_inverse(upright_rotation(rest_frame)));
-    if (real.w < 0)
-        real = (sinew_quat){-real.x, -real.y, -real.z, -real.w};
     sinew_vec3 shift = sn_sub(sn_matrix_column(&posed, 3), sn_rotate(real, sn_matrix_column(rest_frame, 3)));
     sinew_quat back = sn_quat_inverse(real);
     sinew_matrix undo = sn_matrix_rigid(sn_rotate(back, sn_scale(shift, -1)), back);
-    return (sn_split_motion){real, sn_quat_mul((sinew_quat){shift.x / 2, shift.y / 2, shift.z / 2, 0}, real),
-                             sn_matrix_mul(&undo, deformation)};
+    sn_split_motion split = rigid_motion(real, shift);
+    split.remainder = sn_matrix_mul(&undo, deformation);
+    return split;
 }
 
 static bool is_rigid(const sinew_matrix *matrix) {
-    for (int i = 0; i < 3; i++) {
-        sinew_vec3 axis = sn_matrix_column(matrix, i), next = sn_matrix_column(matrix, (i + 1) % 3);
-        if (fabsf(sn_dot(axis, axis) - 1) > RIGID_TOLERANCE || fabsf(sn_dot(axis, next)) > RIGID_TOLERANCE)
-            return false;
-    }
-    return sn_matrix_determinant(matrix) > 0;
+    sinew_vec3 x = sn_matrix_column(matrix, 0), y = sn_matrix_column(matrix, 1), z = sn_matrix_column(matrix, 2);
+    return fabsf(sn_dot(x, x) - 1) < RIGID_TOLERANCE && fabsf(sn_dot(y, y) - 1) < RIGID_TOLERANCE &&
+           fabsf(sn_dot(x, y)) < RIGID_TOLERANCE && sn_distance_squared(sn_cross(x, y), z) < sn_square(RIGID_TOLERANCE);
 }
 
 /* From cofactors, which a flattened bone still has. */
@@ -48,12 +51,19 @@ static sinew_matrix normal_matrix(const sinew_matrix *matrix) {
                                   sn_scale(sn_cross(x, y), factor), sn_vec3(side, 0, 0));
 }
 
+static sn_split_motion split_entry(const sinew_palette *palette, int index, const sinew_matrix *matrix) {
+    if (!palette->scaled) {
+        sinew_vec3 x = sn_matrix_column(matrix, 0), y = sn_matrix_column(matrix, 1), z = sn_matrix_column(matrix, 2);
+        return rigid_motion(sn_quat_from_axes(x, y, z), sn_matrix_column(matrix, 3));
+    }
+    bool framed = palette->rest_frames && index < palette->bone_count;
+    return sn_split_deformation(matrix, framed ? &palette->rest_frames[index] : &SN_MATRIX_IDENTITY);
+}
+
 static void set_entry(sinew_palette *palette, int index, sinew_matrix affine) {
     sn_palette_entry *entry = &palette->entries[index];
     if (palette->dual) {
-        bool framed = palette->rest_frames && index < palette->bone_count;
-        sn_split_motion split =
-            sn_split_deformation(&affine, framed ? &palette->rest_frames[index] : &SN_MATRIX_IDENTITY);
+        sn_split_motion split = split_entry(palette, index, &affine);
         memcpy(&entry->motion[0], &split.real, sizeof split.real);
         memcpy(&entry->motion[4], &split.dual, sizeof split.dual);
         affine = split.remainder;

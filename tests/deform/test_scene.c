@@ -26,11 +26,11 @@ static const char *changed_fixture(const char *old, const char *replacement) {
 }
 
 static sinew_status run_scene(sinew_context *context, const char *path, const char *output) {
-    sinew_scene *scene;
-    sinew_status status = sinew_scene_load(context, path, &scene);
+    sinew_deform_scene *scene;
+    sinew_status status = sinew_deform_scene_load(context, path, &scene);
     if (status == SINEW_OK)
-        status = sinew_scene_run(context, scene, output);
-    sinew_scene_destroy(scene);
+        status = sinew_deform_scene_run(context, scene, output);
+    sinew_deform_scene_destroy(scene);
     return status;
 }
 
@@ -179,13 +179,13 @@ static void a_curve_is_evaluated_and_placed_in_the_world(void **state) {
 static void text_becomes_closed_outlines_that_envelopes_move(void **state) {
     if (!sn_file_exists(FONT))
         skip();
-    sinew_scene *scene;
-    assert_ok(*state, sinew_scene_from_text(*state, FONT, "\xC3\xB6\r\nI", 1, &scene));
-    const sinew_object *text = sinew_scene_object(scene);
+    sinew_deform_scene *scene;
+    assert_ok(*state, sinew_deform_scene_from_text(*state, FONT, "\xC3\xB6\r\nI", 1, &scene));
+    const sinew_object *text = sinew_deform_scene_object(scene);
     assert_int_equal(text->spline_count, 5); /* a ring's two, two dots and a bar */
     assert_int_equal(text->splines[4].knot_count, 4);
     assert_true(text->points[text->point_count - 1].y < 0);
-    sinew_scene_destroy(scene);
+    sinew_deform_scene_destroy(scene);
 
     sinew_model *model =
         shown(*state, SCENE_START "\"object\": {\"kind\": \"text\", \"text\": \"I\", \"font\": \"" FONT
@@ -198,7 +198,7 @@ static void text_becomes_closed_outlines_that_envelopes_move(void **state) {
     char *font = test_read_file(FONT, NULL);
     test_write_file(test_scratch_path("cut.ttf"), font, 5000);
     free(font);
-    assert_fails(*state, sinew_scene_from_text(*state, test_scratch_path("cut.ttf"), "I", 1, &scene),
+    assert_fails(*state, sinew_deform_scene_from_text(*state, test_scratch_path("cut.ttf"), "I", 1, &scene),
                  SINEW_ERROR_MALFORMED, "cut.ttf");
 }
 

@@ -7,7 +7,7 @@ enum { SCENE_VERSION = 1, MOST_LATTICES = 1024 };
 static const size_t LARGEST_SCENE_FILE = (size_t)1 << 30;
 
 typedef struct scene_reader {
-    sinew_scene *scene;
+    sinew_deform_scene *scene;
     sn_field armatures, lattices;
 } scene_reader;
 
@@ -98,7 +98,7 @@ static void read_lattices(const scene_reader *read) {
 static void read_operation(const scene_reader *read, sn_field field) {
     if (!field.value)
         return;
-    sinew_scene *scene = read->scene;
+    sinew_deform_scene *scene = read->scene;
     sn_field_expect_keys(&field, " type armature bones ");
     int type = sn_field_choice(sn_field_required(&field, "type"),
                                (const char *const[]){"envelopes_to_groups", "heat_to_groups", NULL});
@@ -119,7 +119,7 @@ static void read_operation(const scene_reader *read, sn_field field) {
     scene->chosen = chosen;
 }
 
-static sinew_status read_scene(sinew_scene *scene, json_object *document, const char *path) {
+static sinew_status read_scene(sinew_deform_scene *scene, json_object *document, const char *path) {
     sn_field_reader reader = {&scene->memory, SINEW_OK};
     sn_field root = {&reader, document};
     sn_field_choice(sn_field_required(&root, "format"), (const char *const[]){"sinew-scene", NULL});
@@ -150,15 +150,15 @@ static sinew_status read_scene(sinew_scene *scene, json_object *document, const 
     return reader.status;
 }
 
-static sinew_status keep_if_whole(sinew_status status, sinew_scene **scene) {
+static sinew_status keep_if_whole(sinew_status status, sinew_deform_scene **scene) {
     if (status != SINEW_OK) {
-        sinew_scene_destroy(*scene);
+        sinew_deform_scene_destroy(*scene);
         *scene = NULL;
     }
     return status;
 }
 
-sinew_status sn_parse_scene(sinew_context *context, sn_bytes text, const char *path, sinew_scene **scene) {
+sinew_status sn_parse_scene(sinew_context *context, sn_bytes text, const char *path, sinew_deform_scene **scene) {
     *scene = NULL;
     json_object *document;
     SN_TRY(sn_json_parse(context, text, &document));
@@ -168,7 +168,7 @@ sinew_status sn_parse_scene(sinew_context *context, sn_bytes text, const char *p
     return keep_if_whole(status, scene);
 }
 
-sinew_status sinew_scene_load(sinew_context *context, const char *path, sinew_scene **scene) {
+sinew_status sinew_deform_scene_load(sinew_context *context, const char *path, sinew_deform_scene **scene) {
     *scene = NULL;
     sn_arena scratch = sn_arena_make(context);
     sn_bytes text;
@@ -179,8 +179,8 @@ sinew_status sinew_scene_load(sinew_context *context, const char *path, sinew_sc
     return sn_blame(context, status, path);
 }
 
-sinew_status sinew_scene_from_text(sinew_context *context, const char *font_path, const char *text, float size,
-                                   sinew_scene **scene) {
+sinew_status sinew_deform_scene_from_text(sinew_context *context, const char *font_path, const char *text, float size,
+                                          sinew_deform_scene **scene) {
     *scene = sn_arena_new_owner(context, sizeof **scene);
     if (!*scene)
         return SINEW_ERROR_MEMORY;
@@ -189,7 +189,7 @@ sinew_status sinew_scene_from_text(sinew_context *context, const char *font_path
     return keep_if_whole(sn_outline_text(&(*scene)->memory, font_path, text, size, &(*scene)->object), scene);
 }
 
-void sinew_scene_destroy(sinew_scene *scene) {
+void sinew_deform_scene_destroy(sinew_deform_scene *scene) {
     if (!scene)
         return;
     for (size_t i = 0; i < scene->armature_count; i++)
@@ -197,6 +197,6 @@ void sinew_scene_destroy(sinew_scene *scene) {
     sn_arena_free(&scene->memory);
 }
 
-const sinew_object *sinew_scene_object(const sinew_scene *scene) { return &scene->object; }
+const sinew_object *sinew_deform_scene_object(const sinew_deform_scene *scene) { return &scene->object; }
 
-bool sinew_scene_makes_groups(const sinew_scene *scene) { return scene->task != SN_SCENE_DEFORM; }
+bool sinew_deform_scene_makes_groups(const sinew_deform_scene *scene) { return scene->task != SN_SCENE_DEFORM; }

@@ -19,7 +19,7 @@ static sinew_status write_list(sinew_context *context, const char *path, const c
     return status;
 }
 
-static sinew_status write_groups(sinew_context *context, const sinew_scene *scene, const char *path) {
+static sinew_status write_groups(sinew_context *context, const sinew_deform_scene *scene, const char *path) {
     sinew_groups *groups;
     SN_TRY((scene->task == SN_SCENE_HEAT_TO_GROUPS ? sinew_heat_to_groups : sinew_envelopes_to_groups)(
         context, &scene->object, scene->binder, scene->chosen, &groups));
@@ -49,7 +49,7 @@ static sinew_status write_positions(sinew_context *context, const sinew_vec3 *po
     return write_list(context, path, "positions", list);
 }
 
-static sinew_status write_geometry(sn_arena *scratch, const sinew_scene *scene, const sinew_vec3 *points,
+static sinew_status write_geometry(sn_arena *scratch, const sinew_deform_scene *scene, const sinew_vec3 *points,
                                    const char *path) {
     if (scene->object.point_count == 0)
         return sn_fail(scratch->context, SINEW_ERROR_UNSUITABLE, "object has no points to show. Give it some.");
@@ -62,7 +62,7 @@ static sinew_status write_geometry(sn_arena *scratch, const sinew_scene *scene, 
     return status;
 }
 
-static sinew_status write_deformed(sn_arena *scratch, const sinew_scene *scene, bool as_json, const char *path) {
+static sinew_status write_deformed(sn_arena *scratch, const sinew_deform_scene *scene, bool as_json, const char *path) {
     size_t count = scene->object.point_count;
     sinew_vec3 *points = SN_NEW(scratch, sinew_vec3, count);
     SN_TRY(sn_arena_status(scratch));
@@ -75,9 +75,9 @@ static sinew_status write_deformed(sn_arena *scratch, const sinew_scene *scene, 
                    : write_geometry(scratch, scene, points, path);
 }
 
-sinew_status sinew_scene_run(sinew_context *context, const sinew_scene *scene, const char *path) {
+sinew_status sinew_deform_scene_run(sinew_context *context, const sinew_deform_scene *scene, const char *path) {
     bool as_json = sn_ends_with_folded(path, ".json");
-    if (sinew_scene_makes_groups(scene))
+    if (sinew_deform_scene_makes_groups(scene))
         return as_json ? write_groups(context, scene, path)
                        : sn_fail(context, SINEW_ERROR_ARGUMENT,
                                  "an operation makes groups, which %s cannot hold. Write a .json file.", path);

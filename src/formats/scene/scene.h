@@ -1,4 +1,4 @@
-/* The inside of sinew_scene. */
+/* The inside of sinew_deform_scene. */
 #ifndef SN_FORMATS_SCENE_SCENE_H
 #define SN_FORMATS_SCENE_SCENE_H
 
@@ -10,7 +10,7 @@
 
 typedef enum sn_scene_task { SN_SCENE_DEFORM, SN_SCENE_ENVELOPES_TO_GROUPS, SN_SCENE_HEAT_TO_GROUPS } sn_scene_task;
 
-struct sinew_scene {
+struct sinew_deform_scene {
     sn_arena memory;
     const char *name;
     sinew_object object;
@@ -25,7 +25,7 @@ struct sinew_scene {
 };
 
 /* A font is looked for beside `path`. With a NULL path, text objects are refused and no file is read. */
-sinew_status sn_parse_scene(sinew_context *context, sn_bytes text, const char *path, sinew_scene **scene);
+sinew_status sn_parse_scene(sinew_context *context, sn_bytes text, const char *path, sinew_deform_scene **scene);
 
 sinew_armature_settings sn_read_scene_settings(const sn_field *holder);
 void sn_read_scene_armature(const sn_field *field, sinew_armature *armature, sinew_skeleton **skeleton);
