@@ -99,31 +99,45 @@ static int last_outgrowth(const sn_animal *animal, const sn_axis *axis) {
     return last;
 }
 
-/* The widest point before the first narrowing, or 0 if the axis only swells. That is the skull, however large. */
+/* The widest point that has a narrowing behind it, or 0 if the axis only swells. That is the skull, however large. */
 static int find_bulge(const sn_axis *axis) {
-    int widest = 0;
-    for (int i = 0; i < 4 * axis->count / 5; i++) {
+    int bulge = 0, widest = 0;
+    for (int i = 0; i < axis->count; i++) {
         widest = axis->radii[i] > axis->radii[widest] ? i : widest;
-        if (axis->radii[i] < 0.88f * axis->radii[widest] - 0.3f && axis->radii[widest] > 2)
-            return widest;
+        if (axis->radii[i] < 0.88f * axis->radii[widest] - 0.3f && widest < 3 * axis->count / 4)
+            bulge = widest;
     }
-    return 0;
+    return bulge;
 }
 
-/* Where the head proper starts. A thin part that hangs low is a trunk; one held high is a small head. */
+/* How much the axis swells just behind a point, if that is too far from the neck's base to be the chest. */
+static float swelling_behind(const sn_axis *axis, int at) {
+    int behind = sn_min_int(at + (int)(2 * axis->radii[at]) + 1, axis->count - 1);
+    bool chest = sn_distance(axis->points[at], sn_axis_end(axis)) < 1.8f * axis->radii[behind];
+    return chest ? 1 : (axis->radii[behind] + 0.5f) / (axis->radii[at] + 0.5f);
+}
+
+static int first_as_thick(const sn_axis *axis, float radius) {
+    int at = 0;
+    while (at + 1 < axis->count && axis->radii[at] + 0.5f < radius)
+        at++;
+    return at;
+}
+
+/* Where the head proper starts. A long, thin part that hangs low is a trunk; one held high is a small head. */
 static int skip_trunk(const sn_animal *animal, const sn_axis *axis) {
-    int start = 0;
-    while (start + 1 < axis->count && axis->radii[start] + 0.5f < THINNEST_SKULL * animal->trunk.radius)
-        start++;
-    return axis->points[0].y < axis->points[start].y && axis->points[0].y < animal->trunk.middle.y ? start : 0;
+    float thinnest = THINNEST_SKULL * animal->trunk.radius;
+    int start = first_as_thick(axis, thinnest);
+    bool hangs = axis->points[0].y < animal->trunk.belly && axis->points[start].y - axis->points[0].y > 3 * thinnest;
+    return hangs ? sn_min_int(first_as_thick(axis, 1.8f * thinnest), 2 * axis->count / 3) : 0;
 }
 
 /* Weighs the head's usual length against a narrowing and a bend of the axis. */
 static int find_joint(const sn_animal *animal, const sn_axis *axis) {
-    int start = skip_trunk(animal, axis), best = axis->count / 2,
-        outgrowth = sn_max_int(last_outgrowth(animal, axis), find_bulge(axis));
+    int start = skip_trunk(animal, axis), best = axis->count / 2, bulge = find_bulge(axis),
+        outgrowth = sn_max_int(last_outgrowth(animal, axis), bulge);
     float length = sn_min(sn_axis_length(axis, start), 2 * axis->radii[start]), widest = 1, least = INFINITY;
-    for (int i = start + 1; i < 4 * axis->count / 5; i++) {
+    for (int i = start + 1; i < (bulge ? 9 : 8) * axis->count / 10; i++) {
         length += sn_distance(axis->points[i - 1], axis->points[i]);
         widest = sn_max(widest, axis->radii[i]);
         int span = (int)(1.5f * widest) + 1;
@@ -134,6 +148,7 @@ static int find_joint(const sn_animal *animal, const sn_axis *axis) {
         float cost = sn_square(logf(length / (HEAD_IN_RADII * widest)) / 0.35f) +
                      sn_misfit(logf(length / (HEAD_IN_TRUNKS * animal->trunk.radius)), 0, 0.25f, 0.5f) -
                      8 * sn_min(1 - axis->radii[i] / widest, 0.5f) - sn_min(bend, 1) +
+                     sn_misfit(swelling_behind(axis, i), 0, 1.3f, 0.2f) +
                      sn_square(sn_max((float)(outgrowth - i), 0) / (0.5f * widest));
         if (cost < least) {
             least = cost;

@@ -15,7 +15,7 @@ static float leg_cost(const sn_animal *animal, const sn_leg *leg, float back) {
     sinew_vec3 sole = axis->points[0], top = sn_axis_end(axis);
     float lean = hypotf(top.x - sole.x, top.z - sole.z) / back, radius = axis->radii[axis->count / 3];
     return (leg->found ? 0.5f * sn_misfit((sole.y - animal->ground) / back, -1, 0.1f, 0.12f) : 2.5f) +
-           0.3f * sn_misfit(lean, 0, 0.4f, 0.2f) + 0.3f * sn_misfit((float)axis->count / back, 0.16f, 2, 0.05f) +
+           0.3f * sn_misfit(lean, 0, 0.5f, 0.2f) + 0.3f * sn_misfit((float)axis->count / back, 0.16f, 2, 0.05f) +
            0.4f * sn_misfit((float)axis->count / radius, 1.5f, INFINITY, 0.4f) +
            0.4f * sn_misfit(radius / animal->trunk.radius, 0, 0.55f, 0.2f);
 }
@@ -32,7 +32,7 @@ float sn_animal_stance_cost(const sn_animal *animal) {
     cost += 0.2f * sn_square(fused); /* with all four fused it has two legs, seen from the side */
     for (int i = 0; i < SN_LEGS; i += 2) {
         float apart = sn_axis_end(&animal->legs[i].axis).z - sn_axis_end(&animal->legs[i + 1].axis).z;
-        cost += 0.5f * sn_misfit(fabsf(apart) / sn_max(span, 1), 0, 0.35f, 0.15f);
+        cost += 0.5f * sn_misfit(fabsf(apart) / sn_max(span, 1), 0, 0.45f, 0.25f);
     }
     cost += 0.5f * sn_misfit(animal->ground / back, -1, 0.15f, 0.25f);
     cost += sn_misfit((trunk->belly - animal->ground) / back, 0.12f, 0.75f, 0.07f);

@@ -3,14 +3,14 @@
 
 static const sinew_vec3 UP = {0, 1, 0}, DOWN = {0, -1, 0};
 
-/* The deepest point of an upright cut. Points near `height` and near the mirror plane are preferred. */
-static sinew_vec3 deepest_at(const sn_view *view, float z, float height, float pull, float *depth) {
+/* The deepest point of an upright cut. It lies within `reach` of `height`, and near to that and to the mirror plane. */
+static sinew_vec3 deepest_at(const sn_view *view, float z, float height, float reach, float pull, float *depth) {
     const sn_voxels *solid = &view->solid;
     int slice = sn_voxels_index(solid, 2, z);
     sinew_vec3 best = {0, height, z};
     float best_score = -INFINITY;
     *depth = 0;
-    for (int y = 0; y < solid->size[1]; y++)
+    for (int y = sn_voxels_index(solid, 1, height - reach); y <= sn_voxels_index(solid, 1, height + reach); y++)
         for (int x = 0; x < solid->size[0]; x++) {
             float here = solid->depth[sn_voxels_cell(solid, x, y, slice)];
             sinew_vec3 point = sn_voxels_point(solid, x, y, slice);
@@ -26,7 +26,7 @@ static sinew_vec3 deepest_at(const sn_view *view, float z, float height, float p
 
 sn_trunk sn_animal_trunk(const sn_view *view, float rear, float front) {
     sn_trunk trunk;
-    trunk.middle = deepest_at(view, (rear + front) / 2, view->high.y / 2, 0.05f, &trunk.radius);
+    trunk.middle = deepest_at(view, (rear + front) / 2, view->high.y / 2, view->high.y, 0.05f, &trunk.radius);
     trunk.radius = sn_max(trunk.radius, 1);
     float below = sn_max(sn_voxels_run(&view->solid, trunk.middle, DOWN), 0.5f);
     float above = sn_max(sn_voxels_run(&view->solid, trunk.middle, UP), 0.5f);
@@ -40,11 +40,12 @@ sn_trunk sn_animal_trunk(const sn_view *view, float rear, float front) {
 
 sn_girth sn_animal_girth(const sn_view *view, const sn_trunk *trunk, float z) {
     float radius, usual = trunk->back - trunk->belly;
-    sinew_vec3 inside = deepest_at(view, z, trunk->middle.y, 0.3f, &radius);
+    sinew_vec3 inside = deepest_at(view, z, trunk->middle.y, 0.4f * usual, 0.3f, &radius);
     if (radius == 0)
         return (sn_girth){{trunk->middle.x, trunk->belly, z}, usual};
     float under = inside.y - sn_min(sn_voxels_run(&view->solid, inside, DOWN), sn_max(1.6f * radius, 0.5f * usual));
-    float over = inside.y + sn_voxels_run(&view->solid, inside, UP);
+    float over = sn_min(inside.y + sn_voxels_run(&view->solid, inside, UP), trunk->back + 0.3f * usual);
+    under = sn_min(under, trunk->belly + 0.3f * usual);
     return (sn_girth){{inside.x, under, z}, sn_clamp(over - under, 1, 1.2f * usual)};
 }
 

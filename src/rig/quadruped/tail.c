@@ -7,6 +7,8 @@ static const float SHORTEST_TAIL = 0.15f; /* in radii of the rump */
 
 static const float ROOTING = 0.2f; /* the same: how far under the skin the tail turns */
 
+static const sinew_vec3 TAILWARD = {0, 0.447f, -0.894f}; /* from the middle of the rump to where a tail starts */
+
 typedef struct rump {
     sinew_vec3 centre;
     float radius;
@@ -41,18 +43,29 @@ static int find_base(const sn_axis *axis, rump body) {
     while (base >= span && (axis->radii[base] - axis->radii[base - span] > limb_growth * (float)span ||
                             axis->radii[base] > 0.95f * body.girth))
         base--;
-    while (base < last && (float)base < 0.4f * body.radius && axis->radii[base + 1] < stub_growth * (float)(base + 1))
-        base++;
+    for (int at = base + 1; at <= last && (float)at < 0.5f * body.radius; at++)
+        base = axis->radii[at] < stub_growth * (float)at ? at : base;
     return base;
+}
+
+/* Whether the rings ended because a loose piece did, somewhere outside the trunk. */
+static bool ran_out(const sn_view *view, const sn_axis *axis, rump body) {
+    sinew_vec3 end = sn_axis_end(axis);
+    return axis->radii[axis->count - 1] < body.girth && sn_distance(end, body.centre) > 1.6f * body.radius &&
+           sn_voxels_depth(&view->solid, end) < 0.4f * body.radius;
 }
 
 static sinew_status follow(sn_arena *scratch, const sn_view *view, sinew_vec3 tip, rump body, sn_axis *axis) {
     float thickest = 1.3f * body.girth;
     SN_TRY(sn_animal_trace(scratch, view, tip, body.centre, body.radius, thickest, axis));
-    sinew_vec3 end = sn_axis_end(axis);
-    bool ran_out = axis->radii[axis->count - 1] < thickest && sn_distance(end, body.centre) > 1.6f * body.radius;
-    if (ran_out && sn_voxels_depth(&view->solid, end) < 0.4f * body.radius) /* a tail of several pieces */
-        SN_TRY(sn_animal_medial_axis(scratch, view, end, body.centre, axis));
+    /* A loose tail that curls down onto the back seems to start there, and was followed from the wrong end. */
+    sinew_vec3 usual_root = sn_add_scaled(body.centre, TAILWARD, body.girth);
+    if (ran_out(view, axis, body) && sn_distance(tip, usual_root) < sn_distance(sn_axis_end(axis), usual_root))
+        SN_TRY(sn_animal_trace(scratch, view, sn_view_onto_surface(view, sn_axis_end(axis)), body.centre, body.radius,
+                               thickest, axis));
+    if (ran_out(view, axis, body) &&
+        sn_distance(sn_axis_end(axis), usual_root) > 0.5f * body.radius) /* a tail of several pieces */
+        SN_TRY(sn_animal_medial_axis(scratch, view, sn_axis_end(axis), body.centre, axis));
     axis->count = find_base(axis, body) + 1;
     return SINEW_OK;
 }
@@ -60,14 +73,14 @@ static sinew_status follow(sn_arena *scratch, const sn_view *view, sinew_vec3 ti
 sinew_status sn_animal_find_tail(sn_arena *scratch, const sn_animal *animal, sinew_marker *markers) {
     const sn_view *view = animal->view;
     rump body = find_rump(animal);
-    sinew_vec3 ends[MOST_ENDS], backward = sn_unit(sn_vec3(0, 0.5f, -1));
+    sinew_vec3 ends[MOST_ENDS];
     int count = 0;
     if (!animal->rough)
         SN_TRY(sn_animal_rear_ends(scratch, animal, ends, MOST_ENDS, &count));
     sinew_marker *base = &markers[SN_ANIMAL_TAIL_BASE], *tip = &markers[SN_ANIMAL_TAIL_TIP];
-    float skin = sn_voxels_run(&view->solid, body.centre, backward), best = sn_max(SHORTEST_TAIL * body.radius, 2);
-    base->position = sn_add_scaled(body.centre, backward, 0.8f * skin);
-    *tip = (sinew_marker){sn_view_onto_surface(view, sn_add_scaled(body.centre, backward, skin)), .absent = true};
+    float skin = sn_voxels_run(&view->solid, body.centre, TAILWARD), best = sn_max(SHORTEST_TAIL * body.radius, 2);
+    base->position = sn_add_scaled(body.centre, TAILWARD, 0.8f * skin);
+    *tip = (sinew_marker){sn_view_onto_surface(view, sn_add_scaled(body.centre, TAILWARD, skin)), .absent = true};
     for (int i = 0; i < count; i++) {
         sn_axis axis;
         SN_TRY(follow(scratch, view, ends[i], body, &axis));
@@ -82,7 +95,7 @@ sinew_status sn_animal_find_tail(sn_arena *scratch, const sn_animal *animal, sin
             base->position = sn_add_scaled(root, sn_unit(offset),
                                            -sn_clamp(sn_length(offset) - body.radius, 0, ROOTING * body.radius));
             base->doubtful = sn_length(offset) > 2.5f * body.radius + 2;
-            *tip = (sinew_marker){ends[i]};
+            *tip = (sinew_marker){axis.points[0]};
         }
     }
     return SINEW_OK;

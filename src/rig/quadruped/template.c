@@ -66,7 +66,9 @@ static void place_legs(const sn_animal *animal, sinew_marker *markers) {
         sn_clamp(chest.under.y, sn_mix(animal->ground, shoulder, 0.55f), sn_mix(animal->ground, shoulder, 0.72f));
     for (int i = 0; i < SN_LEGS; i++) {
         const sn_leg *leg = &animal->legs[i];
-        bool doubtful = !leg->found || leg->axis.points[0].y > sn_mix(animal->ground, animal->trunk.back, 0.2f);
+        bool stunted = (float)leg->axis.count < 0.15f * (animal->trunk.back - animal->ground);
+        bool doubtful =
+            !leg->found || stunted || leg->axis.points[0].y > sn_mix(animal->ground, animal->trunk.back, 0.2f);
         sinew_vec3 bend = i < SN_FIRST_BACK_LEG ? leg_at(&leg->axis, elbow) : find_hock(&leg->axis, hip);
         markers[SN_ANIMAL_PAWS + i] = (sinew_marker){find_toes(animal->view, &leg->axis), doubtful};
         markers[SN_ANIMAL_BENDS + i] = (sinew_marker){bend, doubtful};
