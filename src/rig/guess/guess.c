@@ -8,7 +8,7 @@ static const struct {
     float rarity;
 } TEMPLATES[] = {
     {&sn_humanoid_template, 0},
-    {&sn_quadruped_template, -0.1f}, /* a llama passes for a person more easily than a person for a llama */
+    {&sn_quadruped_template, -0.7f}, /* a llama passes for a person more easily than a person for a llama */
 };
 
 /* Costs of leaving the conventions, and the evidence that it takes to face away from them. */

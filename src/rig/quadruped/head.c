@@ -67,23 +67,15 @@ static sinew_vec3 find_nose(const sn_animal *animal, sinew_vec3 muzzle) {
     return best;
 }
 
-/* The point of the axis at which the way back from a tip enters the head or neck, or -1 if it never does. */
-static int junction(const sn_animal *animal, const sn_axis *axis, int cell) {
-    for (; cell >= 0 && isfinite(animal->from_trunk.distance[cell]); cell = animal->from_trunk.previous[cell]) {
-        sinew_vec3 root = sn_voxels_middle(&animal->view->solid, cell);
-        int best = -1;
-        float deepest = -1;
-        for (int i = 0; i < axis->count; i++) {
-            float within = 1.1f * axis->radii[i] - sn_distance(root, axis->points[i]);
-            if (within > deepest) {
-                deepest = within;
-                best = i;
-            }
-        }
-        if (best >= 0)
-            return best;
-    }
-    return -1;
+/* The point of the axis beside which a tip grows out of the head or neck, or -1 if it grows elsewhere. */
+static int junction(const sn_animal *animal, const sn_axis *axis, sn_tip tip) {
+    const sn_paths *paths = &animal->view->figure->from_core;
+    int cell = tip.cell;
+    while (paths->previous[cell] >= 0 && paths->distance[cell] > paths->distance[tip.cell] - tip.persistence)
+        cell = paths->previous[cell];
+    sinew_vec3 root = sn_voxels_middle(&animal->view->solid, cell);
+    int at = sn_axis_nearest(axis, root);
+    return sn_distance(root, axis->points[at]) < 2.5f * axis->radii[at] + 1 ? at : -1;
 }
 
 /* How far back the jaw, ears and horns reach along the axis. The joint belongs behind them. */
@@ -92,8 +84,9 @@ static int last_outgrowth(const sn_animal *animal, const sn_axis *axis) {
     int last = 0;
     for (int i = 0; i < figure->tip_count; i++) {
         sinew_vec3 tip = sn_voxels_middle(&animal->view->solid, figure->tips[i].cell);
-        int at = ahead_of_legs(animal, tip) ? junction(animal, axis, figure->tips[i].cell) : -1;
-        if (at > last && at < 3 * axis->count / 4 && figure->tips[i].persistence > 0.4f * axis->radii[at])
+        int at = ahead_of_legs(animal, tip) ? junction(animal, axis, figure->tips[i]) : -1;
+        if (at > last && at < 3 * axis->count / 4 && figure->tips[i].persistence > 0.4f * axis->radii[at] &&
+            sn_distance(tip, axis->points[0]) > 2)
             last = at;
     }
     return last;
@@ -165,9 +158,9 @@ static bool find_ear(const sn_animal *animal, const sn_axis *axis, ball skull, f
     for (int i = 0; i < view->figure->tip_count; i++) {
         sinew_vec3 tip = sn_voxels_middle(&view->solid, view->figure->tips[i].cell);
         sinew_vec3 offset = sn_scale(sn_sub(tip, skull.centre), 1 / skull.radius);
-        if (offset.x * sign < 0.3f || offset.y < -1 || offset.z > 1.3f || sn_length(offset) > LONGEST_EAR)
+        if (offset.x * sign < 0.2f || offset.y < -1 || offset.z > 1.5f || sn_length(offset) > LONGEST_EAR)
             continue;
-        int at = junction(animal, axis, view->figure->tips[i].cell);
+        int at = junction(animal, axis, view->figure->tips[i]);
         float score = -fabsf(sn_length(offset) - 2) - 0.5f * offset.z;
         if (at >= 0 && sn_distance(axis->points[at], skull.centre) < 1.6f * skull.radius && score > best) {
             best = score;
@@ -177,7 +170,7 @@ static bool find_ear(const sn_animal *animal, const sn_axis *axis, ball skull, f
     return best > -INFINITY;
 }
 
-/* An elephant's ear is too thin for the solid. It is a broad flap beside the skull that is wider than the body. */
+/* An elephant's ear has no tip. It is a broad flap beside the skull that is wider than the body. */
 static bool find_flap(const sn_animal *animal, ball skull, float sign, sinew_vec3 *ear) {
     const sn_view *view = animal->view;
     float least = sn_max(1.1f * animal->trunk.radius, 1.8f * skull.radius), widest = least;
@@ -192,8 +185,14 @@ static bool find_flap(const sn_animal *animal, ball skull, float sign, sinew_vec
         }
     }
     sinew_vec3 inner = sn_view_onto_surface(view, sn_lerp(rim, skull.centre, 0.3f));
-    if (widest == least || sn_voxels_nearest(&view->solid, rim, 1.5f) >= 0 || sn_voxels_depth(&view->solid, inner) > 2)
+    if (widest == least || widest > 3 * animal->trunk.radius ||
+        sn_voxels_depth(&view->solid, inner) > 2) /* or a wing */
         return false;
+    for (int side = 0; side < 2; side++) { /* a horn is not broad */
+        sinew_vec3 beside = sn_add(inner, sn_vec3(0, (side ? -0.3f : 0.3f) * widest, 0));
+        if (sn_distance(sn_view_onto_surface(view, beside), beside) > 0.15f * widest)
+            return false;
+    }
     *ear = rim;
     return true;
 }

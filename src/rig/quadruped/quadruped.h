@@ -84,6 +84,7 @@ sinew_vec3 sn_animal_leg_middle(const sn_view *view, sinew_vec3 point, float rea
 sinew_status sn_animal_medial_axis(sn_arena *scratch, const sn_view *view, sinew_vec3 from, sinew_vec3 to,
                                    sn_axis *axis);
 float sn_axis_length(const sn_axis *axis, int last);
+int sn_axis_nearest(const sn_axis *axis, sinew_vec3 point);
 /* The point at a share of the whole length. */
 sinew_vec3 sn_axis_point(const sn_axis *axis, float share);
 

@@ -110,6 +110,14 @@ float sn_axis_length(const sn_axis *axis, int last) {
     return length;
 }
 
+int sn_axis_nearest(const sn_axis *axis, sinew_vec3 point) {
+    int best = 0;
+    for (int i = 1; i < axis->count; i++)
+        if (sn_distance(axis->points[i], point) < sn_distance(axis->points[best], point))
+            best = i;
+    return best;
+}
+
 sinew_vec3 sn_axis_point(const sn_axis *axis, float share) {
     float left = share * sn_axis_length(axis, axis->count - 1);
     for (int i = 0; i + 1 < axis->count; i++) {

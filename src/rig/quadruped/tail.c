@@ -101,14 +101,6 @@ sinew_status sn_animal_find_tail(sn_arena *scratch, const sn_animal *animal, sin
     return SINEW_OK;
 }
 
-static int nearest_point(const sn_axis *axis, sinew_vec3 point) {
-    int best = 0;
-    for (int i = 1; i < axis->count; i++)
-        if (sn_distance(axis->points[i], point) < sn_distance(axis->points[best], point))
-            best = i;
-    return best;
-}
-
 sinew_status sn_animal_tail_axis(sn_arena *scratch, const sn_view *view, sinew_vec3 tip, sinew_vec3 base,
                                  sn_axis *axis) {
     const float arrived = 1, near = 3;
@@ -118,7 +110,7 @@ sinew_status sn_animal_tail_axis(sn_arena *scratch, const sn_view *view, sinew_v
         sn_axis_add(axis, tip, 0);
     } else {
         SN_TRY(sn_animal_trace(scratch, view, tip, base, arrived, sn_max(0.5f * apart, 0.15f * view->high.y), axis));
-        axis->count = nearest_point(axis, base) + 1;
+        axis->count = sn_axis_nearest(axis, base) + 1;
         if (sn_distance(sn_axis_end(axis), base) > sn_max(near, 0.3f * apart))
             SN_TRY(sn_animal_medial_axis(scratch, view, sn_axis_end(axis), base, axis));
     }

@@ -25,7 +25,8 @@ static const sinew_marker_info MARKERS[SN_ANIMAL_MARKERS] = {
 };
 
 static const float SURE_FACING = 1;
-static const float HOPELESS_COST = 9; /* beyond it the shape is something else, and a rough guess will do */
+static const float STRICTNESS = 1.4f;  /* few other shapes stand like this, so each misfit says much */
+static const float HOPELESS_COST = 12; /* beyond it the shape is something else, and a rough guess will do */
 
 /* Above the belly the leg is hidden, and is taken to go on at half its slope. */
 static sinew_vec3 leg_at(const sn_axis *axis, float height) {
@@ -99,6 +100,7 @@ static sinew_status fit_animal(sn_arena *scratch, const sn_view *view, sn_fit *f
     /* A table has four legs too, but nothing that reaches out beyond them. */
     float overhang = sn_max(view->high.z - animal->front, animal->rear - view->low.z);
     fit->cost += sn_misfit(overhang / sn_max(animal->front - animal->rear, 1), 0.4f, INFINITY, 0.1f);
+    fit->cost *= STRICTNESS;
     animal->rough = fit->cost > HOPELESS_COST;
     SN_TRY(measure_from_trunk(scratch, animal));
     SN_TRY(sn_animal_find_head(scratch, animal, fit->markers));
