@@ -7,6 +7,9 @@ static const float LONGEST_EAR = 4.5f;      /* from the middle of the skull, in 
 static const float HEAD_IN_RADII = 3.2f;    /* from the nose to the joint, in the head's own radii */
 static const float HEAD_IN_TRUNKS = 1.7f;   /* the same, in the trunk's radii */
 
+static const float SHORTEST_NECK = 0.3f; /* in radii of the trunk; any shorter, and nothing shows where the head ends */
+static const float CONFLICTING_CUES = 4;
+
 typedef struct ball {
     sinew_vec3 centre;
     float radius;
@@ -75,7 +78,7 @@ static int junction(const sn_animal *animal, const sn_axis *axis, sn_tip tip) {
         cell = paths->previous[cell];
     sinew_vec3 root = sn_voxels_middle(&animal->view->solid, cell);
     int at = sn_axis_nearest(axis, root);
-    return sn_distance(root, axis->points[at]) < 2.5f * axis->radii[at] + 1 ? at : -1;
+    return sn_distance(root, axis->points[at]) < 2.5f * axis->radii[at] + 1 + 0.3f * tip.persistence ? at : -1;
 }
 
 /* How far back the jaw, ears and horns reach along the axis. The joint belongs behind them. */
@@ -85,9 +88,11 @@ static int last_outgrowth(const sn_animal *animal, const sn_axis *axis) {
     for (int i = 0; i < figure->tip_count; i++) {
         sinew_vec3 tip = sn_voxels_middle(&animal->view->solid, figure->tips[i].cell);
         int at = ahead_of_legs(animal, tip) ? junction(animal, axis, figure->tips[i]) : -1;
-        if (at > last && at < 3 * axis->count / 4 && figure->tips[i].persistence > 0.4f * axis->radii[at] &&
-            sn_distance(tip, axis->points[0]) > 2)
-            last = at;
+        if (at < 0 || figure->tips[i].persistence < 0.4f * axis->radii[at])
+            continue;
+        bool jaw = tip.z > axis->points[at].z + 2 * axis->radii[at]; /* its hinge lies behind the corner of the mouth */
+        if (at < 7 * axis->count / 10)
+            last = sn_max_int(last, at + (jaw ? (int)axis->radii[at] : 0));
     }
     return last;
 }
@@ -126,7 +131,7 @@ static int skip_trunk(const sn_animal *animal, const sn_axis *axis) {
 }
 
 /* Weighs the head's usual length against a narrowing and a bend of the axis. */
-static int find_joint(const sn_animal *animal, const sn_axis *axis) {
+static int find_joint(const sn_animal *animal, const sn_axis *axis, bool *doubtful) {
     int start = skip_trunk(animal, axis), best = axis->count / 2, bulge = find_bulge(axis),
         outgrowth = sn_max_int(last_outgrowth(animal, axis), bulge);
     float length = sn_min(sn_axis_length(axis, start), 2 * axis->radii[start]), widest = 1, least = INFINITY;
@@ -148,6 +153,8 @@ static int find_joint(const sn_animal *animal, const sn_axis *axis) {
             best = i;
         }
     }
+    bool neckless = sn_distance(axis->points[best], sn_axis_end(axis)) < SHORTEST_NECK * animal->trunk.radius;
+    *doubtful = start > 0 || least > CONFLICTING_CUES || neckless;
     return best;
 }
 
@@ -161,7 +168,8 @@ static bool find_ear(const sn_animal *animal, const sn_axis *axis, ball skull, f
         if (offset.x * sign < 0.2f || offset.y < -1 || offset.z > 1.5f || sn_length(offset) > LONGEST_EAR)
             continue;
         int at = junction(animal, axis, view->figure->tips[i]);
-        float score = -fabsf(sn_length(offset) - 2) - 0.5f * offset.z;
+        float score = 2 * sn_min(view->figure->tips[i].persistence / skull.radius, 1) -
+                      0.6f * fabsf(sn_length(offset) - 2) - 0.5f * offset.z;
         if (at >= 0 && sn_distance(axis->points[at], skull.centre) < 1.6f * skull.radius && score > best) {
             best = score;
             *ear = sn_view_onto_surface(view, sn_add(tip, sn_unit(offset)));
@@ -186,7 +194,7 @@ static bool find_flap(const sn_animal *animal, ball skull, float sign, sinew_vec
     }
     sinew_vec3 inner = sn_view_onto_surface(view, sn_lerp(rim, skull.centre, 0.3f));
     if (widest == least || widest > 3 * animal->trunk.radius ||
-        sn_voxels_depth(&view->solid, inner) > 2) /* or a wing */
+        sn_voxels_depth(&view->solid, sn_lerp(rim, skull.centre, 0.3f)) > 0.12f * widest) /* a wing, or a shoulder */
         return false;
     for (int side = 0; side < 2; side++) { /* a horn is not broad */
         sinew_vec3 beside = sn_add(inner, sn_vec3(0, (side ? -0.3f : 0.3f) * widest, 0));
@@ -226,7 +234,7 @@ sinew_status sn_animal_find_head(sn_arena *scratch, const sn_animal *animal, sin
     }
     if (!animal->rough)
         SN_TRY(sn_animal_medial_axis(scratch, view, nose, neck, &axis));
-    int joint = find_joint(animal, &axis);
+    int joint = find_joint(animal, &axis, &markers[SN_ANIMAL_HEAD].doubtful);
     markers[SN_ANIMAL_NOSE].position = sn_view_onto_surface(view, sn_add(nose, sn_unit(sn_sub(nose, muzzle))));
     markers[SN_ANIMAL_HEAD].position = axis.points[joint];
     float radius = axis.radii[joint] + 0.5f;
