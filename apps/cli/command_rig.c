@@ -21,7 +21,7 @@ static const cli_flag flags[] = {
     {"--exclude", "MESH", "keep this mesh out of the guess, and weigh it from the body; may be repeated"},
     {"--rig", "FILE", "the rig file to read and write (default: <model>.sinew)"},
     {"--fresh", NULL, "guess again, and keep the old rig file as a backup"},
-    {"--preview", "FILE", "also draw the result as a PNG sheet"},
+    {"--preview", "FILE", "also draw the result: a .png sheet, or a .gif of it walking"},
     {"--skip-existing", NULL, "pass over a model whose output is there"},
     {0},
 };
@@ -103,6 +103,16 @@ static bool describe(cli *run, sinew_project *project, json_object *report) {
     return names[0];
 }
 
+static int write_preview(cli *run, sinew_model *model, const char *input, json_object *report) {
+    const char *path = cli_text(run, "--preview");
+    sinew_preview_options options = sinew_preview_defaults();
+    if (sinew_save_preview(run->context, model, &options, path) != SINEW_OK)
+        return cli_fail(run, input);
+    json_object_object_add(report, "preview", cli_json_text(path));
+    cli_say(run, "Wrote %s", path);
+    return CLI_DONE;
+}
+
 static int write_outputs(cli *run, sinew_project *project, const char *output, json_object *report) {
     const char *path = sinew_project_model_path(project);
     sinew_model *model;
@@ -110,6 +120,8 @@ static int write_outputs(cli *run, sinew_project *project, const char *output, j
         return cli_fail(run, path);
     bool doubtful = describe(run, project, report);
     int code = cli_write_model(run, model, path, output, report);
+    if (code == CLI_DONE && cli_has(run, "--preview"))
+        code = write_preview(run, model, path, report);
     sinew_model_destroy(model);
     if (code == CLI_DONE && (!cli_has(run, "-o") || cli_has(run, "--rig"))) {
         if (sinew_project_save(run->context, project) != SINEW_OK)
@@ -179,6 +191,9 @@ static int rig_many(cli *run, const request *wish) {
 static int run_rig(cli *run) {
     request wish = {sinew_template_defaults(), cli_load_options(run), sinew_project_defaults()};
     read_settings(run, &wish);
+    const char *preview = cli_text(run, "--preview"), *ending = preview ? cli_path_ending(preview) : "";
+    if (preview && strcasecmp(ending, ".png") != 0 && strcasecmp(ending, ".gif") != 0)
+        cli_usage_error(run, "--preview takes the name of a .png or .gif file, not \"%s\"", preview);
     if (run->misused)
         return CLI_USAGE;
     const char **excluded = calloc((size_t)run->given_count + 1, sizeof *excluded);
