@@ -9,6 +9,7 @@
 #include "clip.h"
 #include "deform.h"
 #include "envelope.h"
+#include "export.h"
 #include "geometry.h"
 #include "markers.h"
 #include "model.h"
