@@ -2,6 +2,7 @@
 #ifndef SINEW_H
 #define SINEW_H
 
+#include "aids.h"
 #include "anatomy.h"
 #include "animation.h"
 #include "base.h"

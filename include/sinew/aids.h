@@ -1,0 +1,27 @@
+/* Small aids for a tool in which a rig is edited by hand. Places are in model space. */
+#ifndef SINEW_AIDS_H
+#define SINEW_AIDS_H
+
+#include "clip.h"
+#include "project.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Slides a point that was let go along the line from `eye` through it: to the middle of the part under it, or with
+   `on_surface` onto the skin. Of several parts in a row it takes the one nearest to the point, so that a far knee
+   seen from the side stays in its own leg. Beside the model, a point stays, or goes to the nearest skin. */
+SINEW_API sinew_vec3 sinew_rig_settle_point(const sinew_rig *rig, sinew_vec3 eye, sinew_vec3 point, bool on_surface);
+
+/* A place for a new child of `parent` where no joint is yet. For -1, near the middle of the mesh. */
+SINEW_API sinew_vec3 sinew_suggest_joint(const sinew_mesh *mesh, const sinew_skeleton *skeleton, int parent);
+
+/* Adds a swing to a pose, to show how weights bend. It repeats as `phase` grows by 1, and is nothing at 0.
+   It swings one bone widely and its children with it, or for -1 every bone a little, leaving the body in place. */
+SINEW_API void sinew_pose_flex(const sinew_skeleton *skeleton, int bone, float phase, sinew_transform *pose);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
