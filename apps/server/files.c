@@ -1,0 +1,234 @@
+/* Opening a model, keeping its rig file up to date, and history. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "server/folder.h"
+#include "server/posing.h"
+
+/* Seconds. A killed process must lose less than two. */
+static const double SAVE_DELAY = 0.5;
+
+sinew_status editor_open(editor *e, const char *path) {
+    sinew_project_options options = sinew_project_defaults();
+    options.load = &e->load;
+    sinew_project *project = NULL;
+    sinew_status status = sinew_project_open(e->context, path, &options, &project);
+    if (status != SINEW_OK)
+        return status;
+    editor_close_model(e);
+    e->project = project;
+    e->rig = sinew_project_rig(project);
+    e->model_serial++;
+
+    char folder[PATH_MAX];
+    const char *opened = sinew_project_model_path(project);
+    snprintf(folder, sizeof folder, "%.*s.", (int)(folder_base_name(opened) - opened), opened);
+    if (!realpath(folder, e->folder))
+        memcpy(e->folder, folder, sizeof folder);
+    return SINEW_OK;
+}
+
+void editor_save(editor *e) {
+    e->save_due = 0;
+    if (!e->started || !sinew_project_is_unsaved(e->project))
+        return;
+    sinew_status status = sinew_project_save(e->context, e->project);
+    if (status != SINEW_ERROR_CANCELLED)
+        snprintf(e->save_error, sizeof e->save_error, "%s", status == SINEW_OK ? "" : sinew_context_error(e->context));
+}
+
+void editor_autosave(editor *e) {
+    if (!e->started || !sinew_project_is_unsaved(e->project))
+        return;
+    struct timespec clock;
+    clock_gettime(CLOCK_MONOTONIC, &clock);
+    double now = (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
+    if (e->save_due == 0)
+        e->save_due = now + SAVE_DELAY;
+    else if (now >= e->save_due)
+        editor_save(e);
+}
+
+/* A model that fits no template is still worth opening: its bones are then placed by hand. */
+static sinew_status guess_template(editor *e, message *m) {
+    sinew_status status = sinew_rig_set_template(e->context, e->rig, NULL);
+    if (status != SINEW_ERROR_UNSUITABLE)
+        return status;
+    editor_notice(m, "warning", "%s", sinew_context_error(e->context));
+    sinew_template_settings settings = sinew_template_defaults();
+    settings.kind = SINEW_TEMPLATE_CUSTOM;
+    return sinew_rig_set_template(e->context, e->rig, &settings);
+}
+
+/* The page's first request for each model. */
+static sinew_status start(editor *e, message *m) {
+    posing_close(e);
+    if (!e->project || e->started)
+        return SINEW_OK;
+    sinew_status status = SINEW_OK;
+    if (sinew_rig_template(e->rig)->kind == SINEW_TEMPLATE_AUTO)
+        status = guess_template(e, m);
+    if (status == SINEW_OK)
+        status = markers_show_skeleton(e);
+    sinew_rig_forget_history(e->rig);
+    e->started = true;
+    return status;
+}
+
+static sinew_status follow_changed_model(editor *e, message *m) {
+    editor_save(e);
+    if (e->save_error[0])
+        return SINEW_OK; /* the markers and bones would be lost; the page shows the error */
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s", sinew_project_model_path(e->project));
+    sinew_status status = editor_open(e, path);
+    if (status == SINEW_OK)
+        return start(e, m);
+    if (!e->reload_failed && status != SINEW_ERROR_CANCELLED)
+        editor_notice(m, "warning", "The model has changed on disk, but the old one is still shown: %s",
+                      sinew_context_error(e->context));
+    e->reload_failed = true;
+    sinew_context_reset(e->context);
+    return SINEW_OK;
+}
+
+/* An idle page asks now and then, to learn of saves, other tabs and the disk. */
+static sinew_status sync_page(editor *e, message *m) {
+    return e->project && sinew_project_model_changed(e->project) ? follow_changed_model(e, m) : SINEW_OK;
+}
+
+static sinew_status do_nothing(editor *e, message *m) {
+    (void)e, (void)m;
+    return SINEW_OK;
+}
+
+static sinew_status close_model(editor *e, message *m) {
+    if (!e->may_close)
+        return message_fail(m, "This editor belongs to one model. Start another with `sinew edit`.");
+    if (e->save_error[0])
+        return message_fail(m, "%s", e->save_error);
+    editor_close_model(e);
+    return SINEW_OK;
+}
+
+static sinew_status write_sample(editor *e, sinew_sample_kind kind, const char *name, const char *path) {
+    sinew_sample_options options = sinew_sample_defaults(kind);
+    sinew_sample *sample = NULL;
+    sinew_model *model = NULL;
+    sinew_status status = sinew_sample_create(e->context, &options, &sample);
+    if (status == SINEW_OK) {
+        sinew_mesh mesh = sinew_sample_mesh(sample);
+        sinew_appearance appearance = sinew_sample_appearance(sample);
+        status = sinew_model_from_mesh(e->context, name, &mesh, &appearance, &model);
+    }
+    if (status == SINEW_OK)
+        status = sinew_model_save(e->context, model, path);
+    sinew_model_destroy(model);
+    sinew_sample_destroy(sample);
+    return status;
+}
+
+static const char ALREADY_OPEN[] = "A model is open already, perhaps from another tab. Reload the page.";
+
+static sinew_status open_sample(editor *e, message *m) {
+    sinew_sample_kind kind = (sinew_sample_kind)message_choice(m, "sample", "person|animal");
+    bool person = kind == SINEW_SAMPLE_PERSON;
+    char path[PATH_MAX];
+    if (message_failed(m) || e->project)
+        return message_fail(m, ALREADY_OPEN);
+    if (!folder_join(path, e->folder, person ? "sample_person.glb" : "sample_animal.glb"))
+        return message_fail(m, "The folder's path is too long. Start the editor in another folder.");
+    sinew_status status =
+        access(path, F_OK) == 0 ? SINEW_OK : write_sample(e, kind, person ? "Person" : "Animal", path);
+    return status == SINEW_OK ? editor_open(e, path) : status;
+}
+
+/* A file that is no model must leave nothing behind, so it is tried where it waits. */
+static sinew_status try_upload(editor *e, message *m, const char *name) {
+    char path[PATH_MAX];
+    if (!e->staging[0] || !folder_join(path, e->staging, name))
+        return message_fail(m, "The file did not arrive. Drop it again.");
+    sinew_model *model = NULL;
+    sinew_status status = sinew_model_load(e->context, path, NULL, &model);
+    if (status == SINEW_OK && sinew_model_mesh(model).triangle_count == 0)
+        status = message_fail(m, "%s has no triangles. Open a model first; clips are dropped on the Pose tab.", name);
+    sinew_model_destroy(model);
+    return folder_explain_upload(e, m, status);
+}
+
+static sinew_status open_upload(editor *e, message *m) {
+    const char *name = message_text(m, "name");
+    char path[PATH_MAX];
+    sinew_status status = message_failed(m) || e->project ? message_fail(m, ALREADY_OPEN) : try_upload(e, m, name);
+    if (status == SINEW_OK)
+        status = folder_keep_staged(e, m, name, path);
+    folder_clear_staging(e);
+    return status == SINEW_OK ? editor_open(e, path) : status;
+}
+
+static sinew_status drop_uploads(editor *e, message *m) {
+    (void)m;
+    folder_clear_staging(e);
+    return SINEW_OK;
+}
+
+static sinew_status adopt(editor *e, message *m) {
+    if (!sinew_model_skeleton(sinew_project_model(e->project)))
+        return message_fail(m, "This model has no skeleton of its own. Place the markers instead.");
+    return sinew_project_adopt_model_rig(e->context, e->project);
+}
+
+static sinew_status undo(editor *e, message *m) {
+    (void)m;
+    if (posing_can_step(e, -1))
+        posing_step(e, -1);
+    else
+        sinew_rig_undo(e->rig);
+    return SINEW_OK;
+}
+
+static sinew_status redo(editor *e, message *m) {
+    (void)m;
+    if (posing_can_step(e, 1))
+        posing_step(e, 1);
+    else
+        sinew_rig_redo(e->rig);
+    return SINEW_OK;
+}
+
+static void describe(editor *e, json_object *state) {
+    const sinew_skeleton *own = sinew_model_skeleton(sinew_project_model(e->project));
+    json_object *model = put_object(state, "model");
+    put_integer(model, "serial", e->model_serial);
+    put_text(model, "name", folder_base_name(sinew_project_model_path(e->project)));
+    put_text(model, "rigFile", folder_base_name(sinew_project_rig_path(e->project)));
+    put_text(model, "exportName", folder_base_name(sinew_project_output_path(e->project)));
+    put_integer(model, "ownBones", own ? sinew_skeleton_count(own) : 0);
+    put_flag(model, "adopted", sinew_rig_is_adopted(e->rig));
+    put_flag(model, "started", e->started);
+    put_flag(model, "mayClose", e->may_close);
+    put_flag(model, "unsaved", sinew_project_is_unsaved(e->project));
+    put_text(model, "saveError", e->save_error);
+    put_flag(model, "canUndo", sinew_rig_undo_count(e->rig) > 0 || posing_can_step(e, -1));
+    put_flag(model, "canRedo", sinew_rig_redo_count(e->rig) > 0 || posing_can_step(e, 1));
+}
+
+static const editor_command commands[] = {
+    {"start", start, COMMAND_SLOW},
+    {"sync", sync_page, COMMAND_IN_GESTURE},
+    {"save", do_nothing, COMMAND_SLOW},
+    {"end_gesture", do_nothing, 0},
+    {"close", close_model, COMMAND_NEEDS_MODEL | COMMAND_SLOW},
+    {"open_sample", open_sample, COMMAND_SLOW},
+    {"open_upload", open_upload, COMMAND_SLOW},
+    {"drop_uploads", drop_uploads, 0},
+    {"adopt", adopt, COMMAND_NEEDS_MODEL | COMMAND_SLOW},
+    {"undo", undo, COMMAND_NEEDS_MODEL},
+    {"redo", redo, COMMAND_NEEDS_MODEL},
+    {0},
+};
+
+const editor_part files_part = {commands, describe, NULL};

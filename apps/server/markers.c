@@ -1,0 +1,125 @@
+/* The Markers tab: the template, its settings and its markers. */
+#include "server/editor.h"
+
+static const char TEMPLATES[] = "auto|humanoid|quadruped|custom", AXES[] = "auto|+x|-x|+y|-y|+z|-z",
+                  FINGERS[] = "five|mitten|none";
+
+sinew_status markers_show_skeleton(editor *e) {
+    bool wanted = sinew_marker_count(sinew_rig_template(e->rig)->kind) > 0 && sinew_rig_markers(e->rig);
+    if (!wanted || sinew_skeleton_count(sinew_rig_skeleton(e->rig)) > 0)
+        return SINEW_OK;
+    return sinew_rig_build_skeleton(e->context, e->rig);
+}
+
+/* +X and -X give one number, and so on. */
+static int axis_line(sinew_axis axis) { return ((int)axis + 1) / 2; }
+
+/* Reads the fields that the request has. Where one makes another impossible, that other is guessed. */
+static sinew_template_settings read_settings(message *m, sinew_template_settings settings) {
+    enum { PEOPLE_SPINE = 3 };
+    if (message_has(m, "template"))
+        settings.kind = (sinew_template)message_choice(m, "template", TEMPLATES);
+    if (message_has(m, "template") && settings.kind == SINEW_TEMPLATE_HUMANOID && settings.spine > PEOPLE_SPINE)
+        settings.spine = PEOPLE_SPINE;
+    if (message_has(m, "faces"))
+        settings.faces = (sinew_axis)message_choice(m, "faces", AXES);
+    if (message_has(m, "up"))
+        settings.up = (sinew_axis)message_choice(m, "up", AXES);
+    if (axis_line(settings.faces) == axis_line(settings.up))
+        *(message_has(m, "up") ? &settings.faces : &settings.up) = SINEW_AXIS_AUTO;
+    if (message_has(m, "fingers"))
+        settings.fingers = (sinew_fingers)message_choice(m, "fingers", FINGERS);
+    if (message_has(m, "spine"))
+        settings.spine = (int)message_integer(m, "spine", 1, SINEW_MAX_CHAIN);
+    if (message_has(m, "neck"))
+        settings.neck = (int)message_integer(m, "neck", 1, SINEW_MAX_CHAIN);
+    if (message_has(m, "tail"))
+        settings.tail = (int)message_integer(m, "tail", 0, SINEW_MAX_CHAIN);
+    if (message_has(m, "ears"))
+        settings.ears = message_flag(m, "ears");
+    if (message_has(m, "jaw"))
+        settings.jaw = message_flag(m, "jaw");
+    return settings;
+}
+
+static sinew_status set_template(editor *e, message *m) {
+    sinew_template_settings settings = read_settings(m, *sinew_rig_template(e->rig));
+    if (message_failed(m))
+        return SINEW_ERROR_ARGUMENT;
+    sinew_template before = sinew_rig_template(e->rig)->kind;
+    sinew_rig_begin_gesture(e->rig);
+    sinew_status status = sinew_rig_set_template(e->context, e->rig, &settings);
+    sinew_template after = sinew_rig_template(e->rig)->kind;
+    if (status == SINEW_OK && after != before && sinew_marker_count(after) > 0)
+        status = sinew_rig_build_skeleton(e->context, e->rig);
+    sinew_rig_end_gesture(e->rig);
+    return status;
+}
+
+static sinew_status guess_markers(editor *e, message *m) {
+    (void)m;
+    sinew_rig_begin_gesture(e->rig);
+    sinew_status status = sinew_rig_guess_markers(e->context, e->rig);
+    if (status == SINEW_OK)
+        status = markers_show_skeleton(e);
+    sinew_rig_end_gesture(e->rig);
+    return status;
+}
+
+/* With "eye", the marker has been let go and is centred along the line of sight. */
+static sinew_status move_marker(editor *e, message *m) {
+    sinew_template kind = sinew_rig_template(e->rig)->kind;
+    int count = sinew_rig_markers(e->rig) ? sinew_marker_count(kind) : 0;
+    int marker = (int)message_integer(m, "marker", 0, count - 1);
+    sinew_vec3 position = message_point(m, "position");
+    sinew_vec3 eye = message_has(m, "eye") ? message_point(m, "eye") : position;
+    bool symmetric = message_flag(m, "symmetric");
+    if (message_failed(m))
+        return SINEW_ERROR_ARGUMENT;
+    if (message_has(m, "eye"))
+        position = sinew_rig_settle_point(e->rig, eye, position, sinew_marker_describe(kind, marker)->on_surface);
+    return sinew_rig_move_marker(e->context, e->rig, marker, position, symmetric);
+}
+
+static void describe_settings(editor *e, json_object *object) {
+    const sinew_template_settings *settings = sinew_rig_template(e->rig);
+    put_choice(object, "template", TEMPLATES, (int)settings->kind);
+    put_choice(object, "faces", AXES, (int)settings->faces);
+    put_choice(object, "up", AXES, (int)settings->up);
+    put_choice(object, "fingers", FINGERS, (int)settings->fingers);
+    put_integer(object, "spine", settings->spine);
+    put_integer(object, "neck", settings->neck);
+    put_integer(object, "tail", settings->tail);
+    put_flag(object, "ears", settings->ears);
+    put_flag(object, "jaw", settings->jaw);
+}
+
+static void describe(editor *e, json_object *state) {
+    describe_settings(e, put_object(state, "settings"));
+    sinew_template kind = sinew_rig_template(e->rig)->kind;
+    const sinew_marker *markers = sinew_rig_markers(e->rig);
+    json_object *all = put_object(state, "markers");
+    for (int i = 0; markers && i < sinew_marker_count(kind); i++) {
+        const sinew_marker_info *info = sinew_marker_describe(kind, i);
+        json_object *marker = put_numbered(all, (uint32_t)i);
+        put_integer(marker, "index", i);
+        put_text(marker, "name", info->name);
+        put_text(marker, "label", info->label);
+        put_text(marker, "hint", info->hint);
+        put_choice(marker, "side", SIDE_NAMES, (int)sinew_name_side(info->name));
+        put_integer(marker, "twin", info->twin);
+        put_flag(marker, "fingertip", info->fingertip);
+        put_point(marker, "position", markers[i].position);
+        put_flag(marker, "doubtful", markers[i].doubtful);
+        put_flag(marker, "absent", markers[i].absent);
+    }
+}
+
+static const editor_command commands[] = {
+    {"set_template", set_template, COMMAND_NEEDS_MODEL | COMMAND_SLOW},
+    {"guess_markers", guess_markers, COMMAND_NEEDS_MODEL | COMMAND_SLOW},
+    {"move_marker", move_marker, COMMAND_NEEDS_MODEL | COMMAND_IN_GESTURE},
+    {0},
+};
+
+const editor_part markers_part = {commands, describe, NULL};

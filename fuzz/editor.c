@@ -1,0 +1,71 @@
+/* The editor's messages, one a line, against a small rig. Lines build on each other, as a user's edits do. */
+#include "server/editor.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "support/fuzzing.h"
+
+enum { MOST_LINES = 24 };
+
+static void must(sinew_status status) {
+    if (status != SINEW_OK)
+        abort();
+}
+
+/* A coarse person with a rig file, from which every input starts. */
+static void make_model(sinew_context *context, const char *path) {
+    sinew_sample_options options = sinew_sample_defaults(SINEW_SAMPLE_PERSON);
+    options.cell = 0.07f;
+    options.crisp = false;
+    sinew_sample *sample;
+    sinew_model *model;
+    sinew_project *project;
+    must(sinew_sample_create(context, &options, &sample));
+    sinew_mesh mesh = sinew_sample_mesh(sample);
+    must(sinew_model_from_mesh(context, "Person", &mesh, NULL, &model));
+    must(sinew_model_save(context, model, path));
+    must(sinew_project_open(context, path, NULL, &project));
+    must(sinew_rig_complete(context, sinew_project_rig(project)));
+    must(sinew_project_save(context, project));
+    sinew_project_destroy(project);
+    sinew_model_destroy(model);
+    sinew_sample_destroy(sample);
+}
+
+static void answer(editor *e, const uint8_t *line, size_t size) {
+    size_t reply_size;
+    uint32_t length;
+    uint8_t *reply = editor_answer(e, (const char *)line, size, &reply_size);
+    if (!reply)
+        return;
+    memcpy(&length, reply, sizeof length);
+    if (sizeof length + length > reply_size || reply[sizeof length] != '{')
+        abort();
+    free(reply);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    static char model_path[PATH_MAX];
+    sinew_context *context = fuzz_context();
+    if (!model_path[0]) {
+        snprintf(model_path, sizeof model_path, "%s", fuzz_file("person.glb", data, 0));
+        make_model(context, model_path);
+    }
+    editor e;
+    editor_init(&e, context, NULL, ".");
+    must(editor_open(&e, model_path));
+    /* An editor that has not started saves nothing, and exports go to a folder that is not there. */
+    snprintf(e.folder, sizeof e.folder, "%s.absent", model_path);
+    const uint8_t *end = data + size;
+    for (int line = 0; data < end && line < MOST_LINES; line++) {
+        const uint8_t *stop = memchr(data, '\n', (size_t)(end - data));
+        answer(&e, data, (size_t)((stop ? stop : end) - data));
+        data = stop ? stop + 1 : end;
+        e.started = false;
+    }
+    editor_free(&e);
+    sinew_context_destroy(context);
+    return 0;
+}

@@ -1,0 +1,106 @@
+// Drives the editor's page in Chromium, with the mouse. CHROMIUM names the browser if it is not on the PATH.
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { chromium } from "playwright-core";
+
+const executablePath =
+    process.env.CHROMIUM ??
+    process.env.PATH.split(delimiter)
+        .map((folder) => join(folder, "chromium"))
+        .find(existsSync);
+
+/** For a test's `skip` option: false, or the reason. */
+export const withoutChromium = !executablePath && "Chromium is not installed";
+
+export function launchBrowser() {
+    const offline = [
+        "--disable-quic",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+    ];
+    return chromium.launch({
+        executablePath,
+        args: ["--disable-gpu", "--enable-unsafe-swiftshader", "--no-first-run", ...offline],
+    });
+}
+
+/** Opens the page until the test ends. The test fails on a script error, or a request to anywhere else. */
+export async function openPage(test, browser, { address }, viewport = { width: 1100, height: 700 }) {
+    const page = await browser.newPage({ viewport, reducedMotion: "reduce" });
+    const faults = [];
+    page.setDefaultTimeout(120_000);
+    page.on("pageerror", (error) => faults.push(error.stack));
+    page.on("console", (message) => /Content.Security|THREE\./.test(message.text()) && faults.push(message.text()));
+    page.on("request", (request) => request.url().startsWith(address.origin) || faults.push(request.url()));
+    test.after(async () => {
+        await page.close();
+        assert.deepEqual(faults, []);
+    });
+    await page.goto(address.href);
+    return driver(page);
+}
+
+function driver(page) {
+    const frame = () => page.evaluate(() => new Promise((done) => requestAnimationFrame(() => done())));
+    const ui = {
+        page,
+        button: (name) => page.getByRole("button", { name, exact: true }),
+        field: (name) => page.getByLabel(name, { exact: true }),
+        /** Until the server has answered and the answer is drawn. */
+        async settle() {
+            await frame();
+            await page.locator("body[data-idle]").waitFor();
+            await frame();
+        },
+        async press(name) {
+            await ui.button(name).click();
+            await ui.settle();
+        },
+        async choose(role, name) {
+            await page.getByRole(role, { name, exact: true }).click();
+            await ui.settle();
+        },
+        async type(name, text) {
+            await ui.field(name).fill(text);
+            await ui.field(name).press("Enter");
+            await ui.settle();
+        },
+        async key(keys) {
+            await page.keyboard.press(keys);
+            await ui.settle();
+        },
+        /** The middle of something on the overlay: a "marker", "joint", "gizmo" or "ik". */
+        async place(kind, name) {
+            const { x, y, width, height } = await page.locator(`[data-${kind}="${name}"]`).boundingBox();
+            return { x: x + width / 2, y: y + height / 2 };
+        },
+        async drag({ x, y }, across, down, options) {
+            await page.mouse.move(x, y);
+            await page.mouse.down(options);
+            await page.mouse.move(x + across, y + down, { steps: 4 });
+            await page.mouse.up(options);
+            await ui.settle();
+        },
+        async clickWith(modifier, { x, y }) {
+            await page.keyboard.down(modifier);
+            await page.mouse.click(x, y);
+            await page.keyboard.up(modifier);
+            await ui.settle();
+        },
+        /** Drops a file on the page. */
+        async drop(name, bytes) {
+            const dataTransfer = await page.evaluateHandle(
+                ([fileName, values]) => {
+                    const transfer = new DataTransfer();
+                    transfer.items.add(new File([new Uint8Array(values)], fileName));
+                    return transfer;
+                },
+                [name, [...Buffer.from(bytes)]],
+            );
+            await page.dispatchEvent("body", "drop", { dataTransfer });
+        },
+    };
+    return ui;
+}
