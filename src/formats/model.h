@@ -77,6 +77,10 @@ sinew_status sn_gltf_add_material(sn_gltf *gltf, const sinew_material *material)
 /* gltf/bind_pose.c. Fills the nodes' `bind` and `joint`, and the skins' placements. */
 sinew_status sn_scene_find_bind_pose(sn_arena *scratch, const sn_gltf *gltf, sn_scene *scene);
 
+/* gltf/rerig.c. sinew_model_set_rig with exactly the nodes and joints of another model, which has a skin. */
+sinew_status sn_model_borrow_rig(sinew_context *context, sinew_model *model, const sinew_model *lender,
+                                 const sinew_weights *weights);
+
 /* gltf/skins.c */
 
 /* One for each of the skin's joints. NULL if the arena fails. */

@@ -9,6 +9,9 @@
 typedef struct rerigging {
     const sinew_skeleton *skeleton;
     const sinew_weights *weights;
+    const sinew_model *lender; /* NULL, or the model whose skeleton it is */
+    int *joint_of_bone;        /* NULL if the skin lists every bone, in order */
+    sinew_matrix into_skin;    /* from model space to that of the skinned vertices */
     sn_gltf *gltf;
     const sn_scene *scene;
     sn_arena *scratch;
@@ -144,6 +147,41 @@ static sinew_status add_skeleton(rerigging *job, const char *placement_name) {
     return sn_gltf_set_inverse_binds(gltf, skin, inverse_binds, count);
 }
 
+/* The lender's nodes with their scales and pose, and its joints in their order, so that engines can share them. */
+static sinew_status copy_skeleton(rerigging *job) {
+    const sn_gltf *source = &job->lender->gltf;
+    const sn_scene *lent = &job->lender->scene;
+    int count = sinew_skeleton_count(job->skeleton), first = sn_gltf_count(job->gltf, "nodes"), listed = 0, index;
+    sinew_matrix *inverse_binds = SN_NEW(job->scratch, sinew_matrix, (size_t)count);
+    job->joint_of_bone = SN_NEW(job->scratch, int, (size_t)count);
+    SN_TRY(sn_arena_status(job->scratch));
+    for (int i = 0; i < count; i++) {
+        const sinew_bone *bone = sinew_skeleton_bone(job->skeleton, i);
+        sn_gltf_set_node_transform(sn_gltf_add_named(job->gltf, "nodes", bone->name, &index),
+                                   sn_gltf_node_transform(sn_gltf_item(source, "nodes", lent->node_of_bone[i])));
+        sn_gltf_attach(job->gltf, index, bone->parent < 0 ? -1 : first + bone->parent);
+        job->kept[index] = true;
+        job->joint_of_bone[i] = -1;
+    }
+    const char *name = sn_json_text(sn_gltf_item(source, "skins", 0), "name", PLACEMENT_NAME);
+    json_object *joints = sn_json_need_array(sn_gltf_add_named(job->gltf, "skins", name, &index), "joints");
+    for (int skin = 0; skin < sn_gltf_count(source, "skins"); skin++) {
+        const json_object *theirs = sn_json_get(sn_gltf_item(source, "skins", skin), "joints");
+        for (int i = 0; i < sn_json_count(theirs); i++) {
+            const sn_node *node = &lent->nodes[sn_json_as_index(sn_json_at(theirs, i))];
+            if (job->joint_of_bone[node->bone] >= 0)
+                continue;
+            sinew_matrix inverse = SN_MATRIX_IDENTITY;
+            sn_matrix_invert(&node->bind, &inverse);
+            inverse_binds[listed] = sn_matrix_mul(&inverse, &lent->skin_placements[0]);
+            job->joint_of_bone[node->bone] = listed++;
+            sn_json_push(joints, json_object_new_int(first + node->bone));
+        }
+    }
+    sn_matrix_invert(&lent->skin_placements[0], &job->into_skin);
+    return sn_gltf_set_inverse_binds(job->gltf, index, inverse_binds, listed);
+}
+
 static sinew_status skin_meshes(rerigging *job) {
     const sn_scene *scene = job->scene;
     sn_gltf *gltf = job->gltf;
@@ -159,8 +197,10 @@ static sinew_status skin_meshes(rerigging *job) {
             continue;
         json_object *node = sn_gltf_item(gltf, "nodes", source->node);
         sn_json_set_int(node, "skin", 0);
-        SN_TRY(sn_gltf_bake_mesh(gltf, sn_json_index(node, "mesh"), &source->placement));
-        SN_TRY(sn_gltf_weigh_node(job->scratch, gltf, scene, i, &SN_MATRIX_IDENTITY, job->weights, NULL));
+        sinew_matrix baked = sn_matrix_mul(&job->into_skin, &source->placement);
+        sinew_matrix placement = job->lender ? job->lender->scene.skin_placements[0] : SN_MATRIX_IDENTITY;
+        SN_TRY(sn_gltf_bake_mesh(gltf, sn_json_index(node, "mesh"), &baked));
+        SN_TRY(sn_gltf_weigh_node(job->scratch, gltf, scene, i, &placement, job->weights, job->joint_of_bone));
         SN_TRY(sn_progress(job->scratch->context, (float)i / (float)scene->part_count));
     }
     return SINEW_OK;
@@ -185,6 +225,7 @@ static sinew_status rerig(sinew_context *context, sn_gltf *gltf, const sn_scene 
     job->gltf = gltf;
     job->scene = scene;
     job->scratch = scratch;
+    job->into_skin = SN_MATRIX_IDENTITY;
     job->skinned = SN_NEW(scratch, bool, old_count);
     job->lifted = SN_NEW(scratch, bool, old_count);
     job->kept = SN_NEW(scratch, bool, old_count + 1 + (size_t)sinew_skeleton_count(job->skeleton));
@@ -194,7 +235,7 @@ static sinew_status rerig(sinew_context *context, sn_gltf *gltf, const sn_scene 
     lift_nodes(job);
     const char *placement_name;
     SN_TRY(clear_names(job, &placement_name));
-    SN_TRY(add_skeleton(job, placement_name));
+    SN_TRY(job->lender ? copy_skeleton(job) : add_skeleton(job, placement_name));
     SN_TRY(skin_meshes(job));
     tell_what_went(context, job);
     return sn_gltf_keep_items(gltf, "nodes", job->kept);
@@ -206,4 +247,11 @@ sinew_status sinew_model_set_rig(sinew_context *context, sinew_model *model, con
         return sn_fail(context, SINEW_ERROR_ARGUMENT, "the skeleton has no bones. Add one first.");
     SN_TRY(sn_check_weights_fit(context, &model->scene, weights, sinew_skeleton_count(skeleton)));
     return sn_model_edit(context, model, rerig, &(rerigging){.skeleton = skeleton, .weights = weights});
+}
+
+sinew_status sn_model_borrow_rig(sinew_context *context, sinew_model *model, const sinew_model *lender,
+                                 const sinew_weights *weights) {
+    rerigging job = {.skeleton = lender->scene.skeleton, .weights = weights, .lender = lender};
+    SN_TRY(sn_check_weights_fit(context, &model->scene, weights, sinew_skeleton_count(job.skeleton)));
+    return sn_model_edit(context, model, rerig, &job);
 }
