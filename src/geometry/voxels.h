@@ -18,11 +18,15 @@ typedef struct sn_voxels {
     float *depth;      /* from a cell's middle to the nearest empty cell's: 0 outside, 1 or more inside */
 } sn_voxels;
 
-/* Fills the triangles. `centre` becomes the grid's zero and the middle of a cell, so a mirror plane through it stays
-   one. It needs no normals, and puts up with holes and overlapping pieces. Parts thinner than a cell are kept, except
-   wide sheets. A limb's radius is about its depth less a half. The solid is empty only if there are no triangles. */
-sinew_status sn_voxelise(sn_arena *arena, const sinew_mesh *mesh, sinew_vec3 centre, float cells_per_unit,
-                         sn_voxels *voxels);
+/* An empty grid that holds the box. `centre` becomes its zero and the middle of a cell, so a mirror plane through it
+   stays one. */
+sinew_status sn_voxels_create(sn_arena *arena, sinew_vec3 low, sinew_vec3 high, sinew_vec3 centre, float cells_per_unit,
+                              sn_voxels *voxels);
+
+/* Fills an empty grid with triangles that lie in its box. It needs no normals, and puts up with holes and overlapping
+   pieces. Parts thinner than a cell are kept, except wide sheets. A limb's radius is about its depth less a half. */
+sinew_status sn_voxels_fill(sinew_context *context, const sinew_mesh *mesh, sinew_vec3 centre, float cells_per_unit,
+                            sn_voxels *voxels);
 
 /* Bridges the gaps between floating parts, each across its whole nearest face, and clears away crumbs. */
 sinew_status sn_voxels_join(sinew_context *context, sn_voxels *voxels);

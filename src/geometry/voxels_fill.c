@@ -150,31 +150,25 @@ static sinew_status fill(sn_arena *scratch, const sinew_mesh *mesh, sinew_vec3 c
     return sn_voxels_measure_depth(scratch->context, voxels);
 }
 
-static sn_voxels grid_around(const sinew_mesh *mesh, sinew_vec3 centre, float cells_per_unit) {
-    sinew_vec3 low = centre, high = centre;
-    for (size_t i = 0; i < 3 * mesh->triangle_count; i++) {
-        low = sn_lower(low, mesh->positions[mesh->indices[i]]);
-        high = sn_upper(high, mesh->positions[mesh->indices[i]]);
-    }
-    sn_voxels voxels = {.count = 1};
+sinew_status sn_voxels_create(sn_arena *arena, sinew_vec3 low, sinew_vec3 high, sinew_vec3 centre, float cells_per_unit,
+                              sn_voxels *voxels) {
+    *voxels = (sn_voxels){.count = 1};
     float origin[3];
     for (int axis = 0; axis < 3; axis++) {
         origin[axis] = floorf(sn_component(sn_sub(low, centre), axis) * cells_per_unit) - SN_VOXEL_BORDER;
         float end = ceilf(sn_component(sn_sub(high, centre), axis) * cells_per_unit) + SN_VOXEL_BORDER;
-        voxels.size[axis] = (int)(end - origin[axis]) + 1;
-        voxels.stride[axis] = voxels.count;
-        voxels.count *= voxels.size[axis];
+        voxels->size[axis] = (int)(end - origin[axis]) + 1;
+        voxels->stride[axis] = voxels->count;
+        voxels->count *= voxels->size[axis];
     }
-    voxels.origin = sn_vec3(origin[0], origin[1], origin[2]);
-    return voxels;
+    voxels->origin = sn_vec3(origin[0], origin[1], origin[2]);
+    voxels->depth = SN_NEW(arena, float, voxels->count);
+    return sn_arena_status(arena);
 }
 
-sinew_status sn_voxelise(sn_arena *arena, const sinew_mesh *mesh, sinew_vec3 centre, float cells_per_unit,
-                         sn_voxels *voxels) {
-    *voxels = grid_around(mesh, centre, cells_per_unit);
-    voxels->depth = SN_NEW(arena, float, voxels->count);
-    SN_TRY(sn_arena_status(arena));
-    sn_arena scratch = sn_arena_make(arena->context);
+sinew_status sn_voxels_fill(sinew_context *context, const sinew_mesh *mesh, sinew_vec3 centre, float cells_per_unit,
+                            sn_voxels *voxels) {
+    sn_arena scratch = sn_arena_make(context);
     sinew_status status = fill(&scratch, mesh, centre, cells_per_unit, voxels);
     sn_arena_free(&scratch);
     return status;

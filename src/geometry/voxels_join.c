@@ -8,6 +8,9 @@ enum { MAX_PARTS = 128, CRUMB_CELLS = 4 };
 /* A bridge is as wide as the faces that are no more than this many cells farther apart than the nearest. */
 static const float BRIDGE_SLACK = 1.2f;
 
+/* A part that floats more than this many of its own widths away is no part of the body. */
+static const float FLOATING_REACH = 1.6f;
+
 sinew_status sn_voxels_label(sn_arena *arena, const sn_voxels *voxels, float low, float high, int **labels, int **sizes,
                              int *count) {
     int *label = *labels = SN_NEW(arena, int, voxels->count), *queue = SN_NEW_UNCLEARED(arena, int, voxels->count);
@@ -42,7 +45,8 @@ typedef struct joining {
     int *part_of; /* for solid cells */
     int *nearest; /* for every cell, a solid cell that is nearest; 0 until it is known */
     float gaps[MAX_PARTS][MAX_PARTS];
-    bool bridged[MAX_PARTS][MAX_PARTS];
+    bool bridged[MAX_PARTS][MAX_PARTS], joined[MAX_PARTS];
+    float reaches[MAX_PARTS]; /* the widest gap that a part may lie across */
 } joining;
 
 /* Keeps the largest parts, renumbered from 0 in `sizes`, and empties the rest. */
@@ -53,6 +57,7 @@ static void keep_largest(joining *job, int *sizes, int groups) {
             largest = sizes[group] > sizes[largest] ? group : largest;
         if (sizes[largest] < (job->part_count ? CRUMB_CELLS : 1))
             break;
+        job->reaches[job->part_count] = FLOATING_REACH * cbrtf((float)sizes[largest]);
         sizes[largest] = -1 - job->part_count;
     }
     for (int cell = 0; cell < job->voxels->count; cell++) {
@@ -105,16 +110,19 @@ static void visit_fronts(joining *job, bool bridging) {
 
 /* Prim's tree, with every gap that ties, so that a symmetric model gets symmetric bridges. */
 static void choose_bridges(joining *job) {
-    bool joined[MAX_PARTS] = {true};
+    bool *joined = job->joined;
+    joined[0] = true;
     for (int round = 1; round < job->part_count; round++) {
         float least = INFINITY;
         int newest = 0;
         for (int a = 0; a < job->part_count; a++)
             for (int b = 0; joined[a] && b < job->part_count; b++)
-                if (!joined[b] && job->gaps[a][b] < least) {
+                if (!joined[b] && job->gaps[a][b] < sn_min(least, job->reaches[b] + 1)) {
                     least = job->gaps[a][b];
                     newest = b;
                 }
+        if (!newest)
+            return;
         for (int a = 0; a < job->part_count; a++)
             if (joined[a] && job->gaps[a][newest] == least)
                 job->bridged[a][newest] = job->bridged[newest][a] = true;
@@ -142,6 +150,9 @@ static sinew_status join(sn_arena *scratch, sn_voxels *voxels) {
     grow_parts(job, queue);
     visit_fronts(job, false);
     choose_bridges(job);
+    for (int cell = 0; cell < voxels->count; cell++)
+        if (job->part_of[cell] >= 0 && !job->joined[job->part_of[cell]])
+            voxels->depth[cell] = 0;
     visit_fronts(job, true);
     return sn_voxels_measure_depth(scratch->context, voxels);
 }

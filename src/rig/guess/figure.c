@@ -20,7 +20,7 @@ static sinew_vec3 grid_centre(const sn_figure *figure) {
     return sn_lower(sn_upper(crossing, figure->low), figure->high);
 }
 
-static sinew_status make_solid(sn_arena *scratch, sn_figure *figure) {
+sinew_status sn_figure_fill_solid(sn_arena *scratch, sn_figure *figure) {
     const sinew_surface *surface = figure->surface;
     uint32_t *indices = SN_NEW_UNCLEARED(scratch, uint32_t, 3 * surface->triangle_count);
     SN_TRY(sn_arena_status(scratch));
@@ -29,8 +29,7 @@ static sinew_status make_solid(sn_arena *scratch, sn_figure *figure) {
         if (sn_figure_has_vertex(figure, surface->indices[i]))
             indices[count++] = surface->indices[i];
     sinew_mesh body = {surface->positions, surface->vertex_count, indices, count / 3};
-    figure->cells_per_unit = choose_resolution(figure);
-    SN_TRY(sn_voxelise(&figure->memory, &body, grid_centre(figure), figure->cells_per_unit, &figure->solid));
+    SN_TRY(sn_voxels_fill(scratch->context, &body, grid_centre(figure), figure->cells_per_unit, &figure->solid));
     return sn_voxels_join(scratch->context, &figure->solid);
 }
 
@@ -59,7 +58,10 @@ static int find_core(sn_voxels *solid) {
 static sinew_status measure(sn_arena *scratch, sn_figure *figure, const bool *excluded) {
     SN_TRY(sn_begin_stage(scratch->context, "Measuring the shape"));
     SN_TRY(sn_figure_sort_pieces(scratch, figure, excluded));
-    SN_TRY(make_solid(scratch, figure));
+    figure->cells_per_unit = choose_resolution(figure);
+    SN_TRY(sn_voxels_create(&figure->memory, figure->low, figure->high, grid_centre(figure), figure->cells_per_unit,
+                            &figure->solid));
+    SN_TRY(sn_figure_fill_solid(scratch, figure));
     sn_path_options from_core = {.source = find_core(&figure->solid)};
     SN_TRY(sn_voxels_paths(&figure->memory, &figure->solid, from_core, &figure->from_core));
     return sn_voxels_tips(scratch->context, &figure->solid, &figure->from_core, LEAST_TIP, figure->tips, SN_MAX_TIPS,

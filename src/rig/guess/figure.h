@@ -12,8 +12,9 @@ typedef enum sn_piece_role {
     SN_PIECE_BODY = 0,
     SN_PIECE_EXCLUDED, /* by the user */
     SN_PIECE_SPECK,
-    SN_PIECE_SHEET, /* a cape or a brim */
-    SN_PIECE_PROP,  /* something held, with no twin on the other side */
+    SN_PIECE_SHEET,   /* a cape or a brim */
+    SN_PIECE_PROP,    /* something held, with no twin on the other side */
+    SN_PIECE_GARMENT, /* only in an undressed figure */
 } sn_piece_role;
 
 /* In the surface's unit space. */
@@ -45,6 +46,10 @@ struct sn_figure {
     sn_tip tips[SN_MAX_TIPS];
     int tip_count;
 
+    /* By the lines of facing and up, once sn_figure_undress has run: this figure, or a copy with a barer solid on the
+       same grid. */
+    const sn_figure *bare[3][3];
+
     struct sn_guessed *guessed; /* the last fit, so that guessing the template and the markers costs one */
 };
 
@@ -61,6 +66,12 @@ typedef struct sn_view {
 } sn_view;
 
 sn_view sn_figure_view(const sn_figure *figure, sinew_axis faces, sinew_axis up);
+
+/* Fills in `bare` for an upright character that faces this way. */
+sinew_status sn_figure_undress(sn_figure *figure, sinew_axis faces, sinew_axis up);
+
+/* 0, 1 or 2 for either direction of X, Y or Z. */
+static inline int sn_axis_line(sinew_axis axis) { return ((int)axis - SINEW_AXIS_PLUS_X) / 2; }
 
 static inline sinew_vec3 sn_view_from_unit(const sn_view *view, sinew_vec3 point) {
     sinew_vec3 turned = {sn_dot(point, view->axes[0]), sn_dot(point, view->axes[1]), sn_dot(point, view->axes[2])};

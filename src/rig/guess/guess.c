@@ -45,7 +45,11 @@ const sinew_marker_info *sinew_marker_describe(sinew_template kind, int index) {
     return &template_of(kind)->markers[index];
 }
 
-static int line_of(sinew_axis axis) { return ((int)axis - SINEW_AXIS_PLUS_X) / 2; }
+/* The figure as a template is shown it. */
+static sn_view view_for(const sn_template *shape, const sn_figure *figure, sinew_axis faces, sinew_axis up) {
+    const sn_figure *bare = figure->bare[sn_axis_line(faces)][sn_axis_line(up)];
+    return sn_figure_view(shape && shape->undressed && bare ? bare : figure, faces, up);
+}
 
 static sinew_axis opposite(sinew_axis axis) {
     return (sinew_axis)(SINEW_AXIS_PLUS_X + (((int)axis - SINEW_AXIS_PLUS_X) ^ 1));
@@ -67,13 +71,13 @@ static sinew_status check_settings(sinew_context *context, const sinew_template_
     SN_TRY(check_range(context, "the number of spine bones", settings->spine, 1, SINEW_MAX_CHAIN));
     SN_TRY(check_range(context, "the number of neck bones", settings->neck, 1, SINEW_MAX_CHAIN));
     SN_TRY(check_range(context, "the number of tail bones", settings->tail, 0, SINEW_MAX_CHAIN));
-    if (settings->faces && settings->up && line_of(settings->faces) == line_of(settings->up))
+    if (settings->faces && settings->up && sn_axis_line(settings->faces) == sn_axis_line(settings->up))
         return sn_fail(context, SINEW_ERROR_ARGUMENT, "a model cannot face along its up axis. Change one of the two.");
     return SINEW_OK;
 }
 
 /* The front that files with this up axis have by convention: glTF's, or Blender's. */
-static sinew_axis usual_front(sinew_axis up) { return line_of(up) == 2 ? SINEW_AXIS_MINUS_Y : SINEW_AXIS_PLUS_Z; }
+static sinew_axis usual_front(sinew_axis up) { return sn_axis_line(up) == 2 ? SINEW_AXIS_MINUS_Y : SINEW_AXIS_PLUS_Z; }
 
 static void insert_by_prior(sn_guessed *list, int *count, sn_guessed hypothesis) {
     int place = (*count)++;
@@ -88,9 +92,9 @@ static int list_hypotheses(const sn_figure *figure, const sinew_template_setting
     for (int i = 0; i < 4; i++) {
         bool z_up = i / 2, sideways = i % 2;
         sinew_axis up = given->up ? given->up : z_up ? SINEW_AXIS_PLUS_Z : SINEW_AXIS_PLUS_Y;
-        sinew_axis across = line_of(up) == 0 ? SINEW_AXIS_PLUS_Y : SINEW_AXIS_PLUS_X;
+        sinew_axis across = sn_axis_line(up) == 0 ? SINEW_AXIS_PLUS_Y : SINEW_AXIS_PLUS_X;
         sinew_axis faces = given->faces ? given->faces : sideways ? across : usual_front(up);
-        if ((given->up && z_up) || (given->faces && sideways) || line_of(faces) == line_of(up))
+        if ((given->up && z_up) || (given->faces && sideways) || sn_axis_line(faces) == sn_axis_line(up))
             continue;
         float prior = ASYMMETRY_COST * sn_figure_view(figure, faces, up).asymmetry;
         prior += (z_up ? Z_UP_COST : 0) + (sideways ? SIDEWAYS_COST : 0);
@@ -101,8 +105,10 @@ static int list_hypotheses(const sn_figure *figure, const sinew_template_setting
     return count;
 }
 
-static sinew_status run_fit(sinew_context *context, const sn_figure *figure, sn_guessed *guess) {
-    sn_view view = sn_figure_view(figure, guess->faces, guess->up);
+static sinew_status run_fit(sinew_context *context, sn_figure *figure, sn_guessed *guess) {
+    if (guess->shape->undressed)
+        SN_TRY(sn_figure_undress(figure, guess->faces, guess->up));
+    sn_view view = view_for(guess->shape, figure, guess->faces, guess->up);
     sn_arena scratch = sn_arena_make(context);
     guess->fit = (sn_fit){0};
     sinew_status status = guess->shape->fit(&scratch, &view, &guess->fit);
@@ -146,7 +152,8 @@ sinew_status sn_guess_template(sinew_context *context, sn_figure *figure, sinew_
         return SINEW_OK;
     if (settings->kind == SINEW_TEMPLATE_CUSTOM) { /* nothing is known of its shape, so the conventions hold */
         if (!settings->up)
-            settings->up = settings->faces && line_of(settings->faces) == 1 ? SINEW_AXIS_PLUS_Z : SINEW_AXIS_PLUS_Y;
+            settings->up =
+                settings->faces && sn_axis_line(settings->faces) == 1 ? SINEW_AXIS_PLUS_Z : SINEW_AXIS_PLUS_Y;
         if (!settings->faces)
             settings->faces = usual_front(settings->up);
         return SINEW_OK;
@@ -216,7 +223,7 @@ sinew_vec3 sn_centre_marker(const sn_figure *figure, const sinew_template_settin
                             const sinew_marker *markers, int index) {
     const sn_template *shape = template_of(settings->kind);
     assert(shape && index >= 0 && index < shape->marker_count);
-    sn_view view = sn_figure_view(figure, settings->faces, settings->up);
+    sn_view view = view_for(shape, figure, settings->faces, settings->up);
     sinew_marker seen[SINEW_MAX_MARKERS];
     markers_in_view(&view, markers, shape->marker_count, seen);
     if (markers[index].absent)
@@ -228,10 +235,12 @@ sinew_vec3 sn_centre_marker(const sn_figure *figure, const sinew_template_settin
     return moved ? sn_view_to_model(&view, centred) : markers[index].position;
 }
 
-static sinew_status build(sn_arena *scratch, const sn_figure *figure, const sinew_template_settings *settings,
+static sinew_status build(sn_arena *scratch, sn_figure *figure, const sinew_template_settings *settings,
                           const sinew_marker *markers, sinew_skeleton *skeleton) {
     const sn_template *shape = template_of(settings->kind);
-    sn_view view = sn_figure_view(figure, settings->faces, settings->up);
+    if (shape && shape->undressed)
+        SN_TRY(sn_figure_undress(figure, settings->faces, settings->up));
+    sn_view view = view_for(shape, figure, settings->faces, settings->up);
     if (shape) {
         sinew_marker seen[SINEW_MAX_MARKERS];
         markers_in_view(&view, markers, shape->marker_count, seen);

@@ -136,6 +136,7 @@ static bool has_twin(const sn_figure *figure, const sn_piece *piece, int axis) {
     float place = figure->mirrors[axis].place, side = sn_component(piece->centre, axis) - place;
     for (const sn_piece *other = figure->pieces; other < figure->pieces + figure->surface->piece_count; other++)
         if ((sn_component(other->centre, axis) - place) * side < -0.25f * side * side &&
+            sn_distance(sn_reflect(other->centre, axis, place), piece->centre) < fabsf(side) &&
             alike(other->area, piece->area) && alike(other->extents.x, piece->extents.x))
             return true;
     return false;
@@ -157,7 +158,7 @@ static void match_images(sn_figure *figure, moments *sums, int axis, float reach
 
 static void set_aside_props(sn_figure *figure, moments *sums) {
     const sn_mirror *mirrors = figure->mirrors;
-    int axis = mirrors[2].error < mirrors[0].error ? 2 : 0, tests = 0;
+    int axis = mirrors[2].error + 0.05f < mirrors[0].error ? 2 : 0, tests = 0;
     axis = mirrors[1].error + 0.1f < mirrors[axis].error ? 1 : axis;
     float size = bound_body(figure);
     size_t count = figure->surface->piece_count;

@@ -10,6 +10,9 @@ sinew_status sn_figure_sort_pieces(sn_arena *scratch, sn_figure *figure, const b
 /* Fills the figure's mirror planes from the pieces that are still in the body. */
 void sn_figure_find_mirrors(sn_figure *figure);
 
+/* Fills the figure's empty grid with the body's triangles. */
+sinew_status sn_figure_fill_solid(sn_arena *scratch, sn_figure *figure);
+
 /* An sn_bvh_filter whose `user` is the figure. */
 bool sn_figure_has_triangle(void *figure, uint32_t triangle);
 

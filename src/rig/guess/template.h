@@ -29,6 +29,8 @@ typedef struct sn_template {
        The caller has checked the settings, and afterwards moves the bones to model space and sets the placement. */
     sinew_status (*build)(sn_arena *scratch, const sn_view *view, const sinew_template_settings *settings,
                           const sinew_marker *markers, sinew_skeleton *skeleton);
+
+    bool undressed; /* it is shown the figure without hair, packs and skirts */
 } sn_template;
 
 /* 0 within the range, growing with the square of the excess in units of `sigma`, up to 4. */

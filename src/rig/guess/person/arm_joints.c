@@ -2,7 +2,7 @@
 #include "rig/guess/person/person.h"
 
 /* Along the arm from the shoulder to the fingertips, and from the shoulder to the wrist. */
-static const float WRIST_ALONG = 0.73f, WRIST_SIGMA = 0.07f, ELBOW_ALONG = 0.51f;
+static const float WRIST_ALONG = 0.74f, WRIST_SIGMA = 0.07f, ELBOW_ALONG = 0.51f;
 
 float sn_arm_radius(const sn_view *view, sinew_vec3 shoulder, sinew_vec3 elbow) {
     float sum = 0;
@@ -22,22 +22,12 @@ static sinew_vec3 upper_arm_direction(const sn_view *view, sinew_vec3 elbow, sin
             point = sn_view_centre(view, point, direction, 1.5f * radius + 1);
             float depth = sn_voxels_depth(&view->solid, point);
             if (depth > 0)
-                sum = sn_add_scaled(sum, sn_sub(point, elbow), 1 - sn_smoothstep(1.3f, 2, depth / (radius + 0.5f)));
+                sum = sn_add_scaled(sum, sn_sub(point, elbow),
+                                    1 - sn_smoothstep(1.3f, 1.3f + 0.7f, depth / (radius + 0.5f)));
         }
         direction = sn_unit_or(sum, direction);
     }
     return direction;
-}
-
-/* The trunk's half-width just under the armpit. Where the arm hides it, the chest's depth tells. */
-static float chest_half_width(const sn_trunk *trunk, float shoulder_y, float radius) {
-    float least = INFINITY;
-    for (int i = 0; i < 4; i++) {
-        const sn_slice *slice = sn_slice_at(trunk, shoulder_y - radius - 1 - (float)i * 0.3f * radius);
-        if (slice->radius > 0)
-            least = sn_min(least, sn_min(slice->half_width, 1.7f * slice->radius) + 0.1f * (float)i * radius);
-    }
-    return least < INFINITY ? least : 0.1f * trunk->height;
 }
 
 sinew_vec3 sn_place_shoulder(const sn_trunk *trunk, int side, sinew_vec3 wrist, sinew_vec3 elbow, float chin_y,
@@ -47,15 +37,18 @@ sinew_vec3 sn_place_shoulder(const sn_trunk *trunk, int side, sinew_vec3 wrist, 
     sinew_vec3 toward = hint ? *hint : sn_vec3(0, chin_y - 0.06f * trunk->height, 0);
     float radius = sn_arm_radius(view, hint ? *hint : sn_lerp(wrist, elbow, 1.5f), elbow);
     if (!hint) {
-        toward.x = sign * chest_half_width(trunk, toward.y, radius);
+        toward.x = sign * sn_chest_half_width(trunk, toward.y, radius);
         toward.z = sn_slice_at(trunk, toward.y)->z;
         /* An arm is seldom bent much, so the forearm points at the shoulder unless the neck says otherwise. */
         sinew_vec3 straight = sn_lerp(wrist, elbow, 2);
-        toward = sn_lerp(straight, toward, sn_smoothstep(0.04f, 0.12f, sn_distance(straight, toward) / trunk->height));
+        toward =
+            sn_lerp(straight, toward, sn_smoothstep(0.04f, 3 * 0.04f, sn_distance(straight, toward) / trunk->height));
     }
     sinew_vec3 direction = upper_arm_direction(view, elbow, toward, radius);
     float length = sn_distance(toward, elbow);
-    float width = chest_half_width(trunk, elbow.y + direction.y * length, radius) + 0.01f * trunk->height;
+    float width = sn_chest_half_width(trunk, elbow.y + direction.y * length, radius);
+    width *= 1 * sn_smoothstep(0.25f, 0.25f + 0.45f,
+                               -direction.x * sign); /* a hanging arm runs along the side, not into it */
     /* The arm ends at the trunk's side, under the top of the shoulder, or under the chin, whichever comes first. */
     float reach = 1.7f * length;
     if (direction.x * sign < -0.05f)
@@ -66,7 +59,7 @@ sinew_vec3 sn_place_shoulder(const sn_trunk *trunk, int side, sinew_vec3 wrist, 
     if (run > 0)
         reach = sn_min(reach, 0.6f * length + run - 1.1f * radius);
     reach = hint ? sn_max(reach, 0.3f * length)
-                 : sn_mix(sn_clamp(reach, 0.6f * forearm, 1.6f * forearm), 1.04f * forearm, 0.3f);
+                 : sn_mix(sn_clamp(reach, 0.5f * forearm, 2 * forearm), 1.04f * forearm, 0.2f);
     return sn_add_scaled(elbow, direction, reach);
 }
 
@@ -101,7 +94,7 @@ static void extend_to_fingertips(const sn_view *view, sn_arm *arm) {
     sinew_vec3 along = sn_unit_or(sn_sub(arm->tip, arm->elbow), sn_vec3(0, -1, 0));
     float lower = sn_distance(arm->tip, arm->elbow), reach = 0.12f * lower + 1;
     sinew_vec3 u = sn_perpendicular(along), v = sn_cross(along, u), tip = arm->tip;
-    for (int step = 1; (float)step < 0.3f * lower; step++) {
+    for (int step = 1; (float)step < 0.5f * lower; step++) {
         sinew_vec3 sum = {0}, centre = sn_add_scaled(arm->tip, along, (float)step);
         int count = 0;
         for (int i = 0; i < 49; i++) {
@@ -132,6 +125,11 @@ sinew_vec3 sn_place_wrist(const sn_view *view, sn_arm *arm) {
         middles[i] = sn_view_centre(view, along_arm(arm, first + spacing * (float)i), along, 1.5f * radius + 1);
         widths[i] = logf(width_at(view, middles[i], along, 3 * radius + 1));
     }
+    /* The thicker an arm is for its length, the more of it is hand. */
+    float length = sn_distance(arm->shoulder, arm->elbow) + sn_distance(arm->elbow, arm->tip);
+    float expected =
+        WRIST_ALONG -
+        0.6f * sn_clamp(sn_arm_radius(view, arm->elbow, middles[STATIONS / 2 + 2]) / (length + 1) - 0.07f, 0, 0.2f);
     int best = 0;
     for (int i = 0; i < STATIONS; i++) {
         float hand = 0, forearm = 0;
@@ -139,8 +137,8 @@ sinew_vec3 sn_place_wrist(const sn_view *view, sn_arm *arm) {
             hand = sn_max(hand, widths[sn_min_int(i + k, STATIONS - 1)] - widths[i]);
             forearm = sn_max(forearm, widths[sn_max_int(i - k, 0)] - widths[i]);
         }
-        float cost = sn_square((first + spacing * (float)i - WRIST_ALONG) / WRIST_SIGMA) / 2 - 4 * sn_min(hand, 0.4f) -
-                     2 * sn_min(forearm, sn_min(2 * hand, 0.3f));
+        float cost = 1.5f * logf(1 + sn_square((first + spacing * (float)i - expected) / WRIST_SIGMA) / 3) -
+                     4 * sn_min(hand, 0.7f) - 2 * sn_min(forearm, sn_min(2 * hand, 0.3f));
         best = cost < least ? i : best;
         least = sn_min(cost, least);
     }

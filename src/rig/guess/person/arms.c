@@ -43,11 +43,12 @@ static int list_body_balls(const search *job, const sn_leg *leg, ball *balls) {
         if (depth > 0) {
             balls[count++] = (ball){centre, depth};
             float least = sn_max(0.85f * depth, 0.6f * slice->radius);
-            while (depth_at(job, sn_vec3(centre.x + 1, centre.y, centre.z)) >= least && centre.x < 1.2f * depth)
+            while (depth_at(job, sn_vec3(centre.x + 1, centre.y, centre.z)) >= least &&
+                   centre.x < sn_min(1.2f * depth, slice->side - least))
                 centre.x++;
             balls[count++] = (ball){centre, depth_at(job, centre)};
         }
-        if (row < leg->parted + 0.08f * job->trunk->height) {
+        if (row < leg->parted + 0.05f * job->trunk->height) {
             centre = sn_vec3(fabsf(leg->middles[row].x), centre.y, leg->middles[row].z);
             balls[count++] = (ball){centre, sn_max(depth_at(job, centre), row < leg->parted ? leg->radii[row] : 0)};
         }
@@ -129,7 +130,8 @@ static float shoulder_cost(const search *job, sinew_vec3 shoulder) {
           height = trunk->height;
     float cost = sn_mix(job->shoulder_costs[(int)row], job->shoulder_costs[(int)row + 1], row - floorf(row));
     const sn_slice *chest = sn_slice_at(trunk, shoulder.y - 0.05f * height);
-    cost += beyond(shoulder.x, sn_max(0.9f * chest->radius, 0.06f * height), 1.8f * chest->radius + 0.03f * height,
+    cost += beyond(shoulder.x, sn_max(0.9f * chest->radius, 0.06f * height),
+                   sn_max(1.8f * chest->radius, sn_min(chest->side, 2.5f * chest->radius)) + 0.04f * height,
                    0.04f * height);
     return cost + beyond(shoulder.z - chest->z, -0.4f * chest->radius, 0.4f * chest->radius, 0.05f * height);
 }
@@ -146,15 +148,49 @@ static void evaluate(const search *job, sn_arm *arm) {
         thickness += i < UPPER_BALLS ? 0 : depth / LOWER_BALLS;
         balls[i] = (ball){centre, BALL_SLACK * depth};
     }
+    /* A ball that has strayed into the trunk must not earn from its size. */
+    float thickest = 1.5f * thickness + 1, sunk = 0;
+    for (int i = 0; i < UPPER_BALLS; i++) {
+        sunk += sn_max(balls[i].radius / thickest - 1, 0) / UPPER_BALLS;
+        balls[i].radius = sn_min(balls[i].radius, thickest);
+    }
     sinew_vec3 upper = sn_sub(arm->elbow, arm->shoulder), lower = sn_sub(arm->tip, arm->elbow);
     float length = sn_length(upper) + sn_length(lower) + 1e-3f;
     arm->gain = gain_of(job, balls, UPPER_BALLS + LOWER_BALLS);
-    arm->cost = -4 * logf(arm->gain + 0.002f) + 4 * outside + shoulder_cost(job, arm->shoulder);
+    arm->cost = -4 * logf(arm->gain + 0.002f) + 12 * outside + 1 * sunk + shoulder_cost(job, arm->shoulder);
     arm->cost += beyond(sn_length(upper) / length, 0.38f, 0.44f, 0.08f) + 0.6f * sn_square(sn_angle(upper, lower));
     arm->cost +=
-        beyond(length / sn_max(arm->shoulder.y, 1), 0.45f, 1.1f, 0.12f) + beyond(thickness / length, 0, 0.22f, 0.08f);
+        beyond(length / sn_max(arm->shoulder.y, 1), 0.5f, 1.1f, 0.12f) + beyond(thickness / length, 0, 0.22f, 0.08f);
     arm->cost += beyond(upper.x / length, 0, 1, 0.08f) + beyond(upper.y / length, -1, 0.05f, 0.15f);
-    arm->cost += beyond(arm->tip.y / height, 0.12f, 1, 0.04f);
+    arm->cost += beyond(arm->tip.y / height, 0.08f, 1, 0.04f) + beyond((upper.y + lower.y) / length, -1, 0.1f, 0.12f);
+}
+
+/* An arm is a tube. A wing or a brim reaches far to both sides of its axis, and a touching arm only to one. */
+static float flatness(const search *job, const sn_arm *arm) {
+    enum { STATIONS = 4, CHORDS = 4 };
+    const sn_voxels *solid = &job->trunk->view->solid;
+    float sum = 0;
+    for (int i = 0; i < STATIONS; i++) {
+        sinew_vec3 flip = {job->sign, 1, 1}, along = sn_mul(sn_sub(arm->tip, arm->elbow), flip);
+        sinew_vec3 point = sn_mul(sn_lerp(arm->elbow, arm->tip, 0.17f * (float)i), flip);
+        along = sn_unit_or(along, sn_vec3(1, 0, 0));
+        sinew_vec3 u = sn_unit_or(sn_reject(sn_vec3(0, 0, 1), along), sn_vec3(0, 1, 0)), v = sn_cross(along, u);
+        float widest = 0;
+        for (int k = 0; k < CHORDS; k++) {
+            float angle = SN_PI * (float)k / CHORDS;
+            sinew_vec3 out = sn_add_scaled(sn_scale(u, cosf(angle)), v, sinf(angle));
+            widest = sn_max(widest,
+                            sn_min(sn_voxels_run(solid, point, out), sn_voxels_run(solid, point, sn_scale(out, -1))));
+        }
+        sum += sn_min(widest / (sn_voxels_depth(solid, point) + 0.5f), 5);
+    }
+    return sum / STATIONS;
+}
+
+/* The gain steers a chain well, but between chains it would favour whatever is large. */
+static void rank(const search *job, sn_arm *arm) {
+    arm->flatness = flatness(job, arm);
+    arm->cost += 1.5f * logf(arm->gain + 0.002f) + beyond(arm->flatness, 0, 1.4f, 0.4f);
 }
 
 /* A pattern search, whose step halves whenever no move helps. */
@@ -175,6 +211,7 @@ static void settle(const search *job, sn_arm *arm, float step, float finest, int
             }
         step *= arm->cost < before - 0.03f ? 1 : 0.5f;
     }
+    rank(job, arm);
 }
 
 /* Keeps the cheapest arms that differ from each other. */
@@ -244,10 +281,7 @@ static int list_shoulders(const search *job, sinew_vec3 shoulders[MAX_SHOULDERS]
 
 static void try_arm(search *job, sinew_vec3 shoulder, sinew_vec3 elbow, sinew_vec3 tip) {
     sn_arm arm = {shoulder, elbow, tip};
-    evaluate(job, &arm);
-    const float hopeless = 9; /* more than settling ever makes up */
-    if (job->kept_count && arm.cost > job->kept[0].cost + hopeless)
-        return;
+
     settle(job, &arm, 0.03f * job->trunk->height, 0.01f * job->trunk->height, 4);
     keep(job, arm);
 }
@@ -286,7 +320,7 @@ static void choose_pair(search *jobs, sn_arm arms[2]) {
             lists[side][counts[side]++] = jobs[side].kept[i];
         for (int i = 0; i < jobs[!side].kept_count; i++) {
             sn_arm image = jobs[!side].kept[i];
-            evaluate(&jobs[side], &image);
+            settle(&jobs[side], &image, 0, 1, 0);
             lists[side][counts[side]++] = image;
             settle(&jobs[side], &image, 0.02f * jobs->trunk->height, 0.4f, i ? 4 : 12);
             lists[side][counts[side]++] = image;
@@ -306,6 +340,20 @@ static void choose_pair(search *jobs, sn_arm arms[2]) {
         }
 }
 
+/* Shoulders have a neck above them, and seldom a neck with most of the body's bulk over it below them. */
+static void weigh_shoulder_heights(search *job) {
+    const sn_trunk *trunk = job->trunk;
+    float neck_below = 0;
+    for (int row = 0; row < trunk->rows; row++) {
+        float y = trunk->view->solid.origin.y + (float)row, chin_y;
+        const sn_slice *below = sn_slice_at(trunk, y - 0.03f * trunk->height);
+        if (y > 0.33f * trunk->height)
+            neck_below = sn_max(neck_below, below->neckness - 0.6f);
+        job->shoulder_costs[row] = 1.3f * sn_find_neck(trunk, y, 0.035f * trunk->height, &chin_y) + 1.2f * neck_below +
+                                   beyond(y / trunk->height, 0.25f, 0.86f, 0.05f);
+    }
+}
+
 sinew_status sn_find_arms(sn_arena *scratch, const sn_trunk *trunk, const sn_leg legs[2], sn_arm arms[2]) {
     search *jobs = SN_NEW(scratch, search, 2);
     ball *balls = SN_NEW(scratch, ball, MAX_BALLS);
@@ -315,11 +363,7 @@ sinew_status sn_find_arms(sn_arena *scratch, const sn_trunk *trunk, const sn_leg
         search *job = &jobs[side];
         job->trunk = trunk;
         job->sign = sn_side_sign(side);
-        for (int row = 0; row < trunk->rows; row++) {
-            float y = trunk->view->solid.origin.y + (float)row, chin_y;
-            job->shoulder_costs[row] = sn_find_neck(trunk, y, 0.035f * trunk->height, &chin_y) +
-                                       beyond(y / trunk->height, 0.25f, 0.86f, 0.05f);
-        }
+        weigh_shoulder_heights(job);
         sample_skin(job, balls, list_body_balls(job, &legs[side], balls), skin);
         search_side(job);
     }

@@ -6,7 +6,7 @@
 enum { MAX_SPINE = 3, NAME_SIZE = 32 };
 
 /* Shares of the chin's height. */
-static const float HEAD_OVER_CHIN = 0.012f, PELVIS_OVER_HIPS = 0.045f;
+static const float HEAD_OVER_CHIN = 0.028f, PELVIS_OVER_HIPS = 0.045f;
 
 /* A joint stands this share of its limb's length off the straight line, at least, so that IK knows how it folds. */
 static const float LEAST_BEND = 0.012f;
@@ -137,6 +137,8 @@ static void place_spine(const sn_trunk *trunk, const sinew_marker *markers, int 
     sinew_vec3 chin = markers[SN_CHIN].position, hips = sn_lerp(body->legs[0][0], body->legs[1][0], 0.5f);
     sinew_vec3 chest = sn_lerp(body->arms[0][1], body->arms[1][1], 0.5f), *spine = body->spine;
     sinew_vec3 head = {chin.x, chin.y + HEAD_OVER_CHIN * fabsf(chin.y), chin.z};
+    float lean = sn_slice_at(trunk, head.y + 0.03f * trunk->height)->z - sn_slice_at(trunk, chin.y)->z;
+    head.z += 0.5f * sn_clamp(lean, 0, 0.05f * trunk->height); /* the skull sits ahead of the neck */
     chest.x = sn_mix(hips.x, chin.x, 0.8f);
     chest.y = sn_min(chest.y, sn_mix(hips.y, head.y, 0.92f));
     sinew_vec3 neck = sn_lerp(chest, head, 0.45f);

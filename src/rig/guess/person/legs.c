@@ -2,7 +2,7 @@
 #include "rig/guess/person/person.h"
 
 /* Shares of the chin's height, and of the hip's. */
-static const float HIP_OVER_GROIN = 0.06f, ANKLE_HEIGHT = 0.09f;
+static const float HIP_OVER_GROIN = 0.035f, ANKLE_HEIGHT = 0.09f;
 static const float KNEE_ALONG = 0.51f; /* from the ankle to the hip */
 
 static float row_height(const sn_trunk *trunk, int row) { return trunk->view->solid.origin.y + (float)row; }
@@ -43,14 +43,14 @@ static bool shift_to_middle(const sn_voxels *solid, int row, float sign, float r
             if (depth == 0 || point.x * sign < 0.5f ||
                 sn_square(point.x - middle->x) + sn_square(point.z - middle->z) > reach * reach)
                 continue;
-            sum = sn_add_scaled(sum, point, depth);
-            total += depth;
+            sum = sn_add_scaled(sum, point, depth * depth);
+            total += depth * depth;
             cells++;
         }
     if (total == 0)
         return false;
     *middle = sn_scale(sum, 1 / total);
-    *radius = sqrtf(cells / SN_PI);
+    *radius = sn_min(sqrtf(cells / SN_PI), 1.5f * sn_voxels_depth(solid, *middle) + 1);
     return true;
 }
 
@@ -61,9 +61,12 @@ void sn_trace_leg(const sn_trunk *trunk, int side, sn_leg *leg) {
     leg->first = sn_voxels_index(solid, 1, middle.y);
     leg->parted = leg->first;
     for (int row = leg->first; row < trunk->rows; row++) {
+        float outermost = middle.x * sign + 0.3f; /* or it would stray into an arm that hangs beside it */
         for (int i = 0; i < 2; i++)
             if (!shift_to_middle(solid, row, sign, 1.25f * radius + 1.5f, &middle, &radius))
                 shift_to_middle(solid, row, sign, 0.12f * trunk->height, &middle, &radius);
+        if (row_height(trunk, row) > 0.1f * trunk->height)
+            middle.x = sign * sn_min(middle.x * sign, outermost);
         middle.y = row_height(trunk, row);
         leg->middles[row] = middle;
         leg->radii[row] = radius;
@@ -76,7 +79,7 @@ void sn_trace_leg(const sn_trunk *trunk, int side, sn_leg *leg) {
     for (int row = leg->first, run = 0; row < trunk->rows && (float)run < 0.06f * trunk->height; row++) {
         sinew_vec3 point = leg->middles[row];
         float between = sn_voxels_depth(solid, sn_vec3(0, point.y, point.z));
-        run = between > 0.5f && between >= 0.8f * sn_voxels_depth(solid, point) ? run + 1 : 0;
+        run = between > 0.5f && between >= 0.7f * sn_voxels_depth(solid, point) ? run + 1 : 0;
         leg->parted = row + 1 - run;
     }
     leg->parted = sn_min_int(leg->parted, trunk->rows - 1);
@@ -101,7 +104,7 @@ static float usual_hip_height(const sn_trunk *trunk, float shoulder_y) {
 static float find_crotch(const sn_trunk *trunk, const sn_leg legs[2], float expected, float sigma) {
     enum { MOST_CROSSINGS = 6 };
     float y = 0.85f * expected, z = (leg_middle(trunk, &legs[0], y).z + leg_middle(trunk, &legs[1], y).z) / 2;
-    float best = expected, least = INFINITY;
+    float best = expected, least = 5;
     sinew_vec3 from = {0.01f, 0.04f * trunk->height, z};
     for (int i = 0; i < MOST_CROSSINGS; i++) {
         from.y += sn_view_ray(trunk->view, from, sn_vec3(0, 1, 0));
@@ -115,16 +118,39 @@ static float find_crotch(const sn_trunk *trunk, const sn_leg legs[2], float expe
     return best;
 }
 
+/* From 0 to 1: how likely it is that the legs go on above what looks like their crotch, behind a hem that also
+   overhangs them, or as thighs that touch. */
+static float false_crotch(const sn_trunk *trunk, const sn_leg legs[2], float crotch) {
+    const sn_view *view = trunk->view;
+    float y = 0.8f * crotch, radius = legs[0].radii[sn_voxels_index(&view->solid, 1, y)], overhangs = 0;
+    sinew_vec3 leg = leg_middle(trunk, &legs[0], y);
+    for (int i = 0; i < 3; i++) {
+        sinew_vec3 out = {i == 1 ? 1.0f : 0.0f, 0, (float)(i - 1)};
+        float run = sn_voxels_run(&view->solid, leg, out);
+        float above = y + sn_view_ray(view, sn_add_scaled(leg, out, 1.25f * run + 1), sn_vec3(0, 1, 0));
+        overhangs += above < crotch + 0.3f * radius;
+    }
+    float gap = sn_view_ray(view, sn_vec3(0, crotch - 0.6f * radius, leg.z), sn_vec3(1, 0, 0));
+    float standing = sn_smoothstep(0.06f, 0.12f, crotch / trunk->height);
+    return sn_max(sn_max(overhangs / 3, 1 - standing), 1 - sn_smoothstep(0.05f, 0.25f, gap / radius));
+}
+
+static float hip_over_groin(const sn_trunk *trunk, float groin_y, float chin_y) {
+    float radius = sn_slice_at(trunk, groin_y + 0.1f * chin_y)->radius;
+    return HIP_OVER_GROIN * fabsf(chin_y) + 0.2f * sn_min(radius, 0.2f * fabsf(chin_y));
+}
+
 sinew_vec3 sn_find_groin(const sn_trunk *trunk, const sn_leg legs[2], float shoulder_y, float chin_y, float *surprise) {
-    float expected = usual_hip_height(trunk, shoulder_y) - HIP_OVER_GROIN * chin_y,
-          sigma = 0.07f * sn_max(shoulder_y, 1);
+    float expected = usual_hip_height(trunk, shoulder_y), sigma = 0.07f * sn_max(shoulder_y, 1);
+    expected -= hip_over_groin(trunk, expected, chin_y);
     float crotch = find_crotch(trunk, legs, expected, sigma);
     *surprise = (crotch - expected) / sigma;
-    /* A crotch far too low is a hem or touching thighs. */
-    float trust = *surprise < 0 ? 0.6f / (1 + sn_square(*surprise / 1.8f)) : 0.7f / (1 + sn_square(*surprise / 4));
+    float trust = *surprise < 0 ? 0.8f / (1 + sn_square(*surprise / 6)) : 0.6f;
+    if (*surprise < 0)
+        trust = sn_mix(trust, 0.4f / (1 + sn_square(*surprise / 1.5f)), false_crotch(trunk, legs, crotch));
     float y = sn_mix(expected, crotch, trust);
-    float z = (leg_middle(trunk, &legs[0], y).z + leg_middle(trunk, &legs[1], y).z) / 2;
-    return sn_vec3(0, y, z);
+    sinew_vec3 groin = sn_lerp(leg_middle(trunk, &legs[0], y), leg_middle(trunk, &legs[1], y), 0.5f);
+    return sn_vec3(0, y, groin.z);
 }
 
 static void place_foot(const sn_trunk *trunk, const sn_leg *leg, float sole, sn_leg_joints *joints) {
@@ -148,7 +174,7 @@ static void place_foot(const sn_trunk *trunk, const sn_leg *leg, float sole, sn_
 
 sn_leg_joints sn_place_leg(const sn_trunk *trunk, const sn_leg *leg, int side, sinew_vec3 groin, float chin_y,
                            const sinew_vec3 *knee) {
-    float sign = sn_side_sign(side), hip_y = groin.y + HIP_OVER_GROIN * fabsf(chin_y);
+    float sign = sn_side_sign(side), hip_y = groin.y + hip_over_groin(trunk, groin.y, chin_y);
     float parted = row_height(trunk, leg->parted);
     float sole = sn_max(row_height(trunk, leg->first) - 0.03f * trunk->height, 0);
     sn_leg_joints joints;
@@ -158,7 +184,7 @@ sn_leg_joints sn_place_leg(const sn_trunk *trunk, const sn_leg *leg, int side, s
     joints.ankle.y = ankle_y;
     sinew_vec3 thigh = leg_middle(trunk, leg, sn_min(groin.y - 0.1f * hip_y, sn_max(parted - 3, ankle_y)));
     float pelvis = 0.55f * sn_slice_at(trunk, hip_y + 0.1f * hip_y)->half_width, aside = thigh.x * sign;
-    aside = pelvis > 0 ? sn_mix(aside, sn_min(pelvis, aside), 0.3f) : aside;
+    aside = pelvis > 0 ? sn_mix(aside, sn_min(pelvis, aside), 0.1f) : aside;
     joints.hip = sn_vec3(groin.x + sign * aside, hip_y, groin.z);
     joints.knee = sn_lerp(joints.ankle, joints.hip, KNEE_ALONG);
     if (knee)

@@ -46,7 +46,11 @@ static void place_chin(person *body, sinew_marker *markers) {
         radius += sn_arm_radius(body->trunk.view, arms[side].shoulder, arms[side].elbow) / 2;
     body->shoulder_y = (arms[0].shoulder.y + arms[1].shoulder.y) / 2;
     body->neck_cost = sn_find_neck(&body->trunk, body->shoulder_y, radius, &y);
-    markers[SN_CHIN].position = sn_vec3(0, y, sn_slice_at(&body->trunk, y)->z);
+    /* Without a neck the slice is the head's, and may be far from the spine. */
+    const sn_slice *slice = sn_slice_at(&body->trunk, y);
+    float spine = (arms[0].shoulder.z + arms[1].shoulder.z) / 2;
+    float z = sn_mix(slice->z, spine, 0.7f * sn_smoothstep(0.06f, 0.16f, slice->radius / body->trunk.height));
+    markers[SN_CHIN].position = sn_vec3(0, y, slice->radius > 0 ? z : spine);
 }
 
 static void place_markers(person *body, sinew_marker *markers) {
@@ -164,5 +168,6 @@ static sinew_status fit_person(sn_arena *scratch, const sn_view *view, sn_fit *f
     return SINEW_OK;
 }
 
-const sn_template sn_humanoid_template = {
-    SINEW_TEMPLATE_HUMANOID, "a person", MARKERS, SN_PERSON_MARKERS, fit_person, centre_marker, sn_build_person};
+const sn_template sn_humanoid_template = {SINEW_TEMPLATE_HUMANOID, "a person",       MARKERS,
+                                          SN_PERSON_MARKERS,       fit_person,       centre_marker,
+                                          sn_build_person,         .undressed = true};

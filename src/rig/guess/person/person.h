@@ -28,6 +28,7 @@ typedef struct sn_slice {
     float radius;     /* of the largest circle about the mirror plane; 0 where the plane meets nothing */
     float z;          /* of that circle's centre */
     float half_width; /* through that centre, of the narrower side */
+    float side;       /* the half-width as far as the first triangle, so without an arm that touches */
     float front, back;
     float girth;    /* the logarithm of a mean radius that outstretched arms cannot inflate */
     float neckness; /* how much it looks like the top of a neck: 0 for not at all, over 1 for clearly */
@@ -45,6 +46,9 @@ void sn_measure_trunk(const sn_view *view, sn_trunk *trunk);
 static inline const sn_slice *sn_slice_at(const sn_trunk *trunk, float y) {
     return &trunk->slices[sn_voxels_index(&trunk->view->solid, 1, y)];
 }
+
+/* The trunk's half-width under the armpits. Where the arms hide it, the chest's depth tells. */
+float sn_chest_half_width(const sn_trunk *trunk, float shoulder_y, float arm_radius);
 
 /* The best height for the chin over shoulders at `shoulder_y`. Returns its cost, which is negative for a clear neck. */
 float sn_find_neck(const sn_trunk *trunk, float shoulder_y, float arm_radius, float *chin_y);
@@ -74,7 +78,8 @@ sn_leg_joints sn_place_leg(const sn_trunk *trunk, const sn_leg *leg, int side, s
 
 typedef struct sn_arm {
     sinew_vec3 shoulder, elbow, tip;
-    float gain; /* the share of the surface that it alone explains */
+    float gain;     /* the share of the surface that it alone explains */
+    float flatness; /* of its cross-section: about 1 if round */
     float cost;
 } sn_arm;
 

@@ -41,10 +41,19 @@ static sn_slice measure_slice(const sn_voxels *solid, int y) {
     slice.half_width = sn_max(widths[(int)(sum / total + 0.5f)], radii[best]) - 0.5f;
     slice.front = solid->origin.z + (float)front + 0.5f;
     slice.back = solid->origin.z + (float)back - 0.5f;
-    float across = sn_min(slice.half_width, 1.5f * slice.radius);
-    float deep = sn_min((slice.front - slice.back) / 2, 1.5f * slice.radius);
-    slice.girth = 0.5f * logf((across + 1) * (deep + 1));
     return slice;
+}
+
+static void find_side(const sn_view *view, int row, sn_slice *slice) {
+    sinew_vec3 middle = {0, view->solid.origin.y + (float)row, slice->z};
+    for (int side = 0; side < 2 && slice->radius > 0; side++) {
+        middle.x = 0.85f * slice->radius * sn_side_sign(side); /* past whatever lies inside the body */
+        float reach = fabsf(middle.x) + sn_view_ray(view, middle, sn_vec3(sn_side_sign(side), 0, 0));
+        slice->side = sn_max(slice->side, sn_min(reach, slice->half_width));
+    }
+    float across = sn_min(sn_mix(slice->side, slice->half_width, 0.5f), 1.5f * slice->radius);
+    float deep = sn_min((slice->front - slice->back) / 2, 1.5f * slice->radius);
+    slice->girth = 0.5f * logf((across + 1) * (deep + 1));
 }
 
 /* How much thicker the body gets within `rows` of a row; a negative count looks down. */
@@ -62,10 +71,12 @@ static float softened(float value) { return 0.5f * tanhf(value / 0.5f); }
 void sn_measure_trunk(const sn_view *view, sn_trunk *trunk) {
     assert(view->solid.size[1] <= SN_MAX_ROWS && view->solid.size[2] <= SN_MAX_ROWS);
     *trunk = (sn_trunk){.view = view, .height = sn_max(view->high.y, 8), .rows = view->solid.size[1]};
-    float volume = 1e-6f, above = 0;
+    float volume = 1e-6f, above = 0, below = 0;
     for (int y = 0; y < trunk->rows; y++) {
         trunk->slices[y] = measure_slice(&view->solid, y);
+        find_side(view, y, &trunk->slices[y]);
         volume += sn_square(trunk->slices[y].radius);
+        below += trunk->slices[y].radius > 0.025f * trunk->height;
     }
     for (int y = trunk->rows - 1; y >= 0; y--) {
         sn_slice *slice = &trunk->slices[y];
@@ -74,9 +85,23 @@ void sn_measure_trunk(const sn_view *view, sn_trunk *trunk) {
         float under = softened(swelling(trunk, y, -FAR_WINDOW * trunk->height));
         /* What is above a neck must be enough for a head, and not an ear or a plume. */
         slice->neckness =
-            (near + over + 0.6f * under + 2 * sqrtf(over * under)) * sn_smoothstep(0, 0.08f, above / volume);
+            (1 * near + over + 0.6f * under + 2 * sqrtf(over * under)) * sn_smoothstep(0, 0.08f, above / volume);
+        /* What is below it must be a trunk, and not the gap between the legs. */
+        slice->neckness *= sn_smoothstep(0.08f, 0.2f, below / trunk->height);
+        below -= slice->radius > 0.025f * trunk->height;
         above += sn_square(slice->radius);
     }
+}
+
+float sn_chest_half_width(const sn_trunk *trunk, float shoulder_y, float arm_radius) {
+    float least = INFINITY, span = sn_min(sn_max(2 * arm_radius, 0.1f * trunk->height), 0.25f * shoulder_y);
+    for (int i = 0; (float)i <= span; i++) {
+        const sn_slice *slice = sn_slice_at(trunk, shoulder_y - 0.7f * arm_radius - (float)i);
+        float width = sn_mix(slice->side, sn_min(slice->side, 1.6f * slice->radius), 0.7f);
+        if (slice->radius > 0)
+            least = sn_min(least, width + 0.15f * (float)i);
+    }
+    return least < INFINITY ? least : 0.1f * trunk->height;
 }
 
 float sn_find_neck(const sn_trunk *trunk, float shoulder_y, float arm_radius, float *chin_y) {
