@@ -1,5 +1,6 @@
 /* Derived weights: bone heat or envelopes on the body, twist spread, and transfer to the excluded parts. */
 #include "rig/edit/state.h"
+#include "sinew/envelope.h"
 #include "sinew/twist.h"
 
 /* The body's piece at a welded vertex of the whole, or UINT32_MAX where only excluded parts lie. */
@@ -113,7 +114,7 @@ static sinew_status derive_with(sn_edit *edit, sinew_skeleton *bearers, bool by_
         }
     }
     SN_TRY(by_heat ? heat_on_body(edit, bearers, weights)
-                   : sn_fail(edit->context, SINEW_ERROR_UNSUPPORTED, "a rig has no envelope weights yet."));
+                   : sinew_envelope_weights(edit->context, rig->body.surface, bearers, SN_RIG_INFLUENCES, weights));
     if (rig->body.vertex_of)
         SN_TRY(extend_to_excluded(edit, weights));
     if (has_twist)

@@ -34,5 +34,6 @@ sinew_status sn_edit_set_bones(sn_edit *edit, const sn_drafts *drafts);
 /* Puts `base`, which it takes over, under the user's edits: a three-way merge, field by field. Bones that the old
    base had by the same name keep their ids. */
 sinew_status sn_edit_rebase(sn_edit *edit, sinew_skeleton *base);
+sinew_status sn_check_near_model(sn_edit *edit, const sinew_bone *bone, bool has_tail);
 
 #endif

@@ -108,10 +108,19 @@ static sinew_status align_twist_bones(sn_edit *edit, const sn_drafts *drafts) {
     return SINEW_OK;
 }
 
+sinew_status sn_check_near_model(sn_edit *edit, const sinew_bone *bone, bool has_tail) {
+    if (sn_is_near_model(edit->rig, bone->head) && (!has_tail || sn_is_near_model(edit->rig, bone->tail)))
+        return SINEW_OK;
+    return sn_fail(edit->context, SINEW_ERROR_ARGUMENT, "bone \"%s\" lies far from the model. Put it nearer.",
+                   bone->name);
+}
+
 sinew_status sn_edit_set_bones(sn_edit *edit, const sn_drafts *drafts) {
     sn_rig_state *state = edit->state;
     sn_drafts before, after;
     sinew_skeleton *old = state->skeleton, *built;
+    for (int i = 0; i < drafts->count; i++)
+        SN_TRY(sn_check_near_model(edit, &drafts->items[i].bone, drafts->items[i].has_tail));
     SN_TRY(align_twist_bones(edit, drafts));
     SN_TRY(sn_drafts_from(&edit->scratch, old, &before));
     SN_TRY(sn_drafts_build(&edit->scratch, drafts, state->base, &built));

@@ -62,9 +62,7 @@ static sinew_status place_bone(sn_edit *edit, const sn_saved_bone *saved, const 
     uint32_t id = draft.bone.id;
     if (id == 0)
         SN_TRY(sn_edit_next_id(edit, &id));
-    if (!sn_is_near_model(edit->rig, saved->bone.head) ||
-        (saved->has_tail && !sn_is_near_model(edit->rig, saved->bone.tail)))
-        return sn_fail(edit->context, SINEW_ERROR_UNSUITABLE, "bone \"%s\" lies far from the model.", saved->bone.name);
+    SN_TRY(sn_check_near_model(edit, &saved->bone, saved->has_tail));
     sinew_bone bone = saved->bone;
     bone.id = id;
     bone.tail = saved->tail_given ? bone.tail : draft.bone.tail;
