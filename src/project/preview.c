@@ -11,6 +11,7 @@
 #include "sinew/preview.h"
 #include "sinew/quality.h"
 #include "sinew/render.h"
+#include "weights/tails.h"
 
 enum { COLUMNS = 4, MOMENTS = 2 * COLUMNS, FRAMING_MOMENTS = 12, FRAMING_POINTS = 4000 };
 enum { SMALLEST_SIDE = 64, LARGEST_SIDE = 2048, TURNTABLE_FRAMES = 72, MOST_FILM_BYTES = 200 << 20 };
@@ -23,6 +24,7 @@ typedef struct studio {
     int side;
     sinew_scene rest;
     const sinew_skeleton *skeleton; /* NULL for a still model */
+    sinew_skeleton *drawn_skeleton;
     sinew_weights *weights;
     sinew_body_plan plan;
     sinew_quat facing;
@@ -101,14 +103,29 @@ static sinew_status draw_still(studio *work) {
     return draw_tile(work, work->rest, 3, SN_PI, "from -Z");
 }
 
+/* A file says only where its bones start. */
+static sinew_status find_bone_ends(studio *work) {
+    sinew_vec3 *tails = SN_NEW(&work->scratch, sinew_vec3, work->skeleton->count);
+    SN_TRY(sn_arena_status(&work->scratch));
+    SN_TRY(sinew_skeleton_copy(work->context, work->skeleton, &work->drawn_skeleton));
+    sinew_surface *surface;
+    SN_TRY(sinew_surface_create(work->context, &work->rest.mesh, &surface));
+    sinew_status status = sn_find_tails(&work->scratch, work->skeleton, surface, tails);
+    sinew_surface_destroy(surface);
+    for (int i = 0; status == SINEW_OK && i < work->skeleton->count; i++)
+        work->drawn_skeleton->bones[i].tail = tails[i];
+    return status;
+}
+
 static sinew_status draw_rig(studio *work) {
+    SN_TRY(find_bone_ends(work));
     bool animal = work->plan == SINEW_PLAN_QUADRUPED;
     sinew_scene bones = work->rest, weights = work->rest, posed;
-    bones.skeleton = work->skeleton;
+    bones.skeleton = work->drawn_skeleton;
     bones.fade = 0.6f;
     weights.weights = work->weights;
     SN_TRY(draw_tile(work, work->rest, 0, work->turn, "model"));
-    SN_TRY(draw_tile(work, bones, 1, animal ? 1.35f : 0, "skeleton"));
+    SN_TRY(draw_tile(work, bones, 1, animal ? 1.4f : 0, "skeleton"));
     SN_TRY(draw_tile(work, weights, 2, work->turn, "weights"));
     SN_TRY(draw_tile(work, weights, 3, animal ? -2.1f : work->turn + SN_PI, "weights, from behind"));
     SN_TRY(sinew_test_poses(work->context, work->skeleton, work->poses));
@@ -215,6 +232,7 @@ sinew_status sinew_save_preview(sinew_context *context, sinew_model *model, cons
     sinew_status status = save(&work, model, chosen.clip, path);
     sinew_canvas_destroy(work.canvas);
     sinew_clip_destroy(work.clip);
+    sinew_skeleton_destroy(work.drawn_skeleton);
     sinew_weights_destroy(work.weights);
     sn_arena_free(&work.scratch);
     return status;
