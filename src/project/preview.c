@@ -6,12 +6,13 @@
 #include "base/maths.h"
 #include "base/text.h"
 #include "sinew/animation.h"
+#include "sinew/binding.h"
 #include "sinew/deform.h"
 #include "sinew/picture.h"
 #include "sinew/preview.h"
 #include "sinew/quality.h"
 #include "sinew/render.h"
-#include "weights/tails.h"
+#include "skeleton/skeleton.h"
 
 enum { COLUMNS = 4, MOMENTS = 2 * COLUMNS, FRAMING_MOMENTS = 12, FRAMING_POINTS = 4000 };
 enum { SMALLEST_SIDE = 64, LARGEST_SIDE = 2048, TURNTABLE_FRAMES = 72, MOST_FILM_BYTES = 200 << 20 };
@@ -27,6 +28,7 @@ typedef struct studio {
     sinew_skeleton *drawn_skeleton;
     sinew_weights *weights;
     sinew_body_plan plan;
+    int head; /* the bone, or -1 */
     sinew_quat facing;
     float turn; /* the side from which this kind of body is best seen */
     sinew_clip *clip;
@@ -54,6 +56,7 @@ static sinew_status set_up(studio *work, sinew_model *model) {
     sinew_anatomy *anatomy;
     SN_TRY(sinew_anatomy_create(work->context, work->skeleton, &anatomy));
     work->plan = sinew_anatomy_plan(anatomy);
+    work->head = sinew_anatomy_find(anatomy, (sinew_role){SINEW_CHAIN_HEAD});
     work->facing = sinew_anatomy_orientation(anatomy);
     work->turn = work->plan == SINEW_PLAN_QUADRUPED ? 0.95f : 0.5f;
     sinew_anatomy_destroy(anatomy);
@@ -103,17 +106,28 @@ static sinew_status draw_still(studio *work) {
     return draw_tile(work, work->rest, 3, SN_PI, "from -Z");
 }
 
+/* An animal's head would seem to end at the hinge of its jaw, but it runs on to the nose. */
+static void lengthen_head(studio *work) {
+    sinew_bone *head = &work->drawn_skeleton->bones[work->head];
+    sinew_vec3 along = sn_rotate(head->rotation, sn_vec3(0, 1, 0));
+    float length = sn_dot(sn_sub(head->tail, head->head), along);
+    if (length < 0.5f * sn_distance(head->head, head->tail))
+        return;
+    for (size_t v = 0; v < work->rest.mesh.vertex_count; v++)
+        if (sinew_weights_share(work->weights, v, work->head) > 0.5f)
+            length = sn_max(length, sn_dot(sn_sub(work->rest.mesh.positions[v], head->head), along));
+    head->tail = sn_add_scaled(head->head, along, length);
+}
+
 /* A file says only where its bones start. */
 static sinew_status find_bone_ends(studio *work) {
-    sinew_vec3 *tails = SN_NEW(&work->scratch, sinew_vec3, work->skeleton->count);
-    SN_TRY(sn_arena_status(&work->scratch));
     SN_TRY(sinew_skeleton_copy(work->context, work->skeleton, &work->drawn_skeleton));
     sinew_surface *surface;
     SN_TRY(sinew_surface_create(work->context, &work->rest.mesh, &surface));
-    sinew_status status = sn_find_tails(&work->scratch, work->skeleton, surface, tails);
+    sinew_status status = sinew_infer_tails(work->context, work->drawn_skeleton, surface);
     sinew_surface_destroy(surface);
-    for (int i = 0; status == SINEW_OK && i < work->skeleton->count; i++)
-        work->drawn_skeleton->bones[i].tail = tails[i];
+    if (status == SINEW_OK && work->plan == SINEW_PLAN_QUADRUPED && work->head >= 0)
+        lengthen_head(work);
     return status;
 }
 
