@@ -29,6 +29,7 @@ export interface Settings {
     spine: number;
     neck: number;
     tail: number;
+    twist: number;
     ears: boolean;
     jaw: boolean;
 }

@@ -60,7 +60,7 @@ typedef struct editor_part {
     void (*close)(editor *e);
 } editor_part;
 
-extern const editor_part files_part, markers_part, bones_part, weights_part, export_part;
+extern const editor_part files_part, markers_part, bones_part, weights_part, pose_part, export_part;
 
 /* editor.c. The context stays the caller's. `folder` is where samples and dropped models go. */
 void editor_init(editor *e, sinew_context *context, const sinew_load_options *load, const char *folder);
@@ -83,9 +83,6 @@ sinew_status editor_open(editor *e, const char *path);
 void editor_save(editor *e);
 /* Saves once a change has waited long enough. Call it several times a second. */
 void editor_autosave(editor *e);
-
-/* markers.c. Builds the template's skeleton if there is none, so that the page can show it under the markers. */
-sinew_status markers_show_skeleton(editor *e);
 
 /* arrays.c. Each adds to the reply what the page lacks, and tells whether that was anything. */
 sinew_status editor_send_mesh(editor *e, message *m);

@@ -4,13 +4,6 @@
 static const char TEMPLATES[] = "auto|humanoid|quadruped|custom", AXES[] = "auto|+x|-x|+y|-y|+z|-z",
                   FINGERS[] = "five|mitten|none";
 
-sinew_status markers_show_skeleton(editor *e) {
-    bool wanted = sinew_marker_count(sinew_rig_template(e->rig)->kind) > 0 && sinew_rig_markers(e->rig);
-    if (!wanted || sinew_skeleton_count(sinew_rig_skeleton(e->rig)) > 0)
-        return SINEW_OK;
-    return sinew_rig_build_skeleton(e->context, e->rig);
-}
-
 /* +X and -X give one number, and so on. */
 static int axis_line(sinew_axis axis) { return ((int)axis + 1) / 2; }
 
@@ -35,6 +28,8 @@ static sinew_template_settings read_settings(message *m, sinew_template_settings
         settings.neck = (int)message_integer(m, "neck", 1, SINEW_MAX_CHAIN);
     if (message_has(m, "tail"))
         settings.tail = (int)message_integer(m, "tail", 0, SINEW_MAX_CHAIN);
+    if (message_has(m, "twist"))
+        settings.twist = (int)message_integer(m, "twist", 0, SINEW_MAX_TWIST);
     if (message_has(m, "ears"))
         settings.ears = message_flag(m, "ears");
     if (message_has(m, "jaw"))
@@ -46,24 +41,12 @@ static sinew_status set_template(editor *e, message *m) {
     sinew_template_settings settings = read_settings(m, *sinew_rig_template(e->rig));
     if (message_failed(m))
         return SINEW_ERROR_ARGUMENT;
-    sinew_template before = sinew_rig_template(e->rig)->kind;
-    sinew_rig_begin_gesture(e->rig);
-    sinew_status status = sinew_rig_set_template(e->context, e->rig, &settings);
-    sinew_template after = sinew_rig_template(e->rig)->kind;
-    if (status == SINEW_OK && after != before && sinew_marker_count(after) > 0)
-        status = sinew_rig_build_skeleton(e->context, e->rig);
-    sinew_rig_end_gesture(e->rig);
-    return status;
+    return sinew_rig_set_template(e->context, e->rig, &settings);
 }
 
 static sinew_status guess_markers(editor *e, message *m) {
     (void)m;
-    sinew_rig_begin_gesture(e->rig);
-    sinew_status status = sinew_rig_guess_markers(e->context, e->rig);
-    if (status == SINEW_OK)
-        status = markers_show_skeleton(e);
-    sinew_rig_end_gesture(e->rig);
-    return status;
+    return sinew_rig_guess_markers(e->context, e->rig);
 }
 
 /* With "eye", the marker has been let go and is centred along the line of sight. */
@@ -90,6 +73,7 @@ static void describe_settings(editor *e, json_object *object) {
     put_integer(object, "spine", settings->spine);
     put_integer(object, "neck", settings->neck);
     put_integer(object, "tail", settings->tail);
+    put_integer(object, "twist", settings->twist);
     put_flag(object, "ears", settings->ears);
     put_flag(object, "jaw", settings->jaw);
 }

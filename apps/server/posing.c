@@ -77,7 +77,7 @@ const sinew_transform *posing_shown_pose(const editor *e) {
     return e->posing && e->posing->sent_positions ? e->posing->shown : NULL;
 }
 
-void posing_remember(editor *e) {
+static void remember(editor *e) {
     posing *p = e->posing;
     if (p->history_revision != sinew_rig_revision(e->rig))
         p->history_at = 0;
@@ -87,6 +87,16 @@ void posing_remember(editor *e) {
     memcpy(p->grabbed, p->pose, pose_size(p));
     p->history_count = ++p->history_at;
     p->history_revision = sinew_rig_revision(e->rig);
+}
+
+posing *posing_begin_change(editor *e, message *m) {
+    bool continues = message_has(m, "begin") && !message_flag(m, "begin");
+    posing *p = message_failed(m) ? NULL : posing_get(e, m);
+    if (p && !continues)
+        remember(e);
+    if (p)
+        p->changed = true;
+    return p;
 }
 
 bool posing_can_step(const editor *e, int direction) {

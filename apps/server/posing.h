@@ -36,8 +36,8 @@ void posing_close(editor *e);
 /* NULL at rest. */
 const sinew_transform *posing_shown_pose(const editor *e);
 
-/* Call it before a change that should be one undo step. */
-void posing_remember(editor *e);
+/* Starts a change of the pose, which is an undo step unless it goes on with a drag. NULL if the message has failed. */
+posing *posing_begin_change(editor *e, message *m);
 /* A `direction` of -1 undoes, and 1 redoes. */
 bool posing_can_step(const editor *e, int direction);
 void posing_step(editor *e, int direction);

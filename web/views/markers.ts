@@ -31,6 +31,7 @@ const FINGERS: Choices<Settings["fingers"]> = [
     ["none", "None"],
 ];
 const LONGEST_CHAIN = 32;
+const MOST_TWIST_BONES = 8;
 
 class MarkersView implements View {
     readonly name = "Markers";
@@ -76,11 +77,12 @@ class MarkersView implements View {
     }
 
     private templateSection(): HTMLElement {
-        const chain = (label: string, key: "spine" | "neck" | "tail", min: number, max = LONGEST_CHAIN) =>
+        const chain = (label: string, key: "spine" | "neck" | "tail" | "twist", min: number, max = LONGEST_CHAIN) =>
             numberField(label, this.setting(key, min), { min, max, step: 1 });
         const people = stack(
             select("Fingers", FINGERS, this.setting("fingers", "five")),
             chain("Spine bones", "spine", 1, 3),
+            chain("Twist bones", "twist", 0, MOST_TWIST_BONES),
         );
         const animals = stack(
             chain("Back bones", "spine", 1),
