@@ -203,14 +203,19 @@ export class Editor {
         return this.figure?.picker.cast(this.viewport.camera.ray(pixel));
     }
 
-    /** The bone that moves the spot most. */
-    strongestBone({ corners, shares }: Hit): Bone | undefined {
+    /** The bones that move the spot, the strongest first. */
+    influences({ corners, shares }: Hit): { bone: Bone; share: number }[] {
         const { weights } = this;
-        if (!weights) return undefined;
+        if (!weights) return [];
         const sums = new Float32Array(this.bones.length);
         for (const [corner, vertex] of corners.entries())
             for (let slot = vertex * weights.influences; slot < (vertex + 1) * weights.influences; slot++)
                 sums[weights.bones[slot]] += shares[corner] * weights.shares[slot];
-        return this.bones[sums.indexOf(Math.max(...sums))];
+        const all = this.bones.map((bone) => ({ bone, share: sums[bone.index] }));
+        return all.filter(({ share }) => share > 0).sort((a, b) => b.share - a.share);
+    }
+
+    strongestBone(hit: Hit): Bone | undefined {
+        return this.influences(hit)[0]?.bone;
     }
 }

@@ -46,10 +46,10 @@ export class Viewport {
 
     constructor() {
         // The lights ride on the camera, so that no side of the model is ever dark.
-        const key = new DirectionalLight(0xffffff, 1.9);
+        const key = new DirectionalLight(0xffffff, 1.65);
         key.position.set(0.5, 0.7, 1);
         this.camera.lens.add(key, key.target);
-        this.scene.add(this.camera.lens, new HemisphereLight(0xffffff, 0xa0a4b0, 1.25));
+        this.scene.add(this.camera.lens, new HemisphereLight(0xffffff, 0xa0a4b0, 0.95));
         new ResizeObserver(() => this.resize()).observe(this.root);
         this.canvas.addEventListener("pointerdown", (event) => this.press(event));
         this.canvas.addEventListener("pointermove", (event) => this.move(event));

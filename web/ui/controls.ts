@@ -26,7 +26,7 @@ export function own<Owner, Key extends keyof Owner>(owner: Owner, key: Key): Bin
 }
 
 export interface ButtonOptions {
-    kind?: "primary" | "danger" | "quiet";
+    kind?: "primary" | "danger" | "quiet" | "link";
     tip?: string;
     /** Shown in place of the label, which stays the button's name. */
     icon?: IconName;

@@ -39,6 +39,14 @@ class BoneTree {
 
     constructor(private readonly editor: Editor) {
         const shape = () => editor.bones.map(({ id, name, parent, deforms }) => [id, name, parent, deforms]);
+        // Fingers would fill the list, so hands start folded.
+        const hands = () =>
+            editor.bones
+                .filter(({ finger, parent }) => finger && !editor.bone(parent)?.finger)
+                .map(({ parent }) => parent);
+        watchChange(hands, () => {
+            for (const id of hands()) this.folded.add(id);
+        });
         watchChange(
             () => editor.picked?.id,
             () => this.unfoldAbove(editor.picked),
@@ -82,7 +90,7 @@ class BoneTree {
             "aria-level": depth + 1,
             "aria-expanded": isParent && String(!this.folded.has(bone.id)),
         };
-        const item = element("div", attributes, twisty, swatch, element("span", {}, bone.name));
+        const item = element("div", attributes, twisty, swatch, element("span", { title: bone.name }, bone.name));
         item.style.paddingLeft = `${depth * indent}px`;
         item.addEventListener("click", (event) => {
             if (event.target === twisty && isParent) this.fold(bone.id, !this.folded.has(bone.id));

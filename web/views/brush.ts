@@ -4,6 +4,7 @@ import { type Editor, vector } from "../editor";
 import type { Request } from "../protocol";
 import { ringPoints } from "../scene/gizmos";
 import type { Drag, Pointer } from "../scene/overlay";
+import type { Hit } from "../scene/picking";
 
 export type BrushKind = "add" | "subtract" | "smooth" | "set";
 
@@ -71,18 +72,16 @@ export class Brush {
         };
     }
 
-    drawRing(pointer: Pointer): void {
+    drawRing(hit: Hit): void {
         const { editor } = this;
         const { camera, overlay } = editor.viewport;
-        const hit = editor.hit(pointer);
-        if (!hit) return;
         // Partly toward the viewer, so that the ring does not flicker from facet to facet.
         const normal = hit.normal.clone().sub(camera.forward).normalize();
         const ring = ringPoints(hit.point, normal, this.radius);
         const pixels = ring.map((point) => camera.project(point));
         overlay.line(pixels, "ring-shadow");
         overlay.line(pixels, "ring");
-        overlay.circle(pointer.pixel, 1.5, "ring-centre");
+        overlay.circle(camera.project(hit.point), 1.5, "ring-centre");
         const plane = editor.state.weights?.mirror;
         if (!this.mirror || !plane || !editor.posed.atRest) return;
         const left = vector(plane.left);

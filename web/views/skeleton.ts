@@ -36,18 +36,21 @@ function drawBody(editor: Editor, bone: Bone, joints: Vector2[], style: Skeleton
     const { camera, overlay } = editor.viewport;
     const head = joints[bone.index];
     const children = editor.bones.filter(({ parent }) => parent === bone.id).map(({ index }) => joints[index]);
+    if (!bone.deforms && children.length === 0 && bone !== editor.picked) return; // an end marker or a socket
     const ends = hasTail(bone) ? [camera.project(editor.carried(bone, vector(bone.tail)))] : children;
     const curve = curvePoints(bone).map((point) => camera.project(point));
     const { press } = style;
     for (const child of children)
-        if (ends.every((end) => end.distanceTo(child) > 2))
-            overlay.line([head, child], `link ${style.thin ? "thin" : ""}`);
+        if (ends.every((end) => end.distanceTo(child) > 2)) overlay.line([head, child], "link");
     for (const line of curve.length ? [curve] : ends.map((end) => [head, end])) {
         const handle = { key: `bone-${bone.id}`, pixels: line, reach: 5, title: bone.name };
         const hovered = press ? overlay.handle({ ...handle, press: (pointer) => press(bone, false, pointer) }) : "";
-        const classes = `bone ${classesOf(editor, bone, style)} ${hovered}`;
-        if (style.thin) overlay.line(line, classes);
-        else for (let at = 1; at < line.length; at++) overlay.polygon(kite(line[at - 1], line[at]), classes);
+        const classes = `${classesOf(editor, bone, style)} ${hovered}`;
+        if (style.thin) {
+            overlay.line(line, `bone-shadow ${classes}`);
+            overlay.line(line, `bone ${classes}`);
+        } else
+            for (let at = 1; at < line.length; at++) overlay.polygon(kite(line[at - 1], line[at]), `bone ${classes}`);
     }
 }
 

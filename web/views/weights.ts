@@ -1,8 +1,10 @@
 // The Weights tab: see which bone moves what, and paint it.
+import { Vector2 } from "three";
 import type { Editor, Shortcut, View } from "../editor";
 import type { Treatment } from "../protocol";
 import type { Look } from "../scene/figure";
 import type { Drag, Pointer } from "../scene/overlay";
+import type { Hit } from "../scene/picking";
 import {
     button,
     type Choices,
@@ -57,6 +59,7 @@ class WeightsView implements View {
         { keys: [], label: "Ctrl+click", does: "Pick the bone that moves that spot most" },
         { keys: ["["], label: "[", does: "Smaller brush", run: () => this.brush.resize(1 / SIZE_STEP) },
         { keys: ["]"], label: "]", does: "Larger brush", run: () => this.brush.resize(SIZE_STEP) },
+        { keys: ["ctrl+a"], label: "Ctrl+A", does: "Select every bone", run: () => this.selectAll() },
         { keys: ["b"], label: "B", does: "Next brush", run: () => this.nextBrush() },
     ];
     colouring: Look = "ramp";
@@ -76,6 +79,7 @@ class WeightsView implements View {
             this.showSection(),
             this.brushSection(),
             this.wholeSection(),
+            this.selectionSection(),
             this.pieceSection(),
         );
         const waiting = section(
@@ -116,6 +120,15 @@ class WeightsView implements View {
 
     leave(): void {
         this.flexing.on = this.pickingPiece = false;
+    }
+
+    /** The picked bone stays so. */
+    private selectAll(): void {
+        const { bones, picked } = this.editor;
+        this.editor.pick(
+            ...bones.filter((bone) => bone !== picked).map(({ id }) => id),
+            ...(picked ? [picked.id] : []),
+        );
     }
 
     private nextBrush(): void {
@@ -175,15 +188,6 @@ class WeightsView implements View {
         const { editor } = this;
         const edit = (label: string, name: string, tip: string) =>
             button(label, () => void editor.send("edit_weights", { edit: name }), { tip });
-        const forSelected = (label: string, name: string) =>
-            button(label, () => void editor.send("edit_weights", { edit: name, bones: editor.selection }), {
-                enabled: () => editor.picked,
-                tip: "Only for the selected bones. Ctrl+click or Shift+click in the list selects several.",
-            });
-        const selected = () =>
-            editor.selection.length === 1
-                ? `For ${editor.picked?.name} only:`
-                : `For the ${editor.selection.length} selected bones only:`;
         return section(
             "Whole model",
             row(
@@ -198,8 +202,32 @@ class WeightsView implements View {
                 enabled: () => editor.state.weights?.painted,
                 tip: "Takes away all strokes, and leaves the weights that were made for you",
             }),
-            liveText(selected, "note one-line"),
-            row(forSelected("Heat Weights", "heat"), forSelected("Envelope Weights", "envelope")),
+        );
+    }
+
+    private selectionSection(): HTMLElement {
+        const { editor } = this;
+        const all = () => editor.selection.length === editor.bones.length;
+        const weigh = (label: string, edit: string, tip: string) =>
+            button(label, () => void editor.send("edit_weights", { edit, bones: all() ? [] : editor.selection }), {
+                enabled: () => editor.picked,
+                tip,
+            });
+        const count = () => (editor.selection.length === 1 ? editor.picked?.name : `${editor.selection.length} bones`);
+        const selectAll = button("Select All", () => this.selectAll(), {
+            kind: "link",
+            tip: "Ctrl+click or Shift+click in the list selects several",
+        });
+        return section(
+            "Selected bones",
+            row(
+                liveText(() => `Weigh ${count()} again:`, "note one-line"),
+                selectAll,
+            ),
+            row(
+                weigh("Heat Weights", "heat", "From the bones' nearness inside the body, as at first"),
+                weigh("Envelope Weights", "envelope", "From the capsules that the Bones tab shows"),
+            ),
         );
     }
 
@@ -244,7 +272,23 @@ class WeightsView implements View {
         const { editor } = this;
         drawSkeleton(editor, { thin: true, selection: true });
         const { pointer } = editor.viewport;
-        if (pointer && !pointer.control && editor.weights && !this.pickingPiece) this.brush.drawRing(pointer);
+        const hit = pointer && editor.weights && !this.pickingPiece ? editor.hit(pointer) : undefined;
+        if (!hit) return;
+        if (!pointer?.control) this.brush.drawRing(hit);
+        this.drawReading(hit);
+    }
+
+    /** Lists the weights under the pointer, in the viewport's corner. */
+    private drawReading(hit: Hit): void {
+        const LINE_PIXELS = 17;
+        const { camera, overlay } = this.editor.viewport;
+        const shown = this.editor.influences(hit).filter(({ share }) => share >= 0.005);
+        for (const [line, { bone, share }] of shown.entries()) {
+            const down = camera.size.y + LINE_PIXELS * (line - shown.length);
+            const picked = bone === this.editor.picked ? "selected" : "";
+            overlay.text(new Vector2(52, down), percent(share), `label share ${picked}`);
+            overlay.text(new Vector2(60, down), bone.name, `label owner ${picked}`);
+        }
     }
 
     press(pointer: Pointer): Drag | undefined {
