@@ -21,6 +21,9 @@ SINEW_API sinew_status sinew_model_read_clip(sinew_context *context, const sinew
 
 /* Appends a clip over sinew_model_skeleton, key for key. The model's nodes and their order stay. */
 SINEW_API sinew_status sinew_model_add_clip(sinew_context *context, sinew_model *model, const sinew_clip *clip);
+/* The same for several, which is much faster than one at a time. */
+SINEW_API sinew_status sinew_model_add_clips(sinew_context *context, sinew_model *model, const sinew_clip *const *clips,
+                                             size_t count);
 SINEW_API sinew_status sinew_model_remove_clip(sinew_context *context, sinew_model *model, size_t index);
 
 /* A model that has the same nodes and clips, and no meshes, materials or pictures. */

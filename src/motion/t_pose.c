@@ -58,10 +58,6 @@ sinew_vec3 sn_t_pose_hinge(sinew_role role) {
     return role.chain >= SINEW_CHAIN_UPPER_LEG ? sn_vec3(1, 0, 0) : sn_vec3(0, -sn_side_sign(role.side), 0);
 }
 
-static float signed_angle(sinew_vec3 from, sinew_vec3 to, sinew_vec3 axis) {
-    return atan2f(sn_dot(sn_cross(from, to), axis), sn_dot(sn_reject(from, axis), to));
-}
-
 static sinew_quat swing_to_rest(const sn_staged *body, int bone, sinew_quat above) {
     sinew_vec3 direction = sn_rotate(above, sn_t_pose_direction(body->anatomy->facts[bone].role));
     return sn_quat_mul(sn_quat_between(direction, sn_bone_span(body, bone)), above);
@@ -85,7 +81,7 @@ static sinew_quat turn_of_upper_limb(const sn_staged *body, int bone, sinew_quat
     if (lower < 0)
         return turn;
     sinew_vec3 axis = sn_unit(sn_bone_span(body, bone)), below = sn_bone_span(body, lower);
-    float roll = signed_angle(sn_rotate(turn, sn_t_pose_hinge(role)), sn_cross(axis, below), axis);
+    float roll = sn_signed_angle(sn_rotate(turn, sn_t_pose_hinge(role)), sn_cross(axis, below), axis);
     float trust = sn_smoothstep(sn_radians(18), sn_radians(35), sn_angle(axis, below)) *
                   sn_smoothstep(sn_radians(100), sn_radians(70), fabsf(roll));
     return sn_quat_unit(sn_quat_mul(sn_quat_about(axis, roll * trust), turn));
@@ -102,10 +98,10 @@ static sinew_quat turn_of_hand(const sn_staged *body, int bone, sinew_quat forea
     float roll = 0;
     if (index != last) {
         sinew_vec3 knuckles = sn_sub(sn_staged_head(body, index), sn_staged_head(body, last));
-        roll = signed_angle(sn_rotate(turn, sn_vec3(0, 0, 1)), knuckles, axis);
+        roll = sn_signed_angle(sn_rotate(turn, sn_vec3(0, 0, 1)), knuckles, axis);
     } else if (thumb >= 0) {
         sinew_vec3 expected = sn_rotate(turn, sn_t_pose_direction((sinew_role){SINEW_CHAIN_THUMB, side, 0}));
-        roll = signed_angle(expected, sn_sub(sn_staged_head(body, thumb), sn_staged_head(body, bone)), axis);
+        roll = sn_signed_angle(expected, sn_sub(sn_staged_head(body, thumb), sn_staged_head(body, bone)), axis);
         roll *= sn_smoothstep(sn_radians(35), sn_radians(70), fabsf(roll));
     }
     return sn_quat_mul(sn_quat_about(axis, roll), turn);

@@ -15,6 +15,11 @@ typedef struct sn_staged {
 
 static inline float sn_side_sign(sinew_side side) { return side == SINEW_SIDE_RIGHT ? -1 : 1; }
 
+/* The turn about the unit axis that takes one direction nearest to another. */
+static inline float sn_signed_angle(sinew_vec3 from, sinew_vec3 to, sinew_vec3 axis) {
+    return atan2f(sn_dot(sn_cross(from, to), axis), sn_dot(sn_reject(from, axis), to));
+}
+
 static inline sinew_vec3 sn_staged_head(const sn_staged *body, int bone) {
     return sn_rotate(body->into_stage, sn_head_of(body->anatomy, bone));
 }

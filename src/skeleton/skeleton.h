@@ -20,4 +20,10 @@ static inline bool sn_bone_is_under(const sinew_skeleton *skeleton, int bone, in
     return bone == ancestor;
 }
 
+/* At rest, in model space. A top bone's parent is the placement. */
+static inline sinew_quat sn_parent_rotation(const sinew_skeleton *skeleton, int bone) {
+    int parent = skeleton->bones[bone].parent;
+    return parent < 0 ? skeleton->placement.rotation : skeleton->bones[parent].rotation;
+}
+
 #endif

@@ -128,9 +128,7 @@ sinew_status sinew_add_twist_bones(sinew_context *context, sinew_skeleton *skele
 }
 
 static sinew_quat rest_rotation(const sinew_skeleton *skeleton, int bone) {
-    int parent = skeleton->bones[bone].parent;
-    sinew_quat above = parent < 0 ? skeleton->placement.rotation : skeleton->bones[parent].rotation;
-    return sn_quat_mul(sn_quat_inverse(above), skeleton->bones[bone].rotation);
+    return sn_quat_mul(sn_quat_inverse(sn_parent_rotation(skeleton, bone)), skeleton->bones[bone].rotation);
 }
 
 /* The angle about the axis in a rotation that is split into a swing and a roll, from -pi to pi. */
