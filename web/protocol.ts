@@ -10,8 +10,8 @@ export interface Model {
     name: string;
     rigFile: string;
     exportName: string;
-    /** How many bones the file itself has. */
-    ownBones: number;
+    /** Whether the file has a skeleton of its own. */
+    rigged: boolean;
     adopted: boolean;
     started: boolean;
     mayClose: boolean;

@@ -75,7 +75,7 @@ static sinew_status set_bone(editor *e, message *m) {
 /* With "origin" and "direction" the bone goes inside the part that was clicked. */
 static sinew_status add_bone(editor *e, message *m) {
     int parent = read_parent(e, m), added = -1;
-    bool aimed = message_has(m, "origin");
+    bool aimed = message_has(m, "origin"), symmetric = message_flag(m, "symmetric");
     sinew_vec3 head = aimed ? message_point(m, "origin") : (sinew_vec3){0};
     sinew_vec3 direction = aimed ? message_direction(m, "direction") : (sinew_vec3){0};
     if (message_failed(m))
@@ -85,9 +85,13 @@ static sinew_status add_bone(editor *e, message *m) {
         head = sinew_suggest_joint(&mesh, sinew_rig_skeleton(e->rig), parent);
     } else if (!sinew_rig_middle_along_ray(e->rig, head, direction, &head))
         return message_fail(m, "That click missed the model. Shift+click on the limb that should get the bone.");
+    sinew_rig_begin_gesture(e->rig);
     sinew_status status = sinew_rig_add_bone(e->context, e->rig, parent, NULL, head, &added);
     if (status == SINEW_OK)
         put_integer(m->reply, "added", bone_at(e, added)->id);
+    if (status == SINEW_OK && symmetric) /* a click that is nearly in the middle lands there */
+        status = sinew_rig_move_bone(e->context, e->rig, added, head, SINEW_MOVE_SYMMETRIC);
+    sinew_rig_end_gesture(e->rig);
     return status;
 }
 

@@ -201,13 +201,12 @@ static sinew_status redo(editor *e, message *m) {
 }
 
 static void describe(editor *e, json_object *state) {
-    const sinew_skeleton *own = sinew_model_skeleton(sinew_project_model(e->project));
     json_object *model = put_object(state, "model");
     put_integer(model, "serial", e->model_serial);
     put_text(model, "name", folder_base_name(sinew_project_model_path(e->project)));
     put_text(model, "rigFile", folder_base_name(sinew_project_rig_path(e->project)));
     put_text(model, "exportName", folder_base_name(sinew_project_output_path(e->project)));
-    put_integer(model, "ownBones", own ? sinew_skeleton_count(own) : 0);
+    put_flag(model, "rigged", sinew_model_skeleton(sinew_project_model(e->project)) != NULL);
     put_flag(model, "adopted", sinew_rig_is_adopted(e->rig));
     put_flag(model, "started", e->started);
     put_flag(model, "mayClose", e->may_close);

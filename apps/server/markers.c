@@ -38,7 +38,11 @@ static sinew_template_settings read_settings(message *m, sinew_template_settings
 }
 
 static sinew_status set_template(editor *e, message *m) {
-    sinew_template_settings settings = read_settings(m, *sinew_rig_template(e->rig));
+    sinew_template_settings settings = *sinew_rig_template(e->rig);
+    e->facing_chosen = e->facing_chosen || message_has(m, "faces") || message_has(m, "up");
+    if (message_has(m, "template") && !e->facing_chosen) /* they were guessed for the wrong kind of body */
+        settings.faces = settings.up = SINEW_AXIS_AUTO;
+    settings = read_settings(m, settings);
     if (message_failed(m))
         return SINEW_ERROR_ARGUMENT;
     return sinew_rig_set_template(e->context, e->rig, &settings);

@@ -26,7 +26,7 @@ function banner(kind: string, shown: () => unknown, text: () => string, action?:
 export class Stage {
     readonly root: HTMLElement;
     readonly banners: HTMLElement;
-    private readonly floor = new GridHelper(1, FLOOR_CELLS, 0x565d6b, 0x3a3f4a);
+    private readonly floor = new GridHelper(1, FLOOR_CELLS, 0x6d7585, 0x4d5361);
 
     constructor(private readonly editor: Editor) {
         const { viewport } = editor;

@@ -154,6 +154,12 @@ export interface Range {
 /** Four digits that matter, so that models in metres and in millimetres both read well. */
 const shortNumber = (value: number) => String(Math.abs(value) >= 1e4 ? Math.round(value) : +value.toPrecision(4));
 
+/** Drops the digits that do not matter beside the largest of several numbers. */
+function alongside(value: number, all: number[]): number {
+    const unit = 10 ** Math.ceil(Math.log10(Math.max(...all.map(Math.abs)) || 1) - 4);
+    return Math.round(value / unit) * unit;
+}
+
 function numberInput(label: string, value: Binding<number>, range?: Range): HTMLInputElement {
     const input = element("input", { type: "number", "aria-label": label, step: "any", ...range });
     return typedInput(input, {
@@ -178,7 +184,7 @@ export function vectorField<Value extends number[]>(label: string, value: Bindin
     });
     const boxes = [...axes].map((axis, index) => {
         const input = numberInput(`${label} ${axis}`, {
-            get: () => value.get()[index],
+            get: () => alongside(value.get()[index], value.get()),
             set(number) {
                 entered = (entered ?? value.get()).map((old, at) => (at === index ? number : old)) as Value;
                 value.set(entered);

@@ -73,7 +73,8 @@ class BonesView implements View {
     private add(aim: object = {}): void {
         const { editor } = this;
         this.adding = this.adding.then(async () => {
-            const { added } = await editor.send("add_bone", { parent: editor.picked?.id ?? NO_BONE, ...aim });
+            const parent = editor.picked?.id ?? NO_BONE;
+            const { added } = await editor.send("add_bone", { parent, symmetric: editor.symmetry, ...aim });
             if (added !== undefined) editor.pick(added);
         });
     }

@@ -127,10 +127,7 @@ class MarkersView implements View {
         };
         const rigged = section(
             "Already rigged",
-            liveText(
-                () =>
-                    `This model has ${editor.state.model?.ownBones} bones of its own. A new skeleton takes their place, or you can repair them.`,
-            ),
+            note("This model has a skeleton of its own. Replace it with a new one, or open it to repair it."),
             button("Use Its Own Rig", () => void adopt(), { tip: "Opens the model's own skeleton and weights" }),
         );
         const custom = section(
@@ -140,7 +137,7 @@ class MarkersView implements View {
         return element(
             "div",
             { class: "scroll" },
-            shownIf(() => editor.state.model?.ownBones && !editor.state.model.adopted, rigged),
+            shownIf(() => editor.state.model?.rigged && !editor.state.model.adopted, rigged),
             this.templateSection(),
             shownIf(() => this.markers.length > 0, placing),
             shownIf(() => this.template === "custom" && !editor.state.model?.adopted, custom),
