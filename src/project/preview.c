@@ -106,17 +106,32 @@ static sinew_status draw_still(studio *work) {
     return draw_tile(work, work->rest, 3, SN_PI, "from -Z");
 }
 
-/* An animal's head would seem to end at the hinge of its jaw, but it runs on to the nose. */
-static void lengthen_head(studio *work) {
-    sinew_bone *head = &work->drawn_skeleton->bones[work->head];
-    sinew_vec3 along = sn_rotate(head->rotation, sn_vec3(0, 1, 0));
-    float length = sn_dot(sn_sub(head->tail, head->head), along);
-    if (length < 0.5f * sn_distance(head->head, head->tail))
-        return;
-    for (size_t v = 0; v < work->rest.mesh.vertex_count; v++)
-        if (sinew_weights_share(work->weights, v, work->head) > 0.5f)
-            length = sn_max(length, sn_dot(sn_sub(work->rest.mesh.positions[v], head->head), along));
-    head->tail = sn_add_scaled(head->head, along, length);
+/* The last bone of a chain is drawn as far as the skin that it moves. So is an animal's head, which would otherwise
+   seem to end at the hinge of its jaw. */
+static sinew_status reach_skin(studio *work) {
+    sinew_bone *bones = work->drawn_skeleton->bones;
+    bool *inner = SN_NEW(&work->scratch, bool, work->skeleton->count);
+    SN_TRY(sn_arena_status(&work->scratch));
+    for (int i = 0; i < work->skeleton->count; i++)
+        if (bones[i].parent >= 0)
+            inner[bones[i].parent] = true;
+    if (work->plan == SINEW_PLAN_QUADRUPED && work->head >= 0) {
+        sinew_bone *head = &bones[work->head];
+        sinew_vec3 along = sn_rotate(head->rotation, sn_vec3(0, 1, 0)), span = sn_sub(head->tail, head->head);
+        inner[work->head] = sn_dot(span, along) < 0.5f * sn_length(span);
+        head->tail = inner[work->head] ? head->tail : sn_add_scaled(head->head, along, sn_dot(span, along));
+    }
+    size_t width = (size_t)sinew_weights_influences(work->weights);
+    for (size_t slot = 0; slot < work->rest.mesh.vertex_count * width; slot++) {
+        int index = sinew_weights_bones(work->weights)[slot];
+        if (sinew_weights_shares(work->weights)[slot] < 0.5f || inner[index])
+            continue;
+        sinew_vec3 span = sn_sub(bones[index].tail, bones[index].head), along = sn_unit(span);
+        float length = sn_dot(sn_sub(work->rest.mesh.positions[slot / width], bones[index].head), along);
+        if (length > sn_length(span))
+            bones[index].tail = sn_add_scaled(bones[index].head, along, length);
+    }
+    return SINEW_OK;
 }
 
 /* A file says only where its bones start. */
@@ -126,9 +141,7 @@ static sinew_status find_bone_ends(studio *work) {
     SN_TRY(sinew_surface_create(work->context, &work->rest.mesh, &surface));
     sinew_status status = sinew_infer_tails(work->context, work->drawn_skeleton, surface);
     sinew_surface_destroy(surface);
-    if (status == SINEW_OK && work->plan == SINEW_PLAN_QUADRUPED && work->head >= 0)
-        lengthen_head(work);
-    return status;
+    return status == SINEW_OK ? reach_skin(work) : status;
 }
 
 static sinew_status draw_rig(studio *work) {

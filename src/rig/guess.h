@@ -2,6 +2,7 @@
 #ifndef SN_RIG_GUESS_H
 #define SN_RIG_GUESS_H
 
+#include "base/arena.h"
 #include "sinew/binding.h"
 #include "sinew/markers.h"
 
@@ -30,6 +31,12 @@ sinew_status sn_build_template(sinew_context *context, sn_figure *figure, const 
 
 /* Replaces each SINEW_TREAT_GUESS for which the figure knows better than bone heat does, such as a held prop. */
 void sn_guess_treatments(const sn_figure *figure, const sinew_skeleton *skeleton, sinew_treatment *treatments);
+
+/* Gives an animal's ear bones all of their ears and none of the skull. `given` and `used` are bone
+   heat's treatments, before and after. */
+sinew_status sn_confine_ears(sn_arena *scratch, const sn_figure *figure, const sinew_template_settings *settings,
+                             const sinew_skeleton *skeleton, const sinew_treatment *given, sinew_treatment *used,
+                             sinew_weights *weights);
 
 /* The rotation from character space (Y up, facing +Z) to model space. Neither axis may be AUTO. */
 sinew_quat sn_facing_rotation(sinew_axis faces, sinew_axis up);

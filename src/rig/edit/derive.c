@@ -67,6 +67,12 @@ static sinew_status heat_on_body(sn_edit *edit, const sinew_skeleton *bearers, s
         if (treatments[piece].bone >= 0)
             treatments[piece].bone = sn_weight_bearer(bearers, treatments[piece].bone);
     SN_TRY(sinew_heat_weights(edit->context, body, bearers, &options, weights));
+    if (edit->state->settings.kind == SINEW_TEMPLATE_QUADRUPED) {
+        sn_figure *animal;
+        SN_TRY(sn_edit_figure(edit, &animal));
+        SN_TRY(sn_confine_ears(&edit->scratch, animal, &edit->state->settings, bearers, treatments,
+                               options.used_treatments, *weights));
+    }
     note_guesses(edit, options.used_treatments);
     return SINEW_OK;
 }

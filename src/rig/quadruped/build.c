@@ -117,6 +117,8 @@ static sinew_vec3 toward_skin(const builder *work, sinew_vec3 point, sinew_vec3 
 static sinew_status add_jaw(builder *work, int head_bone, float radius) {
     sinew_vec3 head = marker(work, SN_ANIMAL_HEAD), nose = marker(work, SN_ANIMAL_NOSE);
     sinew_vec3 forward = sn_unit_or(sn_sub(nose, head), sn_vec3(0, 0, 1));
+    if (sn_voxels_run(&work->view->solid, head, forward) < 0.6f * sn_distance(head, nose)) /* a hanging trunk */
+        forward = sn_unit_or(sn_add(forward, sn_vec3(0, 0, 1)), forward);
     sinew_vec3 down = sn_unit_or(sn_cross(sn_vec3(1, 0, 0), forward), sn_vec3(0, -1, 0));
     float length = sn_min(sn_distance(head, nose), 1.3f * sn_voxels_run(&work->view->solid, head, forward) + radius);
     sinew_vec3 hinge = toward_skin(work, sn_add_scaled(head, forward, 0.3f * length), down, 0.55f, 1.5f * radius);
@@ -134,12 +136,10 @@ static sinew_status add_head(builder *work) {
     float radius = sn_max(sn_voxels_depth(&work->view->solid, head), 1);
     if (work->settings->jaw)
         SN_TRY(add_jaw(work, head_bone, radius));
-    sinew_vec3 skull = sn_add_scaled(head, sn_unit(sn_sub(nose, head)), 0.5f * radius);
+    sn_ball skull = sn_animal_skull(work->view, head, nose);
     for (int side = 0; side < 2 && work->settings->ears; side++) {
         const sinew_marker *tip = &work->markers[SN_ANIMAL_EAR_TIPS + side];
-        sinew_vec3 root =
-            sn_lerp(skull, tip->position, sn_min(1.1f * radius / sn_max(sn_distance(skull, tip->position), 1), 0.75f));
-        root = sn_view_centre(work->view, root, sn_sub(tip->position, skull), 0.3f * radius);
+        sinew_vec3 root = sn_animal_ear_root(work->view, skull, tip->position);
         SN_TRY(add_bone(work, side ? "RightEar" : "LeftEar", head_bone, root, tip->position, SINEW_PART_EAR,
                         !tip->absent));
     }

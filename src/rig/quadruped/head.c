@@ -10,11 +10,6 @@ static const float HEAD_IN_TRUNKS = 1.7f;   /* the same, in the trunk's radii */
 static const float SHORTEST_NECK = 0.3f; /* in radii of the trunk; any shorter, and nothing shows where the head ends */
 static const float CONFLICTING_CUES = 4;
 
-typedef struct ball {
-    sinew_vec3 centre;
-    float radius;
-} ball;
-
 static bool ahead_of_legs(const sn_animal *animal, sinew_vec3 point) {
     if (point.z < animal->front - 0.5f * animal->trunk.radius)
         return false;
@@ -130,19 +125,23 @@ static int skip_trunk(const sn_animal *animal, const sn_axis *axis) {
     return hangs ? sn_min_int(first_as_thick(axis, 1.8f * thinnest), 2 * axis->count / 3) : 0;
 }
 
+static float bend_at(const sn_axis *axis, int at, int span) {
+    if (at + span >= axis->count)
+        return 0;
+    sinew_vec3 here = axis->points[at];
+    return sn_angle(sn_sub(here, axis->points[sn_max_int(at - span, 0)]), sn_sub(axis->points[at + span], here));
+}
+
 /* Weighs the head's usual length against a narrowing and a bend of the axis. */
 static int find_joint(const sn_animal *animal, const sn_axis *axis, bool *doubtful) {
     int start = skip_trunk(animal, axis), best = axis->count / 2, bulge = find_bulge(axis),
         outgrowth = sn_max_int(last_outgrowth(animal, axis), bulge);
     float length = sn_min(sn_axis_length(axis, start), 2 * axis->radii[start]), widest = 1, least = INFINITY;
-    for (int i = start + 1; i < (bulge ? 9 : 8) * axis->count / 10; i++) {
+    for (int i = start + 1; i < start + (bulge ? 9 : 8) * (axis->count - start) / 10; i++) {
         length += sn_distance(axis->points[i - 1], axis->points[i]);
         widest = sn_max(widest, axis->radii[i]);
-        int span = (int)(1.5f * widest) + 1;
-        sinew_vec3 before = axis->points[sn_max_int(i - span, 0)],
-                   after = axis->points[sn_min_int(i + span, axis->count - 1)];
-        float bend =
-            i + span < axis->count ? sn_angle(sn_sub(axis->points[i], before), sn_sub(after, axis->points[i])) : 0;
+        /* A head bends down at its joint, but a trunk does so in the middle of the skull. */
+        float bend = bend_at(axis, start > 0 ? sn_max_int(i - (int)widest, 0) : i, (int)(1.5f * widest) + 1);
         float cost = sn_square(logf(length / (HEAD_IN_RADII * widest)) / 0.35f) +
                      sn_misfit(logf(length / (HEAD_IN_TRUNKS * animal->trunk.radius)), 0, 0.25f, 0.5f) -
                      8 * sn_min(1 - axis->radii[i] / widest, 0.5f) - sn_min(bend, 1) +
@@ -158,8 +157,9 @@ static int find_joint(const sn_animal *animal, const sn_axis *axis, bool *doubtf
     return best;
 }
 
-/* An ear is a tip about as long as the skull's radius, on the skull's upper side. Antlers are longer. */
-static bool find_ear(const sn_animal *animal, const sn_axis *axis, ball skull, float sign, sinew_vec3 *ear) {
+/* An ear is a tip about as long as the skull's radius, on the skull's upper side. Antlers are longer, and horns
+   grow above and ahead of it. */
+static bool find_ear(const sn_animal *animal, const sn_axis *axis, sn_ball skull, float sign, sinew_vec3 *ear) {
     const sn_view *view = animal->view;
     float best = -INFINITY;
     for (int i = 0; i < view->figure->tip_count; i++) {
@@ -169,7 +169,7 @@ static bool find_ear(const sn_animal *animal, const sn_axis *axis, ball skull, f
             continue;
         int at = junction(animal, axis, view->figure->tips[i]);
         float score = 2 * sn_min(view->figure->tips[i].persistence / skull.radius, 1) -
-                      0.6f * fabsf(sn_length(offset) - 2) - 0.5f * offset.z;
+                      0.6f * fabsf(sn_length(offset) - 2) - 0.5f * offset.z - 0.2f * offset.y;
         if (at >= 0 && sn_distance(axis->points[at], skull.centre) < 1.6f * skull.radius && score > best) {
             best = score;
             *ear = sn_view_onto_surface(view, sn_add(tip, sn_unit(offset)));
@@ -179,7 +179,7 @@ static bool find_ear(const sn_animal *animal, const sn_axis *axis, ball skull, f
 }
 
 /* An elephant's ear has no tip. It is a broad flap beside the skull that is wider than the body. */
-static bool find_flap(const sn_animal *animal, ball skull, float sign, sinew_vec3 *ear) {
+static bool find_flap(const sn_animal *animal, sn_ball skull, float sign, sinew_vec3 *ear) {
     const sn_view *view = animal->view;
     float least = sn_max(1.1f * animal->trunk.radius, 1.8f * skull.radius), widest = least;
     sinew_vec3 rim = skull.centre;
@@ -205,7 +205,7 @@ static bool find_flap(const sn_animal *animal, ball skull, float sign, sinew_vec
     return true;
 }
 
-static void find_ears(const sn_animal *animal, const sn_axis *axis, ball skull, sinew_marker ears[2]) {
+static void find_ears(const sn_animal *animal, const sn_axis *axis, sn_ball skull, sinew_marker ears[2]) {
     for (int side = 0; side < 2; side++) {
         float sign = side ? -1 : 1;
         sinew_vec3 *tip = &ears[side].position;
@@ -238,7 +238,7 @@ sinew_status sn_animal_find_head(sn_arena *scratch, const sn_animal *animal, sin
     markers[SN_ANIMAL_NOSE].position = sn_view_onto_surface(view, sn_add(nose, sn_unit(sn_sub(nose, muzzle))));
     markers[SN_ANIMAL_HEAD].position = axis.points[joint];
     float radius = axis.radii[joint] + 0.5f;
-    ball skull = {axis.points[sn_max_int(joint - (int)(0.5f * radius), 0)], sn_max(radius, 1)};
+    sn_ball skull = {axis.points[sn_max_int(joint - (int)(0.5f * radius), 0)], sn_max(radius, 1)};
     find_ears(animal, &axis, skull, &markers[SN_ANIMAL_EAR_TIPS]);
     return SINEW_OK;
 }

@@ -32,6 +32,11 @@ typedef struct sn_axis {
     float radii[SN_MAX_AXIS_POINTS];
 } sn_axis;
 
+typedef struct sn_ball {
+    sinew_vec3 centre;
+    float radius;
+} sn_ball;
+
 typedef struct sn_leg {
     bool found;
     bool fused;   /* with its twin, for most of its length */
@@ -106,6 +111,10 @@ sinew_status sn_animal_find_tail(sn_arena *scratch, const sn_animal *animal, sin
 /* The tail's axis from its tip to its base. */
 sinew_status sn_animal_tail_axis(sn_arena *scratch, const sn_view *view, sinew_vec3 tip, sinew_vec3 base,
                                  sn_axis *axis);
+
+/* ears.c. The skull is the largest ball that fits in the rear half of the head. */
+sn_ball sn_animal_skull(const sn_view *view, sinew_vec3 head, sinew_vec3 nose);
+sinew_vec3 sn_animal_ear_root(const sn_view *view, sn_ball skull, sinew_vec3 tip);
 
 /* plausibility.c: sn_fit's `cost` as far as legs and trunk tell, and its `facing`. */
 float sn_animal_stance_cost(const sn_animal *animal);
