@@ -107,7 +107,7 @@ SINEW_API bool sinew_soft_pick(const sinew_soft_body *body, sinew_vec3 origin, s
 
 typedef enum sinew_soft_law {
     SINEW_SOFT_NEO_HOOKEAN = 0,
-    SINEW_SOFT_EDGES_AND_VOLUME = 1, /* faster; its stiffness varies a little with the direction */
+    SINEW_SOFT_EDGES_AND_VOLUME = 1, /* faster, but less true; its Poisson's ratio is at least 0.3 */
 } sinew_soft_law;
 
 typedef struct sinew_soft_material {

@@ -75,8 +75,7 @@ sinew_status sn_paint_prepare(sn_arena *scratch, const sn_shot *view, sn_paint *
         appearance->materials = appearance->colours ? &PLAIN : &CLAY;
         appearance->material_count = 1;
     }
-    for (int i = 0; i < 256; i++)
-        paint->linear[i] = sn_linear_from_srgb((float)i / 255);
+    sn_fill_linear_table(&paint->linear);
     return appearance->normals ? SINEW_OK : make_normals(scratch, paint);
 }
 
@@ -86,51 +85,9 @@ const sinew_material *sn_paint_material(const sn_paint *paint, size_t triangle) 
     return &appearance->materials[index < appearance->material_count ? index : 0];
 }
 
-static sinew_vec4 add_share(sinew_vec4 sum, sinew_vec4 value, float share) {
-    return (sinew_vec4){sum.x + value.x * share, sum.y + value.y * share, sum.z + value.z * share,
-                        sum.w + value.w * share};
-}
-
-static sinew_vec4 tint(sinew_vec4 a, sinew_vec4 b) { return (sinew_vec4){a.x * b.x, a.y * b.y, a.z * b.z, a.w * b.w}; }
-
-static sinew_vec4 sample_texture(const sn_paint *paint, const sinew_image *texture, float u, float v) {
-    /* Palettes of a few texels are common in games, and their makers expect no blur between the swatches. */
-    const int palette_side = 64;
-    float x = sn_clamp(u - floorf(u), 0, 1) * (float)texture->width + (float)texture->width - 0.5f;
-    float y = sn_clamp(v - floorf(v), 0, 1) * (float)texture->height + (float)texture->height - 0.5f;
-    if (texture->width <= palette_side && texture->height <= palette_side) {
-        x = roundf(x);
-        y = roundf(y);
-    }
-    sinew_vec4 sum = {0, 0, 0, 0};
-    for (int corner = 0; corner < 4; corner++) {
-        int column = (int)x + corner % 2, row = (int)y + corner / 2;
-        const uint8_t *texel = texture->pixels + 4 * ((size_t)(row % texture->height) * (size_t)texture->width +
-                                                      (size_t)(column % texture->width));
-        sinew_vec4 value = {paint->linear[texel[0]], paint->linear[texel[1]], paint->linear[texel[2]],
-                            (float)texel[3] / 255};
-        sum = add_share(sum, value, (1 - fabsf(x - (float)column)) * (1 - fabsf(y - (float)row)));
-    }
-    return sum;
-}
-
 sinew_vec4 sn_paint_albedo(const sn_paint *paint, size_t triangle, sinew_vec3 shares) {
-    const uint32_t *at = &paint->view->scene->mesh.indices[3 * triangle];
-    const sinew_material *material = sn_paint_material(paint, triangle);
-    const sinew_vec4 *colours = paint->appearance.colours;
-    const sinew_vec2 *uvs = paint->appearance.uvs;
-    sinew_vec4 albedo = material->colour;
-    if (colours) {
-        sinew_vec4 mixed = {0, 0, 0, 0};
-        for (int corner = 0; corner < 3; corner++)
-            mixed = add_share(mixed, colours[at[corner]], sn_component(shares, corner));
-        albedo = tint(albedo, mixed);
-    }
-    if (uvs && material->texture.pixels && material->texture.width > 0 && material->texture.height > 0)
-        albedo = tint(albedo, sample_texture(paint, &material->texture,
-                                             sn_dot(shares, sn_vec3(uvs[at[0]].x, uvs[at[1]].x, uvs[at[2]].x)),
-                                             sn_dot(shares, sn_vec3(uvs[at[0]].y, uvs[at[1]].y, uvs[at[2]].y))));
-    return albedo;
+    return sn_albedo(&paint->linear, &paint->appearance, sn_paint_material(paint, triangle),
+                     &paint->view->scene->mesh.indices[3 * triangle], shares);
 }
 
 /* Turned to the eye's side of the triangle, since winding cannot be trusted. */

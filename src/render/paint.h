@@ -2,13 +2,14 @@
 #ifndef SN_RENDER_PAINT_H
 #define SN_RENDER_PAINT_H
 
+#include "geometry/albedo.h"
 #include "render/shot.h"
 
 typedef struct sn_paint {
     const sn_shot *view;
     sinew_appearance appearance; /* with normals, at least one material, and bone colours if weights are shown */
     bool creased;                /* the normals were made here, so sharp edges must be found */
-    float linear[256];           /* of each sRGB byte */
+    sn_linear_table linear;
 } sn_paint;
 
 sinew_status sn_paint_prepare(sn_arena *scratch, const sn_shot *view, sn_paint *paint);
