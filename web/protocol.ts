@@ -121,7 +121,8 @@ export interface Clip {
     chosen: boolean;
     /** 0 until it has been shown. */
     duration: number;
-    keys: number[];
+    /** The times of a keyed clip's keys. */
+    keys?: number[];
 }
 
 /** Lists are objects with numbers as keys, so that a patch can change one entry. */

@@ -34,8 +34,10 @@ typedef struct editor {
     int64_t piece;              /* the picked loose piece, or -1 */
     bool pose_shown;            /* the page draws something other than the rest pose */
     bool preserve_volume;
-    struct posing *posing;    /* posing.h */
-    struct clip_shelf *clips; /* clips.c */
+    struct posing *posing;            /* posing.h */
+    struct clip_shelf *clips;         /* clips.c */
+    json_object *keyed, *keyed_saved; /* keyed.h: the user's clips, now and as their file has them. NULL is none. */
+    bool keyed_file_damaged;
 } editor;
 
 enum {
@@ -61,7 +63,8 @@ typedef struct editor_part {
     void (*close)(editor *e);
 } editor_part;
 
-extern const editor_part files_part, markers_part, bones_part, weights_part, pose_part, export_part;
+extern const editor_part files_part, markers_part, bones_part, weights_part, pose_part, limbs_part, clips_part,
+    keyed_part, export_part;
 
 /* editor.c. The context stays the caller's. `folder` is where samples and dropped models go. */
 void editor_init(editor *e, sinew_context *context, const sinew_load_options *load, const char *folder);

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "server/clips.h"
 #include "server/folder.h"
 
 static const char ENDINGS[] = ".glb|.gltf";
@@ -47,6 +48,8 @@ static sinew_status export_model(editor *e, message *m) {
     }
     sinew_model *model = NULL;
     status = sinew_project_rigged_model(e->context, e->project, &model);
+    if (status == SINEW_OK)
+        status = clips_add_chosen(e, m, model);
     if (status == SINEW_OK)
         status = sinew_model_save(e->context, model, path);
     sinew_model_destroy(model);

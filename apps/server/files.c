@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "server/folder.h"
+#include "server/keyed.h"
 #include "server/posing.h"
 
 /* Seconds. A killed process must lose less than two. */
@@ -31,17 +32,22 @@ sinew_status editor_open(editor *e, const char *path) {
     return SINEW_OK;
 }
 
+static bool is_unsaved(const editor *e) {
+    return e->started && (sinew_project_is_unsaved(e->project) || e->keyed != e->keyed_saved);
+}
+
 void editor_save(editor *e) {
     e->save_due = 0;
-    if (!e->started || !sinew_project_is_unsaved(e->project))
+    if (!is_unsaved(e))
         return;
-    sinew_status status = sinew_project_save(e->context, e->project);
+    sinew_status status = sinew_project_is_unsaved(e->project) ? sinew_project_save(e->context, e->project) : SINEW_OK;
     if (status != SINEW_ERROR_CANCELLED)
         snprintf(e->save_error, sizeof e->save_error, "%s", status == SINEW_OK ? "" : sinew_context_error(e->context));
+    keyed_save(e);
 }
 
 void editor_autosave(editor *e) {
-    if (!e->started || !sinew_project_is_unsaved(e->project))
+    if (!is_unsaved(e))
         return;
     struct timespec clock;
     clock_gettime(CLOCK_MONOTONIC, &clock);
@@ -74,6 +80,7 @@ static sinew_status start(editor *e, message *m) {
     /* Once it is built, the skeleton follows the markers. */
     if (status == SINEW_OK && sinew_skeleton_count(sinew_rig_skeleton(e->rig)) == 0)
         status = sinew_rig_build_skeleton(e->context, e->rig);
+    keyed_load(e, m);
     sinew_rig_forget_history(e->rig);
     e->started = true;
     return status;
@@ -210,7 +217,7 @@ static void describe(editor *e, json_object *state) {
     put_flag(model, "adopted", sinew_rig_is_adopted(e->rig));
     put_flag(model, "started", e->started);
     put_flag(model, "mayClose", e->may_close);
-    put_flag(model, "unsaved", sinew_project_is_unsaved(e->project));
+    put_flag(model, "unsaved", is_unsaved(e));
     put_text(model, "saveError", e->save_error);
     put_flag(model, "canUndo", sinew_rig_undo_count(e->rig) > 0 || posing_can_step(e, -1));
     put_flag(model, "canRedo", sinew_rig_redo_count(e->rig) > 0 || posing_can_step(e, 1));

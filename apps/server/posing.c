@@ -31,6 +31,8 @@ void posing_close(editor *e) {
     if (!e->posing)
         return;
     sinew_anatomy_destroy(e->posing->anatomy);
+    for (int step = 0; step < POSING_UNDO_STEPS; step++)
+        json_object_put(e->posing->keyed_history[step]);
     free(e->posing->rest);
     free(e->posing->sent_positions);
     free(e->posing);
@@ -81,8 +83,14 @@ static void remember(editor *e) {
     posing *p = e->posing;
     if (p->history_revision != sinew_rig_revision(e->rig))
         p->history_at = 0;
-    if (p->history_at == POSING_UNDO_STEPS)
+    if (p->history_at == POSING_UNDO_STEPS) {
+        json_object_put(p->keyed_history[0]);
         memmove(p->history, p->history + p->count, (size_t)--p->history_at * pose_size(p));
+        for (int step = 0; step < POSING_UNDO_STEPS; step++)
+            p->keyed_history[step] = step < p->history_at ? p->keyed_history[step + 1] : NULL;
+    }
+    json_object_put(p->keyed_history[p->history_at]);
+    p->keyed_history[p->history_at] = json_object_get(e->keyed);
     memcpy(p->history + (size_t)p->history_at * (size_t)p->count, p->pose, pose_size(p));
     memcpy(p->grabbed, p->pose, pose_size(p));
     p->history_count = ++p->history_at;
@@ -113,7 +121,16 @@ void posing_step(editor *e, int direction) {
     memcpy(p->grabbed, kept, pose_size(p));
     memcpy(kept, p->pose, pose_size(p));
     memcpy(p->pose, p->grabbed, pose_size(p));
+    json_object *clips = p->keyed_history[step];
+    p->keyed_history[step] = e->keyed;
+    e->keyed = clips;
     p->changed = true;
+}
+
+void posing_show_clip(editor *e, const sinew_clip *clip, float time) {
+    sinew_clip_sample(clip, time, e->posing->pose);
+    e->posing->flexing = false;
+    e->posing->changed = true;
 }
 
 static void add_rotations(message *m, json_object *posed, const char *key, const sinew_transform *pose, int count) {

@@ -4,7 +4,7 @@
 
 #include "server/editor.h"
 
-enum { POSING_UNDO_STEPS = 64 };
+enum { POSING_UNDO_STEPS = SINEW_UNDO_STEPS };
 
 typedef struct posing {
     uint64_t stamp; /* of the skeleton that it is for */
@@ -20,11 +20,12 @@ typedef struct posing {
     int flexed[2]; /* a bone and its twin; -1 in the first for every bone, in the second for none */
     float phase;
 
-    bool changed;                  /* since it was last sent */
-    sinew_vec3 *sent_positions;    /* what the page draws; NULL while that is the rest pose */
-    sinew_transform *history;      /* POSING_UNDO_STEPS poses, from the oldest */
-    int history_count, history_at; /* steps before `history_at` can be undone, the others redone */
-    uint64_t history_revision;     /* the rig's; a later edit of the rig ends the history */
+    bool changed;                                  /* since it was last sent */
+    sinew_vec3 *sent_positions;                    /* what the page draws; NULL while that is the rest pose */
+    sinew_transform *history;                      /* POSING_UNDO_STEPS poses, from the oldest */
+    json_object *keyed_history[POSING_UNDO_STEPS]; /* the keyed clips beside each */
+    int history_count, history_at;                 /* steps before `history_at` can be undone, the others redone */
+    uint64_t history_revision;                     /* the rig's; a later edit of the rig ends the history */
 } posing;
 
 /* Changes whenever a pose or a clip that was made for the skeleton no longer fits it. */
@@ -41,6 +42,9 @@ posing *posing_begin_change(editor *e, message *m);
 /* A `direction` of -1 undoes, and 1 redoes. */
 bool posing_can_step(const editor *e, int direction);
 void posing_step(editor *e, int direction);
+
+/* The clip must be over the rig's skeleton. */
+void posing_show_clip(editor *e, const sinew_clip *clip, float time);
 
 /* Adds "posed" to the reply if the page's picture is out of date, and tells whether the pose or mesh has changed. */
 bool posing_send(editor *e, message *m, bool whole, bool weights_changed);

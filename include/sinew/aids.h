@@ -21,6 +21,16 @@ SINEW_API sinew_vec3 sinew_suggest_joint(const sinew_mesh *mesh, const sinew_ske
    It swings one bone widely and its children with it, or for -1 every bone a little, leaving the body in place. */
 SINEW_API void sinew_pose_flex(const sinew_skeleton *skeleton, int bone, float phase, sinew_transform *pose);
 
+/* How a bone's pose differs from its rest: turned and scaled about its own axes, and moved along its parent's.
+   The second call gives the pose back, or for another rest, the like pose. */
+SINEW_API sinew_transform sinew_change_from_rest(sinew_transform rest, sinew_transform pose);
+SINEW_API sinew_transform sinew_changed_rest(sinew_transform rest, sinew_transform change);
+
+/* Appends a clip over the rig's skeleton to a model from sinew_project_rigged_model, which must be of the rig as it
+   is now. Twist bones and the chains that stand for curved bones are driven, and needless keys dropped. */
+SINEW_API sinew_status sinew_project_add_clip(sinew_context *context, sinew_project *project, const sinew_clip *clip,
+                                              sinew_model *rigged);
+
 #ifdef __cplusplus
 }
 #endif

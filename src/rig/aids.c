@@ -63,8 +63,15 @@ sinew_vec3 sinew_suggest_joint(const sinew_mesh *mesh, const sinew_skeleton *ske
 }
 
 /* Radians. Small for the bones of long chains, whose swings add up. */
-static float gentle_swing(sinew_body_part part) {
-    switch (part) {
+static float gentle_swing(const sinew_skeleton *skeleton, const sinew_bone *bone) {
+    switch (bone->part) {
+    case SINEW_PART_UNKNOWN:
+    case SINEW_PART_TAIL: { /* a wave along the chain, or a snake would roll up */
+        int depth = 0;
+        for (; bone->parent >= 0; depth++)
+            bone = sinew_skeleton_bone(skeleton, bone->parent);
+        return depth / 3 % 2 ? -0.25f : 0.25f;
+    }
     case SINEW_PART_SPINE:
     case SINEW_PART_SHOULDER:
     case SINEW_PART_NECK:
@@ -87,7 +94,7 @@ void sinew_pose_flex(const sinew_skeleton *skeleton, int bone, float phase, sine
     for (int i = 0; i < sinew_skeleton_count(skeleton); i++) {
         const sinew_bone *one = sinew_skeleton_bone(skeleton, i);
         bool carries_body = one->parent < 0 || one->part == SINEW_PART_PELVIS;
-        float swing = bone < 0 ? (carries_body || !one->deforms ? 0 : gentle_swing(one->part))
+        float swing = bone < 0 ? (carries_body || !one->deforms ? 0 : gentle_swing(skeleton, one))
                                : (i == bone             ? WIDE_SWING
                                   : one->parent == bone ? CHILD_SWING
                                                         : 0);
@@ -98,4 +105,14 @@ void sinew_pose_flex(const sinew_skeleton *skeleton, int bone, float phase, sine
                                       sn_quat_about(sn_vec3(0, 0, 1), swing * outward));
         pose[i].rotation = sn_quat_unit(sn_quat_mul(pose[i].rotation, turn));
     }
+}
+
+sinew_transform sinew_change_from_rest(sinew_transform rest, sinew_transform pose) {
+    return (sinew_transform){sn_sub(pose.translation, rest.translation),
+                             sn_quat_unit(sn_quat_mul(sn_quat_inverse(rest.rotation), pose.rotation)), pose.scale};
+}
+
+sinew_transform sinew_changed_rest(sinew_transform rest, sinew_transform change) {
+    return (sinew_transform){sn_add(rest.translation, change.translation),
+                             sn_quat_unit(sn_quat_mul(rest.rotation, change.rotation)), change.scale};
 }

@@ -164,7 +164,7 @@ export class Clips {
                 button("New Clip", () => void this.create()),
             ),
             toggle("In Place", inPlace, "Takes the travel out of walks and runs, in the export too"),
-            note("Ticked clips are exported with the model. They are not kept in the rig file."),
+            note("Ticked clips are exported with the model."),
         );
     }
 
@@ -193,7 +193,7 @@ export class Clips {
 
     private makeTimeline(): HTMLElement {
         const playing = () => this.playing;
-        const onKey = () => this.current?.keys.some((time) => Math.abs(time - this.time) < 0.5 / FRAMES_PER_SECOND);
+        const onKey = () => this.current?.keys?.some((time) => Math.abs(time - this.time) < 0.5 / FRAMES_PER_SECOND);
         return element(
             "div",
             { class: "timeline" },

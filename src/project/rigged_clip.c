@@ -1,0 +1,88 @@
+/* Carries a clip from a project's rig over to its rigged model, whose skeleton may have a prefix on its names, nodes
+   above it, and chains in place of curved bones. */
+#include <assert.h>
+
+#include "base/maths.h"
+#include "project/project.h"
+#include "sinew/aids.h"
+#include "sinew/animation.h"
+#include "sinew/deform.h"
+
+typedef struct transfer {
+    const sinew_skeleton *rig, *chained, *model;
+    int *places; /* of each chained bone in the model's skeleton */
+    sinew_transform *rig_pose, *chained_pose, *chained_rest;
+} transfer;
+
+static sinew_status match_bones(sn_arena *scratch, transfer *t, const char *prefix) {
+    int count = sinew_skeleton_count(t->chained);
+    for (int i = 0; i < count; i++) {
+        const char *name = sn_arena_format(scratch, "%s%s", prefix, sinew_skeleton_bone(t->chained, i)->name);
+        SN_TRY(sn_arena_status(scratch));
+        t->places[i] = sinew_skeleton_find(t->model, name);
+        /* An adopted bone whose name was empty or doubled has another in the rig, and still its old place. */
+        if (t->places[i] < 0 && sinew_skeleton_count(t->model) == count)
+            t->places[i] = i;
+        if (t->places[i] < 0)
+            return sn_fail(scratch->context, SINEW_ERROR_ARGUMENT,
+                           "the model has no bone \"%s\". Make the rigged model again before adding clips.", name);
+    }
+    return SINEW_OK;
+}
+
+/* A bone has the same frame in both skeletons, but its parents' frames may differ. */
+static void move_over(const transfer *t, sinew_transform *pose) {
+    sinew_rest_pose(t->model, pose);
+    for (int i = 0; i < sinew_skeleton_count(t->chained); i++) {
+        sinew_transform from = t->chained_pose[i], from_rest = t->chained_rest[i], *to = &pose[t->places[i]];
+        sinew_quat change = sn_quat_mul(to->rotation, sn_quat_inverse(from_rest.rotation));
+        to->translation = sn_add(to->translation, sn_rotate(change, sn_sub(from.translation, from_rest.translation)));
+        to->rotation = sn_quat_unit(sn_quat_mul(change, from.rotation));
+        to->scale = from.scale;
+    }
+}
+
+static sinew_status move_clip(sn_arena *scratch, transfer *t, const char *prefix, const sinew_clip *clip,
+                              sinew_clip **moved) {
+    size_t keys = sinew_clip_time_count(clip), bones = (size_t)sinew_skeleton_count(t->model);
+    size_t chained_bones = (size_t)sinew_skeleton_count(t->chained);
+    t->places = SN_NEW(scratch, int, chained_bones);
+    t->rig_pose = SN_NEW(scratch, sinew_transform, chained_bones);
+    t->chained_pose = SN_NEW(scratch, sinew_transform, chained_bones);
+    t->chained_rest = SN_NEW(scratch, sinew_transform, chained_bones);
+    sinew_transform *poses = SN_NEW(scratch, sinew_transform, keys * bones);
+    SN_TRY(sn_arena_status(scratch));
+    SN_TRY(match_bones(scratch, t, prefix));
+    sinew_rest_pose(t->chained, t->chained_rest);
+    const float *times = sinew_clip_times(clip);
+    for (size_t key = 0; key < keys; key++) {
+        sinew_clip_sample(clip, times[key], t->rig_pose);
+        sinew_drive_twist(t->rig, SINEW_FAR_END_PARENT, t->rig_pose);
+        SN_TRY(sinew_chained_pose(scratch->context, t->rig, t->rig_pose, t->chained_pose));
+        move_over(t, poses + key * bones);
+    }
+    SN_TRY(sinew_clip_create(scratch->context, t->model, sinew_clip_name(clip), times, poses, keys, moved));
+    sinew_clip_set_loops(*moved, sinew_clip_loops(clip));
+    return sinew_clip_reduce(scratch->context, *moved, NULL);
+}
+
+sinew_status sinew_project_add_clip(sinew_context *context, sinew_project *project, const sinew_clip *clip,
+                                    sinew_model *rigged) {
+    transfer t = {.rig = sinew_rig_skeleton(project->rig), .model = sinew_model_skeleton(rigged)};
+    assert(t.model && sinew_rig_weights(project->rig) && sinew_clip_bone_count(clip) == sinew_skeleton_count(t.rig));
+    sinew_skeleton *chained;
+    sinew_weights *unused;
+    SN_TRY(sinew_chain_curved_bones(context, t.rig, sinew_rig_weights(project->rig),
+                                    sinew_model_mesh(project->model).positions, 1, &chained, &unused));
+    sinew_weights_destroy(unused);
+    t.chained = chained;
+    sn_arena scratch = sn_arena_make(context);
+    sinew_clip *moved = NULL;
+    sinew_status status = move_clip(&scratch, &t, project->job.prefix, clip, &moved);
+    if (status == SINEW_OK)
+        status = sinew_model_add_clip(context, rigged, moved);
+    sinew_clip_destroy(moved);
+    sn_arena_free(&scratch);
+    sinew_skeleton_destroy(chained);
+    return status;
+}
