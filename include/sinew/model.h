@@ -15,6 +15,9 @@ typedef struct sinew_model sinew_model;
 typedef struct sinew_load_options {
     size_t size;
     bool allow_outside_files; /* follow references that lead out of the model's folder */
+    /* The program sinew-import, which reads FBX and DAE. NULL: look in libexec/sinew beside and above the running
+       program, then beside it, then where this library was built to be installed. */
+    const char *importer_path;
 } sinew_load_options;
 
 /* One mesh primitive as one node shows it, and where it lies in the flat mesh. */

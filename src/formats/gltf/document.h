@@ -17,6 +17,9 @@ typedef struct sn_gltf {
     const char *format; /* of the source: a string literal */
 } sn_gltf;
 
+/* In a material's extras: the pictures that a model of another format named, and that were not found. */
+#define SN_MISSING_TEXTURES "missingTextures"
+
 typedef enum sn_gltf_component {
     SN_GLTF_INT8 = 5120,
     SN_GLTF_UINT8 = 5121,

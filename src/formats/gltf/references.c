@@ -20,6 +20,7 @@ static const struct reference {
     {"cameras", "nodes/*/camera"},
     {"materials", "meshes/*/primitives/*/material"},
     {"images", "textures/*/source"},
+    {"images", "textures/*/extensions/EXT_texture_webp/source"},
     {"samplers", "textures/*/sampler"},
     {"accessors", "meshes/*/primitives/*/attributes/*"},
     {"accessors", "meshes/*/primitives/*/targets/*/*"},

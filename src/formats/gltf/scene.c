@@ -135,6 +135,12 @@ static void gather_facts(const sn_gltf *gltf, sn_scene *scene) {
                                  .clip_count = (size_t)sn_gltf_count(gltf, "animations")};
     for (int i = 0; i < sn_gltf_count(gltf, "images"); i++)
         facts->missing_picture_count += sn_gltf_image_bytes(gltf, i).size == 0;
+    for (int i = 0; i < sn_gltf_count(gltf, "materials"); i++) {
+        const json_object *extras = sn_json_get(sn_gltf_item(gltf, "materials", i), "extras");
+        size_t missing = (size_t)sn_json_count(sn_json_get(extras, SN_MISSING_TEXTURES));
+        facts->picture_count += missing;
+        facts->missing_picture_count += missing;
+    }
     for (int i = 0; i < sn_gltf_count(gltf, "meshes"); i++) {
         const json_object *first = sn_json_at(sn_json_get(sn_gltf_item(gltf, "meshes", i), "primitives"), 0);
         facts->morph_target_count += (size_t)sn_json_count(sn_json_get(first, "targets"));

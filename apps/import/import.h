@@ -1,0 +1,80 @@
+/* sinew-import turns an FBX or DAE file into a .glb, through assimp. It is a program of its own so that a crash or
+   a hang ends only itself. It does one job and exits, so it frees nothing.
+
+   Its materials are not yet glTF's: src/formats/import/helper.c reads them, and finds their pictures. */
+#ifndef IMPORT_H
+#define IMPORT_H
+
+#include <assimp/cimport.h>
+#include <assimp/scene.h>
+#include <json.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct aiMatrix4x4 matrix;
+typedef struct aiVector3D vector;
+
+enum { COMPONENT_UINT16 = 5123, COMPONENT_UINT32 = 5125, COMPONENT_FLOAT = 5126 };
+enum { INFLUENCES = 4 };
+
+/* Lengths are in the file's unit until they are written. */
+typedef struct node {
+    const struct aiNode *source;
+    json_object *item;
+    int parent;
+    vector translation, scale;
+    struct aiQuaternion rotation;
+    matrix world;
+    bool sheared;
+    matrix shear; /* what the three parts cannot hold, which the node's mesh and children take on */
+    unsigned target_count;
+} node;
+
+typedef struct conversion {
+    const struct aiScene *scene;
+    bool fbx;
+    float metres; /* in the file's unit of length */
+    json_object *root;
+    uint8_t *data;
+    size_t data_size;
+    node *nodes; /* parents first */
+    int node_count;
+    json_object *node_of_name;
+    struct skin *skins;
+    int skin_count;
+} conversion;
+
+/* main.c. Each ends the program on failure. `cause` follows "it cannot be read: ". */
+_Noreturn void fail(const char *cause);
+void *allocate(size_t count, size_t size); /* zeroed */
+void *resize(void *items, size_t count, size_t size);
+
+/* glb.c. `append` adds an empty object to the owner's list, which it makes if need be. `index` may be NULL. */
+json_object *append(json_object *owner, const char *list, int *index);
+json_object *need_list(json_object *owner, const char *key);
+json_object *need_object(json_object *owner, const char *key);
+json_object *new_text(const char *text);
+void set_integer(json_object *owner, const char *key, int64_t value);
+void set_number(json_object *owner, const char *key, float value);
+void set_numbers(json_object *owner, const char *key, const float *values, int count);
+int add_view(conversion *job, const void *bytes, size_t size);
+int add_accessor(conversion *job, const void *values, size_t count, int width, int component, bool bounded);
+void write_glb(conversion *job);
+
+/* nodes.c */
+void convert_nodes(conversion *job);
+int find_node(const conversion *job, const char *name); /* or -1 */
+matrix multiply(matrix left, matrix right);
+matrix invert(matrix forward);
+struct aiQuaternion unit_rotation(struct aiQuaternion rotation);
+
+/* skins.c. `choose_skin` gives -1 for a node without bones. `weigh` fills INFLUENCES slots for each vertex. */
+int choose_skin(conversion *job, int node);
+void weigh(conversion *job, int skin, int node, const struct aiMesh *mesh, uint16_t *joints, float *weights);
+void write_skins(conversion *job);
+
+void convert_meshes(conversion *job);
+void convert_materials(conversion *job);
+void convert_clips(conversion *job);
+
+#endif

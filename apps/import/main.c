@@ -1,0 +1,83 @@
+/* sinew-import fbx|dae SECONDS MEGABYTES: reads the file from stdin, within those limits of processor time and
+   memory. Its stdout is a .glb, or else the cause of the failure in words. */
+#include <assimp/config.h>
+#include <assimp/postprocess.h>
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "import.h"
+
+_Noreturn void fail(const char *cause) {
+    fputs(cause, stdout);
+    fflush(stdout);
+    _exit(1);
+}
+
+void *resize(void *items, size_t count, size_t size) {
+    items = reallocarray(items, count + 1, size);
+    if (!items)
+        fail("it needs more memory than a file of its size is allowed");
+    return items;
+}
+
+void *allocate(size_t count, size_t size) { return memset(resize(NULL, count, size), 0, count * size); }
+
+static void limit(int resource, rlim_t most) { (void)setrlimit(resource, &(struct rlimit){most, most}); }
+
+static void set_limits(rlim_t seconds, rlim_t megabytes) {
+    (void)setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds + 1}); /* the first sends SIGXCPU, which tells why */
+    limit(RLIMIT_CORE, 0);
+    limit(RLIMIT_NOFILE, 0); /* so that no reference in the file can be followed */
+#ifdef SINEW_SANITIZED
+    megabytes = RLIM_INFINITY >> 20; /* AddressSanitizer reserves terabytes */
+#endif
+    limit(RLIMIT_AS, megabytes << 20);
+}
+
+static char *read_input(size_t *size) {
+    char *bytes = NULL;
+    *size = 0;
+    for (size_t room = 1 << 20; !feof(stdin) && !ferror(stdin); room *= 2) {
+        bytes = resize(bytes, room, 1);
+        *size += fread(bytes + *size, 1, room - *size, stdin);
+    }
+    return bytes;
+}
+
+static const struct aiScene *import(const char *bytes, size_t size, const char *format) {
+    struct aiPropertyStore *settings = aiCreatePropertyStore();
+    aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, 0); /* or clips come out wrong */
+    aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_OPTIMIZE_EMPTY_ANIMATION_CURVES, 0);
+    aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_REMOVE_EMPTY_BONES, 0);
+    aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
+    aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, 1);
+    const struct aiScene *scene =
+        aiImportFileFromMemoryWithProperties(bytes, (unsigned)size, aiProcess_Triangulate, format, settings);
+    if (!scene || !scene->mRootNode)
+        fail(aiGetErrorString());
+    return scene;
+}
+
+int main(int count, char **words) {
+    if (count != 4) {
+        fputs("Sinew runs this program to read FBX and DAE files. Use `sinew convert` instead.\n", stderr);
+        return 2;
+    }
+    setlocale(LC_CTYPE, "C.UTF-8"); /* for new_text */
+    set_limits(strtoul(words[2], NULL, 10), strtoul(words[3], NULL, 10));
+    size_t size;
+    char *bytes = read_input(&size);
+    conversion job = {
+        .scene = import(bytes, size, words[1]), .fbx = strcmp(words[1], "fbx") == 0, .root = json_object_new_object()};
+    convert_nodes(&job);
+    convert_materials(&job);
+    convert_meshes(&job);
+    write_skins(&job);
+    convert_clips(&job);
+    write_glb(&job);
+    _exit(fflush(stdout) != 0);
+}
