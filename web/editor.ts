@@ -51,6 +51,12 @@ export interface View extends Tool {
 
 export const vector = (point: Point) => new Vector3(...point);
 
+/** The bone's entry in a table of rotations from the server, or no rotation. */
+export function rotationIn(table: Float32Array | undefined, bone: Bone): Quaternion {
+    const rotation = new Quaternion();
+    return table && table.length > 4 * bone.index ? rotation.fromArray(table, 4 * bone.index) : rotation;
+}
+
 export class Editor {
     state: State = { folder: "" };
     /** Parents first. */
@@ -181,7 +187,7 @@ export class Editor {
     }
 
     /** The bone's frame in model space, as it is posed now. */
-    frame(bone: Bone): Matrix4 {
+    private frame(bone: Bone): Matrix4 {
         const rows = this.posed.frames?.subarray(12 * bone.index, 12 * bone.index + 12);
         if (rows?.length === 12) return new Matrix4().fromArray([...rows, 0, 0, 0, 1]).transpose();
         return this.restFrame(bone);
@@ -191,6 +197,16 @@ export class Editor {
         return new Matrix4()
             .makeRotationFromQuaternion(new Quaternion(...bone.rotation))
             .setPosition(vector(bone.head));
+    }
+
+    /** In model space, as it is posed now. */
+    rotation(bone: Bone): Quaternion {
+        return new Quaternion().setFromRotationMatrix(new Matrix4().extractRotation(this.frame(bone)));
+    }
+
+    /** Takes directions from model space to the frame that the bone's pose is given in. */
+    toParentFrame(bone: Bone): Quaternion {
+        return rotationIn(this.posed.rotations, bone).multiply(this.rotation(bone).invert());
     }
 
     /** Where the bone has carried a point of the rest pose, by default its own joint. */

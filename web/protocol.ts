@@ -13,6 +13,8 @@ export interface Model {
     /** Whether the file has a skeleton of its own. */
     rigged: boolean;
     adopted: boolean;
+    /** On disk, since the weights were last made. */
+    changed: boolean;
     started: boolean;
     mayClose: boolean;
     unsaved: boolean;
@@ -101,7 +103,7 @@ export interface Hand {
 }
 
 export interface IkHandle {
-    kind: "limb" | "pole" | "chain" | "look";
+    kind: "limb" | "pole" | "chain" | "look" | "body";
     bone: number;
     end: number;
 }

@@ -26,7 +26,7 @@ void editor_close_model(editor *e) {
     sinew_project_destroy(e->project);
     e->project = NULL;
     e->rig = NULL;
-    e->started = e->facing_chosen = e->weights_shown = e->reload_failed = false;
+    e->started = e->model_changed = e->facing_chosen = e->weights_shown = e->reload_failed = false;
     e->save_error[0] = 0;
     e->piece = -1;
 }

@@ -21,6 +21,7 @@ typedef struct editor {
     bool may_close;             /* it began without a model, so the page may choose another */
     bool started;               /* the open model has its first guess */
     bool facing_chosen;         /* by the user, so that another template keeps it */
+    bool model_changed;         /* on disk, since the user last made the weights */
     bool reload_failed;         /* the model changed on disk into something unreadable, and that has been said */
     char folder[PATH_MAX];      /* absolute: the model's, or else where a dropped one will go */
     char staging[PATH_MAX];     /* the hidden folder of uploads not yet used, or empty */

@@ -23,6 +23,8 @@ sinew_status editor_open(editor *e, const char *path) {
     e->project = project;
     e->rig = sinew_project_rig(project);
     e->model_serial++;
+    for (size_t i = 0; i < sinew_context_warning_count(e->context); i++)
+        e->model_changed = e->model_changed || strcmp(sinew_context_warning(e->context, i).code, "model-changed") == 0;
 
     char folder[PATH_MAX];
     const char *opened = sinew_project_model_path(project);
@@ -215,6 +217,7 @@ static void describe(editor *e, json_object *state) {
     put_text(model, "exportName", folder_base_name(sinew_project_output_path(e->project)));
     put_flag(model, "rigged", sinew_model_skeleton(sinew_project_model(e->project)) != NULL);
     put_flag(model, "adopted", sinew_rig_is_adopted(e->rig));
+    put_flag(model, "changed", e->model_changed);
     put_flag(model, "started", e->started);
     put_flag(model, "mayClose", e->may_close);
     put_flag(model, "unsaved", is_unsaved(e));

@@ -1,9 +1,10 @@
 /* The Pose tab's IK handles and hand sliders. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "server/posing.h"
 
-typedef enum handle_kind { HANDLE_LIMB, HANDLE_POLE, HANDLE_CHAIN, HANDLE_LOOK } handle_kind;
+typedef enum handle_kind { HANDLE_LIMB, HANDLE_POLE, HANDLE_CHAIN, HANDLE_LOOK, HANDLE_BODY } handle_kind;
 
 /* Dragging `end` bends the bones from `first` on. A limb's `middle` is its elbow or knee. */
 typedef struct handle {
@@ -83,10 +84,36 @@ static handle_list list_handles(const editor *e) {
     else
         add_chain(&list, skeleton, find(p, SINEW_CHAIN_NECK, SINEW_SIDE_MIDDLE, 0), head);
     add_free_chains(&list, skeleton, p);
+    int hips = find(p, SINEW_CHAIN_HIPS, SINEW_SIDE_MIDDLE, 0), body = hips < 0 ? 0 : hips;
+    add_handle(&list, (handle){HANDLE_BODY, body, body, body});
     return list;
 }
 
-/* "target" is where the limb's end belongs, which for a pole is where it is now. */
+static bool is_leg(const posing *p, const handle *one) {
+    return one->kind == HANDLE_LIMB && sinew_anatomy_role(p->anatomy, one->first).chain == SINEW_CHAIN_UPPER_LEG;
+}
+
+/* A person's feet stay where they were. `shift` is in the parent's frame. */
+static sinew_status move_body(editor *e, message *m, const handle_list *list, int body, sinew_vec3 shift) {
+    posing *p = e->posing;
+    const sinew_skeleton *skeleton = sinew_rig_skeleton(e->rig);
+    sinew_matrix *before = malloc((size_t)p->count * sizeof *before);
+    if (!before)
+        return message_out_of_memory(m);
+    sinew_pose_frames(skeleton, p->pose, before);
+    sinew_vec3 *place = &p->pose[body].translation;
+    *place = (sinew_vec3){place->x + shift.x, place->y + shift.y, place->z + shift.z};
+    for (const handle *leg = list->items; leg < list->items + list->count; leg++) {
+        const sinew_matrix *foot = &before[leg->end];
+        if (is_leg(p, leg))
+            sinew_ik_two_bone(skeleton, leg->first, leg->middle, leg->end,
+                              (sinew_vec3){foot->rows[0][3], foot->rows[1][3], foot->rows[2][3]}, NULL, p->pose);
+    }
+    free(before);
+    return SINEW_OK;
+}
+
+/* "target" is where the limb's end belongs, which for a pole is where it is now. For the body it is the shift. */
 static sinew_status drag_handle(editor *e, message *m) {
     static const float WIDEST_LOOK = 1.4f;
     if (!posing_get(e, m))
@@ -100,6 +127,8 @@ static sinew_status drag_handle(editor *e, message *m) {
         return SINEW_ERROR_ARGUMENT;
     const sinew_skeleton *skeleton = sinew_rig_skeleton(e->rig);
     memcpy(p->pose, p->grabbed, (size_t)p->count * sizeof *p->pose); /* so that a drag does not drift */
+    if (one.kind == HANDLE_BODY)
+        return move_body(e, m, &list, one.end, target);
     if (one.kind == HANDLE_CHAIN)
         sinew_ik_chain(skeleton, one.first, one.end, target, p->pose);
     else if (one.kind == HANDLE_LOOK)
@@ -107,6 +136,8 @@ static sinew_status drag_handle(editor *e, message *m) {
     else
         sinew_ik_two_bone(skeleton, one.first, one.middle, one.end, target, one.kind == HANDLE_POLE ? &pole : NULL,
                           p->pose);
+    if (one.kind == HANDLE_LIMB && !is_leg(p, &one) && hangs_from(skeleton, one.end, one.middle))
+        p->pose[one.end].rotation = p->grabbed[one.end].rotation; /* a foot stays level, but a hand goes with its arm */
     return SINEW_OK;
 }
 
@@ -146,7 +177,7 @@ static void describe(editor *e, json_object *state) {
     handle_list list = list_handles(e);
     for (const handle *one = list.items; one < list.items + list.count; one++) {
         json_object *object = append_object(handles);
-        put_choice(object, "kind", "limb|pole|chain|look", (int)one->kind);
+        put_choice(object, "kind", "limb|pole|chain|look|body", (int)one->kind);
         put_integer(object, "bone",
                     sinew_skeleton_bone(skeleton, one->kind == HANDLE_POLE ? one->middle : one->end)->id);
         put_integer(object, "end", sinew_skeleton_bone(skeleton, one->end)->id);

@@ -9,7 +9,9 @@ static const char TREATMENTS[] = "guess|skin|rigid|cloth|follower";
 static sinew_status make_weights(editor *e, message *m) {
     if (sinew_skeleton_count(sinew_rig_skeleton(e->rig)) == 0)
         return message_fail(m, "There are no bones yet. Add some on the Bones tab.");
-    return sinew_rig_make_weights(e->context, e->rig);
+    sinew_status status = sinew_rig_make_weights(e->context, e->rig);
+    e->model_changed = e->model_changed && status != SINEW_OK;
+    return status;
 }
 
 static sinew_status edit_weights(editor *e, message *m) {
@@ -82,7 +84,7 @@ static void describe(editor *e, json_object *state) {
     if (!sinew_rig_weights(e->rig))
         return;
     json_object *weights = put_object(state, "weights");
-    put_flag(weights, "stale", sinew_rig_weights_are_stale(e->rig));
+    put_flag(weights, "stale", e->model_changed || sinew_rig_weights_are_stale(e->rig));
     put_integer(weights, "painted", (int64_t)sinew_rig_painted_count(e->rig));
     put_integer(weights, "pieceCount", (int64_t)sinew_surface_piece_count(sinew_rig_surface(e->rig)));
     sinew_mirror mirror;

@@ -114,6 +114,11 @@ export class Stage {
                 () => `Your changes are not being saved. ${model()?.saveError}`,
             ),
             banner(
+                "warning",
+                () => model()?.changed,
+                () => "The model has changed on disk. Check that the bones still fit, then make the weights again.",
+            ),
+            banner(
                 "error",
                 () => !editor.viewport.hasWebGl,
                 () => "This browser cannot draw the model, as WebGL 2 is off. Turn it on, or use another browser.",

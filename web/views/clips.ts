@@ -169,7 +169,12 @@ export class Clips {
     }
 
     private makeTrack(): HTMLElement {
-        const scrubber = element("input", { type: "range", "aria-label": "Timeline", min: 0, step: "any" });
+        const scrubber = element("input", {
+            type: "range",
+            "aria-label": "Timeline",
+            min: 0,
+            step: 1 / FRAMES_PER_SECOND,
+        });
         scrubber.addEventListener("input", () =>
             this.seek(Math.round(scrubber.valueAsNumber * FRAMES_PER_SECOND) / FRAMES_PER_SECOND),
         );

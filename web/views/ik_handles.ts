@@ -1,4 +1,4 @@
-// The squares that pull a hand, foot, tail or head, and the diamonds that aim an elbow or knee.
+// The squares that pull a hand, foot, tail, head or the body, and the diamonds that aim an elbow or knee.
 import { Vector2, Vector3 } from "three";
 import { type Editor, vector } from "../editor";
 import type { Bone, IkHandle } from "../protocol";
@@ -9,6 +9,7 @@ const HINTS: Record<IkHandle["kind"], string> = {
     chain: "Drag, and the chain follows",
     pole: "Drag to aim the joint",
     look: "Drag to where it should look",
+    body: "Drag to move the whole body",
 };
 /** How far before the face the handle to look at floats, as a share of the model's diagonal. */
 const GAZE_LENGTH = 0.16;
@@ -42,8 +43,10 @@ export function drawIkHandles(editor: Editor): void {
             press(pointer) {
                 const send = editor.gesture("drag_handle");
                 const held = editor.carried(end).toArray();
+                const toParent = editor.toParentFrame(bone);
                 const move = (to: Vector3) => {
-                    const aim = kind === "pole" ? { target: held, pole: to.toArray() } : { target: to.toArray() };
+                    const target = (kind === "body" ? to.clone().sub(place).applyQuaternion(toParent) : to).toArray();
+                    const aim = kind === "pole" ? { target: held, pole: target } : { target };
                     void send({ handle: index, forward: forward.toArray(), ...aim });
                 };
                 return {

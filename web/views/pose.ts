@@ -1,6 +1,6 @@
 // The Pose tab: try the rig by turning joints, pulling IK handles and playing clips.
-import { Euler, MathUtils, Matrix4, Quaternion } from "three";
-import type { Editor, Shortcut, View } from "../editor";
+import { Euler, MathUtils, Quaternion } from "three";
+import { type Editor, rotationIn, type Shortcut, type View } from "../editor";
 import type { Bone, Point } from "../protocol";
 import { drawTurnGizmo, type Motion } from "../scene/gizmos";
 import type { Pointer } from "../scene/overlay";
@@ -15,12 +15,6 @@ import { remakeFooter } from "./stale";
 
 /** About the bone's own X first, then Y, then Z, as `sinew pose --turn` has it. */
 const TURN_ORDER = "ZYX";
-
-function rotationIn(table: Float32Array | undefined, bone: Bone): Quaternion {
-    return table && table.length > 4 * bone.index
-        ? new Quaternion().fromArray(table, 4 * bone.index)
-        : new Quaternion();
-}
 
 class PoseView implements View {
     readonly name = "Pose";
@@ -139,7 +133,7 @@ class PoseView implements View {
     private turning(bone: Bone, frame: Quaternion): Motion<Quaternion> {
         this.holdStill();
         const send = this.editor.gesture("turn");
-        const toParent = rotationIn(this.editor.posed.rotations, bone).multiply(frame.clone().invert());
+        const toParent = this.editor.toParentFrame(bone);
         return {
             move: (turn) =>
                 void send({ bone: bone.id, rotation: toParent.clone().multiply(turn).multiply(frame).toArray() }),
@@ -149,11 +143,12 @@ class PoseView implements View {
     draw(): void {
         const { editor } = this;
         const pick = ({ id }: Bone) => void editor.pick(id);
-        if (this.showSkeleton) drawSkeleton(editor, { thin: true, selection: true, press: pick });
+        const moving = this.flexing.on || this.clips.playing;
+        if (this.showSkeleton) drawSkeleton(editor, { thin: true, selection: true, press: moving ? undefined : pick });
         const { picked } = editor;
-        if (!editor.state.pose || this.flexing.on || this.clips.playing) return;
+        if (!editor.state.pose || moving) return;
         if (picked) {
-            const frame = new Quaternion().setFromRotationMatrix(new Matrix4().extractRotation(editor.frame(picked)));
+            const frame = editor.rotation(picked);
             drawTurnGizmo(editor.viewport, editor.carried(picked), frame, () => this.turning(picked, frame));
         }
         if (this.showHandles) drawIkHandles(editor);

@@ -13,6 +13,9 @@ export interface SkeletonStyle {
     press?(bone: Bone, atJoint: boolean, pointer: Pointer): Drag | undefined;
 }
 
+/** Joints nearer than this to their parents would hide a hand under dots. */
+const CROWDED_PIXELS = 14;
+
 export const hasTail = (bone: Bone) => !vector(bone.head).equals(vector(bone.tail));
 
 /** The classic bone shape, widest near its joint. */
@@ -73,7 +76,8 @@ export function drawSkeleton(editor: Editor, style: SkeletonStyle): void {
             title: bone.name,
             press: (pointer) => press?.(bone, true, pointer),
         });
-        const radius = isPicked(bone) ? 6 : bone.finger || style.thin ? 2.5 : 4;
+        const crowded = bone.finger && joint.distanceTo(joints[editor.bone(bone.parent)?.index ?? 0]) < CROWDED_PIXELS;
+        const radius = isPicked(bone) ? 6 : crowded ? 1.4 : bone.finger || style.thin ? 2.8 : 4;
         overlay.circle(joint, radius, `joint ${classesOf(editor, bone, style)} ${hovered}`, {
             "data-joint": bone.name,
         });
