@@ -42,7 +42,15 @@ SINEW_API const sinew_skeleton *sinew_clip_file_skeleton(const sinew_clip_file *
 SINEW_API size_t sinew_clip_file_count(const sinew_clip_file *file);
 SINEW_API const sinew_clip *sinew_clip_file_get(const sinew_clip_file *file, size_t index);
 
-/* Writes a BVH file with `rate` frames a second, in model space and model units. */
+/* Pairs of bones from a JSON file: {"the model's bone": "the clip's bone", "one that stays at rest": null}. */
+typedef struct sinew_bone_map sinew_bone_map;
+
+SINEW_API sinew_status sinew_bone_map_load(sinew_context *context, const char *path, sinew_bone_map **map);
+SINEW_API void sinew_bone_map_destroy(sinew_bone_map *map);
+SINEW_API size_t sinew_bone_map_count(const sinew_bone_map *map);
+SINEW_API const sinew_bone_pair *sinew_bone_map_pairs(const sinew_bone_map *map);
+
+/* Writes a BVH file with `rate` frames a second, or as near as ends on the last key, in model space and model units. */
 SINEW_API sinew_status sinew_clip_save_bvh(sinew_context *context, const sinew_skeleton *skeleton,
                                            const sinew_clip *clip, float rate, const char *path);
 

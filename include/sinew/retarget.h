@@ -40,6 +40,10 @@ SINEW_API void sinew_retargeter_destroy(sinew_retargeter *retargeter);
 /* The source bone that a target bone takes most of its motion from, or -1. */
 SINEW_API int sinew_retargeter_source(const sinew_retargeter *retargeter, int target_bone);
 
+/* What it took each skeleton for. Both are the retargeter's. */
+SINEW_API const sinew_anatomy *sinew_retargeter_source_anatomy(const sinew_retargeter *retargeter);
+SINEW_API const sinew_anatomy *sinew_retargeter_target_anatomy(const sinew_retargeter *retargeter);
+
 /* Makes a clip for the target with the source's name and key times, and more keys where those are far apart. Twist
    bones are driven. The result is not reduced. */
 SINEW_API sinew_status sinew_retarget(sinew_context *context, const sinew_retargeter *retargeter,

@@ -224,3 +224,6 @@ int sinew_retargeter_source(const sinew_retargeter *retargeter, int target_bone)
     const sn_link *link = &retargeter->links[target_bone];
     return link->kind == SN_LINK_NONE ? -1 : link->blend > 0.5f ? link->second : link->source;
 }
+
+const sinew_anatomy *sinew_retargeter_source_anatomy(const sinew_retargeter *retargeter) { return retargeter->source; }
+const sinew_anatomy *sinew_retargeter_target_anatomy(const sinew_retargeter *retargeter) { return retargeter->target; }

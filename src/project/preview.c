@@ -68,6 +68,35 @@ static sinew_status set_up(studio *work, sinew_model *model) {
     return sinew_model_weights(work->context, model, &work->weights);
 }
 
+static sinew_status no_such_clip(studio *work, const sinew_model *model, const char *name) {
+    const char *list = "";
+    size_t own = sinew_model_clip_count(model);
+    for (size_t i = 0; list && (i < own || sinew_builtin_name(work->plan, (int)(i - own))); i++)
+        list =
+            sn_arena_format(&work->scratch, "%s%s%s", list, i ? ", " : "",
+                            i < own ? sinew_model_clip_name(model, i) : sinew_builtin_name(work->plan, (int)(i - own)));
+    SN_TRY(sn_arena_status(&work->scratch));
+    if (!work->skeleton)
+        return sn_fail(work->context, SINEW_ERROR_UNSUITABLE,
+                       "it has no skeleton to play \"%s\". Run `sinew rig` first.", name);
+    return sn_fail(work->context, SINEW_ERROR_ARGUMENT, "it has no clip \"%s\". %s%s.", name,
+                   *list ? "Choose from: " : "Add one with `sinew animate`", list);
+}
+
+/* Leaves the clip NULL if none is named and there is nothing to play. */
+static sinew_status choose_clip(studio *work, const sinew_model *model, const char *name) {
+    for (size_t i = 0; work->skeleton && i < sinew_model_clip_count(model); i++)
+        if (!name || sn_equals_folded(name, sinew_model_clip_name(model, i)))
+            return sinew_model_read_clip(work->context, model, i, &work->clip);
+    sinew_builtin_options options = sinew_builtin_defaults();
+    options.in_place = true;
+    for (int i = 0; sinew_builtin_name(work->plan, i); i++)
+        if (sn_equals_folded(name ? name : "walk", sinew_builtin_name(work->plan, i)))
+            return sinew_builtin_clip(work->context, work->skeleton, sinew_builtin_name(work->plan, i), &options,
+                                      &work->clip);
+    return name ? no_such_clip(work, model, name) : SINEW_OK;
+}
+
 static sinew_status posed_scene(studio *work, const sinew_transform *pose, sinew_scene *scene) {
     *scene = work->rest;
     scene->mesh.positions = work->positions;
@@ -245,8 +274,8 @@ static sinew_status save(studio *work, sinew_model *model, const char *clip, con
         return sn_fail(work->context, SINEW_ERROR_ARGUMENT, "a preview's side must be from %d to %d pixels.",
                        SMALLEST_SIDE, LARGEST_SIDE);
     SN_TRY(set_up(work, model));
-    if (clip)
-        return sn_fail(work->context, SINEW_ERROR_UNSUITABLE, "clips cannot be read from models yet.");
+    if (film || clip)
+        SN_TRY(choose_clip(work, model, clip));
     SN_TRY(sn_begin_stage(work->context, "Drawing"));
     return film ? save_film(work, path) : save_sheet(work, path);
 }
