@@ -81,6 +81,9 @@ sinew_status sn_scene_find_bind_pose(sn_arena *scratch, const sn_gltf *gltf, sn_
 sinew_status sn_model_borrow_rig(sinew_context *context, sinew_model *model, const sinew_model *lender,
                                  const sinew_weights *weights);
 
+/* gltf/vrm.c. Points a VRM's humanoid map at a new skeleton, whose bones are the nodes from `first_node` on. */
+sinew_status sn_gltf_remap_avatar(sn_gltf *gltf, const sinew_skeleton *skeleton, int first_node);
+
 /* gltf/skins.c */
 
 /* One for each of the skin's joints. NULL if the arena fails. */

@@ -12,6 +12,8 @@ enum {
     SN_MAX_MATERIALS = 65536, /* in OBJ and PLY */
     SN_MAX_NODE_DEPTH = 1024,
     SN_MAX_PICTURE_SIDE = 16384,
+    SN_MAX_JSON_CONTAINERS = 8000000,
+    SN_MAX_JSON_VALUES = 40000000,
     SN_MAX_JSON_BYTES = 256 << 20, /* of a .glb; a .gltf may hold its data as text */
 };
 

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/text.h"
+#include "formats/import/lines.h"
 
 enum { LONGEST_REFERENCE = 1024, MOST_SUBFOLDERS = 64 };
 
@@ -70,7 +71,7 @@ static void try_path(search *job, const char *start, const char *relative) {
         job->saw_outside = true;
 }
 
-static void try_subfolders(search *job, const char *folder, const char *name, bool textures_only) {
+static void try_subfolders(search *job, const char *folder, const char *name, bool textures_only, int depth) {
     char **names;
     size_t count, tried = 0;
     if (job->found || !folder)
@@ -83,6 +84,8 @@ static void try_subfolders(search *job, const char *folder, const char *name, bo
                                 : NULL;
         if (below && sn_is_folder(below)) {
             try_path(job, below, name);
+            if (likely && depth > 1)
+                try_subfolders(job, below, name, false, depth - 1);
             tried++;
         }
     }
@@ -111,8 +114,22 @@ static void look(search *job, const char *model_path, char *reference) {
         if (slash[1] != '/')
             try_path(job, job->folder, slash + 1);
     if (job->kind == SN_NEIGHBOUR_PICTURE) {
-        try_subfolders(job, job->folder, sn_path_name(reference), false);
-        try_subfolders(job, sn_arena_format(scratch, "%s../", job->folder), sn_path_name(reference), true);
+        try_subfolders(job, job->folder, sn_path_name(reference), false, 2);
+        try_subfolders(job, sn_arena_format(scratch, "%s../", job->folder), sn_path_name(reference), true, 2);
+    }
+}
+
+/* Old exporters write names in Latin-1, and shops turn a pack's pictures into another format. */
+static void look_for_variants(search *job, const char *model_path, const char *reference) {
+    static const char *const endings[] = {".png", ".jpg", ".jpeg", ".tga"};
+    char *name = sn_text_as_utf8(&job->scratch, reference, strlen(reference));
+    if (name && strcmp(name, reference) != 0)
+        look(job, model_path, name);
+    for (size_t i = 0; name && job->kind == SN_NEIGHBOUR_PICTURE && !job->saw_outside && i < SN_COUNT(endings); i++) {
+        const char *file = sn_path_name(name), *ending = sn_path_ending(file);
+        char *other = sn_arena_format(&job->scratch, "%.*s%s", (int)(ending - file), file, endings[i]);
+        if (other && !job->found && *ending && !sn_equals_folded(ending, endings[i]))
+            look(job, model_path, other);
     }
 }
 
@@ -122,8 +139,11 @@ sinew_status sn_find_neighbour(sn_arena *arena, const sn_origin *origin, const c
     char *slashed = sn_arena_text(&job.scratch, reference);
     for (char *at = slashed; at && (at = strchr(at, '\\'));)
         *at = '/';
-    if (slashed && origin->path && strlen(slashed) <= LONGEST_REFERENCE)
+    if (slashed && origin->path && strlen(slashed) <= LONGEST_REFERENCE) {
         look(&job, origin->path, slashed);
+        if (!job.found)
+            look_for_variants(&job, origin->path, slashed);
+    }
     *finding = job.found ? SN_FOUND : job.saw_outside ? SN_OUTSIDE : is_remote(reference) ? SN_REMOTE : SN_MISSING;
     *path = job.found ? sn_arena_text(arena, job.found) : NULL;
     sinew_status status = sn_arena_status(&job.scratch);

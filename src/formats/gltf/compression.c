@@ -2,6 +2,7 @@
 #include <meshoptimizer.h>
 #include <string.h>
 
+#include "base/maths.h"
 #include "formats/gltf/draco.h"
 #include "formats/gltf/reading.h"
 #include "formats/model_limits.h"
@@ -52,6 +53,26 @@ sinew_status sn_gltf_decode_meshopt(sn_gltf *gltf, const json_object *extension,
     return unpack(extension, packed, (size_t)count, (size_t)stride, data) ? SINEW_OK : broken(gltf, "meshopt");
 }
 
+/* Quantising leaves values a little off what glTF demands of them. */
+static void mend_floats(const json_object *primitive, const char *name, float *values, size_t count, int width) {
+    bool weights = strcmp(name, "WEIGHTS_0") == 0 && sn_gltf_attribute(primitive, "WEIGHTS_1") < 0;
+    bool directions = width >= 3 && (strcmp(name, "NORMAL") == 0 || strcmp(name, "TANGENT") == 0);
+    bool fractions = strncmp(name, "COLOR_", 6) == 0 || strncmp(name, "WEIGHTS_", 8) == 0;
+    for (float *row = values; (directions || fractions) && row < values + count * (size_t)width; row += width) {
+        float sum = 0;
+        for (int k = 0; fractions && k < width; k++)
+            sum += row[k] = sn_clamp(row[k], 0, 1);
+        for (int k = 0; weights && sum > 0 && k < width; k++)
+            row[k] /= sum;
+        if (directions) {
+            sinew_vec3 unit = sn_unit_or(sn_vec3(row[0], row[1], row[2]), sn_vec3(0, 1, 0));
+            memcpy(row, &unit, sizeof unit);
+        }
+        if (directions && width == 4)
+            row[3] = row[3] < 0 ? -1 : 1;
+    }
+}
+
 /* Makes a new accessor, as primitives may share the old one and still differ. */
 static sinew_status unpack_attribute(sn_gltf *gltf, const sn_draco_mesh *mesh, size_t count, json_object *primitive,
                                      const char *name, int id) {
@@ -65,6 +86,8 @@ static sinew_status unpack_attribute(sn_gltf *gltf, const sn_draco_mesh *mesh, s
     SN_TRY(sn_arena_status(&gltf->memory));
     if (!sn_draco_copy_attribute(mesh, (uint32_t)id, component, width, stride, values))
         return broken(gltf, "Draco");
+    if (component == SN_GLTF_FLOAT)
+        mend_floats(primitive, name, (float *)values, count, width);
     SN_TRY(sn_gltf_adopt_accessor(gltf, values, count, width, component,
                                   strcmp(name, "POSITION") == 0 ? SN_GLTF_POSITIONS : SN_GLTF_ATTRIBUTE, &accessor));
     json_object *made = sn_gltf_item(gltf, "accessors", accessor);
@@ -92,6 +115,14 @@ static sinew_status unpack_primitive(sn_gltf *gltf, json_object *primitive, cons
     return SINEW_OK;
 }
 
+/* Draco takes memory for whatever its header claims, so the counts are first held against the accessors'. */
+static bool claims_too_much(const sn_gltf *gltf, const json_object *primitive, sn_bytes packed) {
+    enum { SLACK = 1024, MOST_PER_BYTE = 4096 };
+    size_t claim = sn_draco_claim(packed.data, packed.size);
+    size_t described = sn_max_size(sn_gltf_vertex_count(gltf, primitive), sn_gltf_triangle_count(gltf, primitive));
+    return claim > 4 * described + SLACK || claim / MOST_PER_BYTE > packed.size || claim > SN_MAX_TRIANGLES;
+}
+
 static sinew_status decode_primitive(sn_gltf *gltf, json_object *primitive, size_t *total) {
     const json_object *extension = sn_gltf_extension(primitive, DRACO);
     if (!extension)
@@ -99,8 +130,9 @@ static sinew_status decode_primitive(sn_gltf *gltf, json_object *primitive, size
     int view = sn_json_index(extension, "bufferView");
     size_t vertex_count = 0, triangle_count = 0;
     sn_draco_mesh *mesh =
-        view < 0 ? NULL
-                 : sn_draco_decode(gltf->views[view].data, gltf->views[view].size, &vertex_count, &triangle_count);
+        view < 0 || claims_too_much(gltf, primitive, gltf->views[view])
+            ? NULL
+            : sn_draco_decode(gltf->views[view].data, gltf->views[view].size, &vertex_count, &triangle_count);
     *total += vertex_count;
     sinew_status status;
     if (vertex_count == 0 || triangle_count == 0)

@@ -1,10 +1,37 @@
 #include "formats/gltf/draco.h"
 
+#include <algorithm>
 #include <draco/compression/decode.h>
+#include <draco/compression/point_cloud/point_cloud_decoder.h>
+#include <draco/core/varint_decoding.h>
+#include <draco/metadata/metadata_decoder.h>
 
 struct sn_draco_mesh {
     draco::Mesh mesh;
 };
+
+size_t sn_draco_claim(const uint8_t *data, size_t size) {
+    draco::DecoderBuffer buffer;
+    draco::DracoHeader header{};
+    draco::GeometryMetadata metadata;
+    buffer.Init(reinterpret_cast<const char *>(data), size);
+    try {
+        if (!draco::PointCloudDecoder::DecodeHeader(&buffer, &header).ok() || header.version_major < 2)
+            return SIZE_MAX;
+        if ((header.flags & METADATA_FLAG_MASK) != 0 &&
+            !draco::MetadataDecoder().DecodeGeometryMetadata(&buffer, &metadata))
+            return SIZE_MAX;
+    } catch (const std::exception &) {
+        return SIZE_MAX;
+    }
+    bool edgebreaker = header.encoder_method == draco::MESH_EDGEBREAKER_ENCODING, older = header.version_minor < 2;
+    uint8_t traversal = 0;
+    uint32_t counts[3] = {};
+    bool whole = !edgebreaker || buffer.Decode(&traversal);
+    for (int i = 0; i < (edgebreaker && older ? 3 : 2); i++)
+        whole = whole && (older && !edgebreaker ? buffer.Decode(&counts[i]) : draco::DecodeVarint(&counts[i], &buffer));
+    return whole ? std::max({counts[0], counts[1], counts[2]}) : SIZE_MAX;
+}
 
 sn_draco_mesh *sn_draco_decode(const uint8_t *data, size_t size, size_t *vertex_count, size_t *triangle_count) {
     try {

@@ -12,6 +12,9 @@ extern "C" {
 
 typedef struct sn_draco_mesh sn_draco_mesh;
 
+/* The largest of the counts of vertices and triangles in the header. SIZE_MAX if that is broken. */
+size_t sn_draco_claim(const uint8_t *data, size_t size);
+
 /* NULL if the data is broken. */
 sn_draco_mesh *sn_draco_decode(const uint8_t *data, size_t size, size_t *vertex_count, size_t *triangle_count);
 void sn_draco_free(sn_draco_mesh *mesh);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "formats/gltf/reading.h"
+#include "formats/import/lines.h"
 #include "formats/model_limits.h"
 #include "formats/neighbours.h"
 
@@ -40,13 +41,48 @@ static sinew_status split_glb(sinew_context *context, sn_bytes file, sn_bytes *t
         if (!binary->data && memcmp(kind, "BIN", 4) == 0)
             *binary = chunk;
     }
-    while (text->size > 0 && text->data[text->size - 1] == 0) /* some exporters pad with zeros */
-        text->size--;
     if (text->size > SN_MAX_JSON_BYTES)
         return sn_fail(context, SINEW_ERROR_LIMIT, "its JSON is larger than the limit of %d MB. Split the model.",
                        SN_MAX_JSON_BYTES >> 20);
     return text->size ? SINEW_OK
                       : sn_fail(context, SINEW_ERROR_MALFORMED, "the .glb has no JSON chunk. Export it again.");
+}
+
+/* json-c takes hundreds of bytes for an empty object, so values are counted before it sees them. */
+static sinew_status count_values(sinew_context *context, sn_bytes text) {
+    size_t objects = 0, values = 0;
+    for (const uint8_t *at = text.data, *end = at + text.size; at < end; at++) {
+        objects += *at == '{' || *at == '[';
+        values += *at == ',';
+        if (*at == '"')
+            for (at++; at + 1 < end && *at != '"'; at++)
+                at += *at == '\\';
+        if (at >= end)
+            break;
+    }
+    if (objects <= SN_MAX_JSON_CONTAINERS && values <= SN_MAX_JSON_VALUES)
+        return SINEW_OK;
+    return sn_fail(context, SINEW_ERROR_LIMIT,
+                   "its JSON has more than the limit of %d objects and lists, or %d values. Split the model.",
+                   SN_MAX_JSON_CONTAINERS, SN_MAX_JSON_VALUES);
+}
+
+/* Some exporters pad the text with zeros, or write names in Latin-1. */
+static sinew_status parse_text(sn_gltf *gltf, sn_bytes text) {
+    sinew_context *context = gltf->memory.context;
+    while (text.size > 0 && text.data[text.size - 1] == 0)
+        text.size--;
+    SN_TRY(count_values(context, text));
+    json_object_put(gltf->root);
+    sinew_status status = sn_json_parse(context, text, &gltf->root);
+    if (status != SINEW_ERROR_MALFORMED)
+        return status;
+    char *mended = sn_text_as_utf8(&gltf->memory, (const char *)text.data, text.size);
+    SN_TRY(sn_arena_status(&gltf->memory));
+    if (strlen(mended) > text.size)
+        status = sn_json_parse(context, (sn_bytes){(const uint8_t *)mended, strlen(mended)}, &gltf->root);
+    sn_arena_release(&gltf->memory, mended);
+    return status;
 }
 
 typedef struct reading {
@@ -162,8 +198,7 @@ sinew_status sn_gltf_read(sn_gltf *gltf, sn_bytes file, const sn_origin *origin)
     sn_bytes text = file;
     if (file.size >= 4 && memcmp(file.data, "glTF", 4) == 0)
         SN_TRY(split_glb(context, file, &text, &job.binary));
-    json_object_put(gltf->root);
-    SN_TRY(sn_json_parse(context, text, &gltf->root));
+    SN_TRY(parse_text(gltf, text));
     SN_TRY(sn_gltf_check_structure(gltf));
     SN_TRY(read_views(&job));
     SN_TRY(sn_gltf_decode_draco(gltf));

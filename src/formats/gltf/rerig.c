@@ -182,6 +182,34 @@ static sinew_status copy_skeleton(rerigging *job) {
     return sn_gltf_set_inverse_binds(job->gltf, index, inverse_binds, listed);
 }
 
+/* Another scene that showed a lifted node still does, and one that shows a skinned mesh needs its joints. */
+static sinew_status mend_other_scenes(rerigging *job) {
+    const sn_scene *scene = job->scene;
+    const json_object *shown = sn_gltf_shown_scene(job->gltf);
+    for (int other = 0; other < sn_gltf_count(job->gltf, "scenes"); other++) {
+        json_object *item = sn_gltf_item(job->gltf, "scenes", other), *roots = sn_json_get(item, "nodes");
+        if (item == shown || sn_json_count(roots) == 0)
+            continue;
+        bool *inside = SN_NEW(job->scratch, bool, (size_t)scene->node_count), skinned = false;
+        SN_TRY(sn_arena_status(job->scratch));
+        for (int i = 0; i < sn_json_count(roots); i++)
+            inside[sn_json_as_index(sn_json_at(roots, i))] = true;
+        for (int i = 0; i < scene->node_count; i++) {
+            int node = scene->top_down[i], parent = scene->nodes[node].parent;
+            inside[node] |= parent >= 0 && inside[parent];
+            skinned |= inside[node] && job->skinned[node];
+            if (parent >= 0 && inside[parent] && job->lifted[node])
+                sn_json_push(roots, json_object_new_int(node));
+        }
+        for (int i = 0; skinned && i < sn_json_count(sn_json_get(shown, "nodes")); i++)
+            if (sn_json_as_index(sn_json_at(sn_json_get(shown, "nodes"), i)) >= scene->node_count)
+                sn_json_push(roots, sn_json_copy(sn_json_at(sn_json_get(shown, "nodes"), i)));
+        sn_arena_release(job->scratch, inside);
+        SN_TRY(sn_progress(job->scratch->context, 0));
+    }
+    return SINEW_OK;
+}
+
 static sinew_status skin_meshes(rerigging *job) {
     const sn_scene *scene = job->scene;
     sn_gltf *gltf = job->gltf;
@@ -236,6 +264,9 @@ static sinew_status rerig(sinew_context *context, sn_gltf *gltf, const sn_scene 
     const char *placement_name;
     SN_TRY(clear_names(job, &placement_name));
     SN_TRY(job->lender ? copy_skeleton(job) : add_skeleton(job, placement_name));
+    SN_TRY(
+        sn_gltf_remap_avatar(gltf, job->skeleton, sn_gltf_count(gltf, "nodes") - sinew_skeleton_count(job->skeleton)));
+    SN_TRY(mend_other_scenes(job));
     SN_TRY(skin_meshes(job));
     tell_what_went(context, job);
     return sn_gltf_keep_items(gltf, "nodes", job->kept);

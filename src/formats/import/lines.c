@@ -46,6 +46,17 @@ sinew_status sn_plain_text(sn_arena *arena, char **text, size_t *size) {
     return SINEW_OK;
 }
 
+char *sn_text_as_utf8(sn_arena *arena, const char *text, size_t size) {
+    char *copy = SN_NEW(arena, char, 2 * size + 4), *out = copy;
+    for (size_t at = 0; copy && at < size;) {
+        size_t length = sn_utf8_length(text + at);
+        memcpy(out, text + at, length);
+        out = length ? out + length : put_utf8(out, (uint8_t)text[at]);
+        at += length ? length : 1;
+    }
+    return copy;
+}
+
 char *sn_next_line(sn_lines *lines) {
     if (lines->next >= lines->end)
         return NULL;

@@ -68,8 +68,12 @@ static int usable_image(conversion *job, json_object *material, const sn_map *ma
     if (sn_gltf_image_bytes(job->gltf, image).size > 0)
         sn_warn(job->pixels.context, "unreadable-texture",
                 "the texture \"%s\" was left out: glTF does not take its format. Save it as PNG or JPEG.", map->file);
-    sn_json_push(sn_json_need_array(sn_json_need_object(material, "extras"), SN_MISSING_TEXTURES),
-                 sn_json_new_text(file_name(map->file)));
+    const char *name = file_name(map->file);
+    json_object *missing = sn_json_need_array(sn_json_need_object(material, "extras"), SN_MISSING_TEXTURES);
+    for (int i = 0; i < sn_json_count(missing); i++)
+        if (strcmp(json_object_get_string(sn_json_at(missing, i)), name) == 0)
+            return -1;
+    sn_json_push(missing, sn_json_new_text(name));
     return -1;
 }
 
