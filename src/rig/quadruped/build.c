@@ -3,6 +3,8 @@
 
 #include "rig/quadruped/quadruped.h"
 
+enum { NAME_SIZE = 32 };
+
 static const float LEAST_BONE = 0.05f; /* in cells */
 static const float LEAST_BEND = 0.03f; /* of the two bones' span: enough for IK to know which way a joint folds */
 
@@ -15,6 +17,7 @@ typedef struct builder {
     sn_trunk trunk;
     sn_girth chest, loins; /* at the shoulders and at the hips */
     int root_bone, chest_bone;
+    bool symmetric; /* the model and its markers are, so the bones are made exactly so */
 } builder;
 
 static sinew_vec3 marker(const builder *work, int index) { return work->markers[index].position; }
@@ -27,6 +30,14 @@ static int last_bone(const builder *work) { return sinew_skeleton_count(work->sk
 
 static sinew_status add_bone(builder *work, const char *name, int parent, sinew_vec3 head, sinew_vec3 tail,
                              sinew_body_part part, bool deforms) {
+    char twin[NAME_SIZE];
+    if (work->symmetric && !sinew_mirror_name(name, twin, sizeof twin)) {
+        head.x = tail.x = 0;
+    } else if (work->symmetric && sinew_name_side(name) == SINEW_SIDE_RIGHT) {
+        const sinew_bone *left = sinew_skeleton_bone(work->skeleton, sinew_skeleton_find(work->skeleton, twin));
+        head = sn_mirrored(left->head);
+        tail = sn_mirrored(left->tail);
+    }
     sinew_bone bone = sinew_bone_defaults();
     bone.name = name;
     bone.parent = parent;
@@ -42,7 +53,7 @@ static sinew_status add_bone(builder *work, const char *name, int parent, sinew_
 static sinew_status add_chain(builder *work, const char *stem, int parent, const sinew_vec3 *joints, int count,
                               sinew_body_part part, bool deforms) {
     for (int i = 0; i < count; i++) {
-        char name[32];
+        char name[NAME_SIZE];
         snprintf(name, sizeof name, "%s%d", stem, i + 1);
         SN_TRY(add_bone(work, name, i ? last_bone(work) : parent, joints[i], joints[i + 1], part, deforms));
     }
@@ -117,16 +128,16 @@ static sinew_vec3 toward_skin(const builder *work, sinew_vec3 point, sinew_vec3 
 static sinew_status add_jaw(builder *work, int head_bone, float radius) {
     sinew_vec3 head = marker(work, SN_ANIMAL_HEAD), nose = marker(work, SN_ANIMAL_NOSE);
     sinew_vec3 forward = sn_unit_or(sn_sub(nose, head), sn_vec3(0, 0, 1));
-    if (sn_voxels_run(&work->view->solid, head, forward) < 0.6f * sn_distance(head, nose)) /* a hanging trunk */
-        forward = sn_unit_or(sn_add(forward, sn_vec3(0, 0, 1)), forward);
+    /* Behind a hanging trunk the mouth cannot be found, and the jaw would drag the trunk along. */
+    bool trunk = forward.y < -0.7f && sn_voxels_run(&work->view->solid, head, forward) < 0.6f * sn_distance(head, nose);
     sinew_vec3 down = sn_unit_or(sn_cross(sn_vec3(1, 0, 0), forward), sn_vec3(0, -1, 0));
-    float length = sn_min(sn_distance(head, nose), 1.3f * sn_voxels_run(&work->view->solid, head, forward) + radius);
+    float length = sn_distance(head, sn_animal_muzzle_end(work->view, head, nose));
     sinew_vec3 hinge = toward_skin(work, sn_add_scaled(head, forward, 0.3f * length), down, 0.55f, 1.5f * radius);
     /* Looking up from below finds the chin whether the mouth is open or shut. */
     sinew_vec3 lips = sn_add_scaled(head, forward, 0.85f * length), below = sn_add_scaled(lips, down, 2 * radius);
     float drop = 2 * radius - sn_view_ray(work->view, below, sn_scale(down, -1));
     sinew_vec3 chin = sn_add_scaled(lips, down, sn_max(drop - 0.15f * radius, 0.1f * radius));
-    return add_bone(work, "Jaw", head_bone, hinge, chin, SINEW_PART_JAW, true);
+    return add_bone(work, "Jaw", head_bone, hinge, chin, SINEW_PART_JAW, !trunk);
 }
 
 static sinew_status add_head(builder *work) {
@@ -213,7 +224,7 @@ static sinew_status add_leg(builder *work, int leg) {
     place_leg(work, leg, joints + 1);
     joints[0] = sn_vec3(sn_mix(girdle.x, joints[1].x, 0.45f), sn_max(girdle.y, joints[1].y), girdle.z);
     for (int i = 0; i < 5; i++) {
-        char name[32];
+        char name[NAME_SIZE];
         snprintf(name, sizeof name, "%s%s", leg % 2 ? "Right" : "Left", names[!front][i]);
         int parent = i ? last_bone(work) : front ? work->chest_bone : work->root_bone;
         SN_TRY(add_bone(work, name, parent, joints[i], joints[i + 1], parts[i], true));
@@ -223,7 +234,7 @@ static sinew_status add_leg(builder *work, int leg) {
 
 sinew_status sn_animal_build(sn_arena *scratch, const sn_view *view, const sinew_template_settings *settings,
                              const sinew_marker *markers, sinew_skeleton *skeleton) {
-    builder work = {scratch, view, settings, markers, skeleton};
+    builder work = {scratch, view, settings, markers, skeleton, .symmetric = sn_animal_is_symmetric(view, markers, 0.05f)};
     measure_body(&work);
     SN_TRY(add_spine(&work));
     SN_TRY(add_neck(&work));

@@ -21,7 +21,7 @@ typedef struct ear {
 
 sn_ball sn_animal_skull(const sn_view *view, sinew_vec3 head, sinew_vec3 nose) {
     const int steps = 8;
-    sinew_vec3 span = sn_sub(nose, head), upward = sn_cross(span, sn_vec3(1, 0, 0));
+    sinew_vec3 span = sn_sub(sn_animal_muzzle_end(view, head, nose), head), upward = sn_cross(span, sn_vec3(1, 0, 0));
     sn_ball best = {head, 0};
     for (int ahead = 1; ahead <= steps / 2; ahead++)
         for (int lift = 0; lift <= steps; lift++) {

@@ -23,24 +23,39 @@ static bool ahead_of_legs(const sn_animal *animal, sinew_vec3 point) {
     return true;
 }
 
-/* The farthest thick place ahead: somewhere in the skull or the muzzle. */
-static sinew_vec3 find_muzzle(const sn_animal *animal, sinew_vec3 neck) {
+/* The farthest place ahead that thick flesh leads to: somewhere in the skull or the muzzle. An antler's fork is as
+   thick, but its stem is not. */
+static sinew_status find_muzzle(sn_arena *scratch, const sn_animal *animal, sinew_vec3 *muzzle) {
     const sn_voxels *solid = &animal->view->solid;
-    sinew_vec3 best = neck;
     float best_score = -INFINITY, thinnest = sn_max(THINNEST_MUZZLE * animal->trunk.radius, 1.5f);
+    int *groups = NULL, *sizes = NULL, count = 0, middle = sn_voxels_cell_at(solid, animal->trunk.middle);
+    if (!animal->rough)
+        SN_TRY(sn_voxels_label(scratch, solid, thinnest, INFINITY, &groups, &sizes, &count));
     for (int i = 0; i < animal->from_trunk.reached; i++) {
         int cell = animal->from_trunk.order[i];
-        if (solid->depth[cell] < thinnest)
+        bool fork = groups && groups[cell] != groups[middle] && solid->depth[cell] < 2 * thinnest;
+        if (solid->depth[cell] < thinnest || fork)
             continue;
         sinew_vec3 point = sn_voxels_middle(solid, cell);
         float score =
             animal->from_trunk.distance[cell] + 2 * solid->depth[cell] + 0.7f * point.z - 0.5f * fabsf(point.x);
         if (score > best_score && ahead_of_legs(animal, point)) {
             best_score = score;
-            best = point;
+            *muzzle = point;
         }
     }
-    return best;
+    return SINEW_OK;
+}
+
+/* Whether the way from the trunk to a cell leads through the same flesh as a place that is `distance` along it. */
+static bool lies_beyond(const sn_animal *animal, int cell, sinew_vec3 place, float distance) {
+    const sn_paths *paths = &animal->from_trunk;
+    while (paths->previous[cell] >= 0 && paths->distance[cell] > distance)
+        cell = paths->previous[cell];
+    const sn_voxels *solid = &animal->view->solid;
+    sinew_vec3 offset = sn_sub(sn_voxels_middle(solid, cell), place);
+    float reach = sn_max(2 * sn_voxels_depth(solid, place), sn_voxels_run(solid, place, sn_unit(offset)));
+    return sn_length(offset) < reach + 3;
 }
 
 /* Noses point forward or down; horns and ears go up and out. */
@@ -53,11 +68,9 @@ static sinew_vec3 find_nose(const sn_animal *animal, sinew_vec3 muzzle) {
         int cell = animal->from_trunk.order[i];
         sinew_vec3 point = sn_voxels_middle(solid, cell), offset = sn_sub(point, muzzle);
         float onward = animal->from_trunk.distance[cell] - least;
-        if (onward < 0.5f * sn_length(offset)) /* as far from the trunk, but on another limb */
-            continue;
         float aside = fabsf(offset.x - 0.3f * muzzle.x);
-        float score = onward + offset.z - 1.5f * aside - 1.5f * sn_max(offset.y, 0);
-        if (score > best_score && ahead_of_legs(animal, point)) {
+        float score = sn_min(onward, sn_length(offset)) + offset.z - 1.5f * aside - 1.5f * sn_max(offset.y, 0);
+        if (score > best_score && ahead_of_legs(animal, point) && lies_beyond(animal, cell, muzzle, least)) {
             best_score = score;
             best = point;
         }
@@ -224,8 +237,9 @@ static void find_ears(const sn_animal *animal, const sn_axis *axis, sn_ball skul
 
 sinew_status sn_animal_find_head(sn_arena *scratch, const sn_animal *animal, sinew_marker *markers) {
     const sn_view *view = animal->view;
-    sinew_vec3 neck = markers[SN_ANIMAL_NECK].position, muzzle = find_muzzle(animal, neck),
-               nose = find_nose(animal, muzzle);
+    sinew_vec3 neck = markers[SN_ANIMAL_NECK].position, muzzle = neck;
+    SN_TRY(find_muzzle(scratch, animal, &muzzle));
+    sinew_vec3 nose = find_nose(animal, muzzle);
     sn_axis axis = {0};
     const int rough_steps = 16;
     for (int i = 0; animal->rough && i <= rough_steps; i++) {
@@ -238,7 +252,8 @@ sinew_status sn_animal_find_head(sn_arena *scratch, const sn_animal *animal, sin
     markers[SN_ANIMAL_NOSE].position = sn_view_onto_surface(view, sn_add(nose, sn_unit(sn_sub(nose, muzzle))));
     markers[SN_ANIMAL_HEAD].position = axis.points[joint];
     float radius = axis.radii[joint] + 0.5f;
-    sn_ball skull = {axis.points[sn_max_int(joint - (int)(0.5f * radius), 0)], sn_max(radius, 1)};
-    find_ears(animal, &axis, skull, &markers[SN_ANIMAL_EAR_TIPS]);
+    sn_ball nape = {axis.points[sn_max_int(joint - (int)(0.5f * radius), 0)], sn_max(radius, 1)},
+            skull = sn_animal_skull(view, axis.points[joint], nose);
+    find_ears(animal, &axis, skull.radius > 1.3f * nape.radius ? skull : nape, &markers[SN_ANIMAL_EAR_TIPS]);
     return SINEW_OK;
 }

@@ -88,6 +88,8 @@ sinew_vec3 sn_animal_leg_middle(const sn_view *view, sinew_vec3 point, float rea
 /* Appends the path that keeps to the middle of the solid between two points. */
 sinew_status sn_animal_medial_axis(sn_arena *scratch, const sn_view *view, sinew_vec3 from, sinew_vec3 to,
                                    sn_axis *axis);
+/* The nose, unless that lies far beyond where the head ends in its direction. */
+sinew_vec3 sn_animal_muzzle_end(const sn_view *view, sinew_vec3 head, sinew_vec3 nose);
 float sn_axis_length(const sn_axis *axis, int last);
 int sn_axis_nearest(const sn_axis *axis, sinew_vec3 point);
 /* The point at a share of the whole length. */
@@ -111,6 +113,9 @@ sinew_status sn_animal_find_tail(sn_arena *scratch, const sn_animal *animal, sin
 /* The tail's axis from its tip to its base. */
 sinew_status sn_animal_tail_axis(sn_arena *scratch, const sn_view *view, sinew_vec3 tip, sinew_vec3 base,
                                  sn_axis *axis);
+
+/* template.c. Whether the model is, and each marker lies within `slack` of its twin's mirror image. */
+bool sn_animal_is_symmetric(const sn_view *view, const sinew_marker *markers, float slack);
 
 /* ears.c. The skull is the largest ball that fits in the rear half of the head. */
 sn_ball sn_animal_skull(const sn_view *view, sinew_vec3 head, sinew_vec3 nose);

@@ -103,6 +103,14 @@ sinew_status sn_animal_medial_axis(sn_arena *scratch, const sn_view *view, sinew
     return SINEW_OK;
 }
 
+sinew_vec3 sn_animal_muzzle_end(const sn_view *view, sinew_vec3 head, sinew_vec3 nose) {
+    sinew_vec3 forward = sn_unit_or(sn_sub(nose, head), sn_vec3(0, 0, 1));
+    float radius = sn_max(sn_voxels_depth(&view->solid, head), 1), length = sn_voxels_run(&view->solid, head, forward);
+    if (sn_voxels_nearest(&view->solid, nose, 2) >= 0) /* the way may lead through an open mouth */
+        length = 1.3f * length + radius;
+    return sn_add_scaled(head, forward, sn_min(sn_distance(head, nose), sn_max(length, radius)));
+}
+
 float sn_axis_length(const sn_axis *axis, int last) {
     float length = 0;
     for (int i = 0; i < last; i++)

@@ -26,6 +26,7 @@ static const sinew_marker_info MARKERS[SN_ANIMAL_MARKERS] = {
 
 static const float SURE_FACING = 1;
 static const float STRICTNESS = 1.4f;  /* few other shapes stand like this, so each misfit says much */
+static const float ODD_STANCE_COST = 2.5f;
 static const float HOPELESS_COST = 12; /* beyond it the shape is something else, and a rough guess will do */
 
 /* Above the belly the leg is hidden, and is taken to go on at half its slope. */
@@ -88,6 +89,26 @@ static sinew_status measure_from_trunk(sn_arena *scratch, sn_animal *animal) {
     return sn_voxels_paths(scratch, &view->solid, (sn_path_options){.source = middle}, &animal->from_trunk);
 }
 
+bool sn_animal_is_symmetric(const sn_view *view, const sinew_marker *markers, float slack) {
+    bool symmetric = sn_view_is_symmetric(view);
+    for (int i = 0; i < SN_ANIMAL_MARKERS; i++)
+        symmetric &= sn_distance(markers[i].position, sn_mirrored(markers[MARKERS[i].twin].position)) <= slack;
+    return symmetric;
+}
+
+/* The grid and the triangles of a symmetric model still leave its sides a little apart. */
+static void even_out(const sn_view *view, sinew_marker *markers) {
+    const float slack = 6;
+    for (int i = 0; i < SN_ANIMAL_MARKERS && sn_view_is_symmetric(view); i++) {
+        sinew_marker *own = &markers[i], *twin = &markers[MARKERS[i].twin];
+        if (own > twin || sn_distance(own->position, sn_mirrored(twin->position)) > slack)
+            continue;
+        if (own == twin)
+            own->position.x = 0;
+        twin->position = sn_mirrored(own->position);
+    }
+}
+
 static sinew_status fit_animal(sn_arena *scratch, const sn_view *view, sn_fit *fit) {
     sn_animal *animal = SN_NEW(scratch, sn_animal, 1);
     SN_TRY(sn_arena_status(scratch));
@@ -105,7 +126,10 @@ static sinew_status fit_animal(sn_arena *scratch, const sn_view *view, sn_fit *f
     SN_TRY(measure_from_trunk(scratch, animal));
     SN_TRY(sn_animal_find_head(scratch, animal, fit->markers));
     SN_TRY(sn_animal_find_tail(scratch, animal, fit->markers));
+    even_out(view, fit->markers);
     fit->markers[SN_ANIMAL_NOSE].doubtful |= fabsf(fit->facing) < SURE_FACING;
+    for (int i = 0; i < SN_LEGS; i++) /* it lies, sits or stretches */
+        fit->markers[SN_ANIMAL_BENDS + i].doubtful |= fit->cost > ODD_STANCE_COST;
     return SINEW_OK;
 }
 
