@@ -117,7 +117,8 @@ static void the_sample_gets_its_true_skeleton(void **state) {
         assert_int_equal(bone->part, expected.part);
         sinew_vec3 along = sn_unit(sn_sub(bone->tail, bone->head));
         assert_points_near(sn_rotate(bone->rotation, sn_vec3(0, 1, 0)), along, 1e-3);
-        assert_points_near(sn_rotate(bone->rotation, sn_vec3(1, 0, 0)), sn_unit(sn_reject(sn_vec3(1, 0, 0), along)), 1e-2);
+        assert_points_near(sn_rotate(bone->rotation, sn_vec3(1, 0, 0)), sn_unit(sn_reject(sn_vec3(1, 0, 0), along)),
+                           1e-2);
         assert_points_near(sinew_skeleton_bone(made, sinew_skeleton_twin(made, i))->head,
                            sn_mul(bone->head, sn_vec3(-1, 1, 1)), 1e-4);
     }
@@ -128,7 +129,8 @@ static void the_sample_gets_its_true_skeleton(void **state) {
         sinew_hit hit;
         sinew_surface_nearest(sinew_rig_surface(fox.rig), marker.position, &hit);
         assert_false(marker.doubtful || marker.absent);
-        assert_int_equal(hit.distance < 0.008f * fox.size, sinew_marker_describe(SINEW_TEMPLATE_QUADRUPED, i)->on_surface);
+        assert_int_equal(hit.distance < 0.008f * fox.size,
+                         sinew_marker_describe(SINEW_TEMPLATE_QUADRUPED, i)->on_surface);
     }
     free_pet(fox);
 }
@@ -168,8 +170,8 @@ static void any_facing_up_and_unit_give_the_same_rig(void **state) {
         sinew_quat turn = sn_quat_from_axes(frames[i].left, frames[i].up, frames[i].forward);
         for (size_t v = 0; v < fox.mesh.vertex_count; v++)
             positions[v] = sn_scale(sn_add(sn_rotate(turn, fox.mesh.positions[v]), offset), frames[i].scale);
-        sinew_rig *rig =
-            rig_mesh(*state, &(sinew_mesh){positions, fox.mesh.vertex_count, fox.mesh.indices, fox.mesh.triangle_count});
+        sinew_rig *rig = rig_mesh(
+            *state, &(sinew_mesh){positions, fox.mesh.vertex_count, fox.mesh.indices, fox.mesh.triangle_count});
         assert_int_equal(sinew_rig_template(rig)->faces, frames[i].faces);
         assert_int_equal(sinew_rig_template(rig)->up, frames[i].up_axis);
         for (int b = 0; b < 35; b++) {
@@ -270,13 +272,14 @@ static void the_skeleton_follows_each_marker_calmly(void **state) {
     assert_ok(*state, sinew_skeleton_copy(*state, sinew_rig_skeleton(rig), &before));
     uint64_t seed = 3;
     for (int i = 0; i < 4 * sinew_marker_count(SINEW_TEMPLATE_QUADRUPED); i++) {
-        sinew_vec3 way = sn_unit(sn_vec3(sn_random_between(&seed, -1, 1), sn_random_between(&seed, -1, 1),
-                                         sn_random_between(&seed, -1, 1)));
+        sinew_vec3 way = sn_unit(
+            sn_vec3(sn_random_between(&seed, -1, 1), sn_random_between(&seed, -1, 1), sn_random_between(&seed, -1, 1)));
         float distance = i % 4 < 2 ? drag : i % 4 == 2 ? 0.5f : 3, farthest = 0;
         sinew_vec3 place = sn_add_scaled(sinew_rig_markers(rig)[i / 4].position, way, distance);
         assert_ok(*state, sinew_rig_move_marker(*state, rig, i / 4, place, false));
         for (int b = 0; b < 35; b++) {
-            const sinew_bone *now = sinew_skeleton_bone(sinew_rig_skeleton(rig), b), *was = sinew_skeleton_bone(before, b);
+            const sinew_bone *now = sinew_skeleton_bone(sinew_rig_skeleton(rig), b),
+                             *was = sinew_skeleton_bone(before, b);
             assert_true(sn_finite(now->head) && sn_finite(now->tail));
             farthest = sn_max(farthest, sn_max(sn_distance(now->head, was->head), sn_distance(now->tail, was->tail)));
         }
@@ -331,20 +334,23 @@ static sinew_rig *assert_boxes_rigged(sinew_context *context, const sinew_vec3 (
 }
 
 static void animals_of_loose_boxes_are_rigged(void **state) {
-    static const sinew_vec3 pig[][2] = {
-        {{0, 10, 0}, {5, 4, 8}}, {{0, 12, 10}, {4, 4, 4}}, {{3, 3, 5}, {2, 3, 2}}, {{3, 3, -7}, {2, 3, 2}}, {{0, 10.5f, 14.5f}, {2, 1.5f, 0.5f}}};
-    static const sinew_vec3 toy[][2] = {{{0, 5, 0}, {3, 2.5f, 4.5f}}, {{0, 10, 5.5f}, {4.5f, 4, 4}},
+    static const sinew_vec3 pig[][2] = {{{0, 10, 0}, {5, 4, 8}},
+                                        {{0, 12, 10}, {4, 4, 4}},
+                                        {{3, 3, 5}, {2, 3, 2}},
+                                        {{3, 3, -7}, {2, 3, 2}},
+                                        {{0, 10.5f, 14.5f}, {2, 1.5f, 0.5f}}};
+    static const sinew_vec3 toy[][2] = {{{0, 5, 0}, {3, 2.5f, 4.5f}},    {{0, 10, 5.5f}, {4.5f, 4, 4}},
                                         {{1.9f, 1.5f, 3}, {1, 1.5f, 1}}, {{1.9f, 1.5f, -3.3f}, {1, 1.5f, 1}},
-                                        {{3, 15, 5}, {1, 1.2f, 0.5f}}, {{0, 7, -6}, {0.5f, 0.5f, 2}}};
+                                        {{3, 15, 5}, {1, 1.2f, 0.5f}},   {{0, 7, -6}, {0.5f, 0.5f, 2}}};
     sinew_rig_destroy(assert_boxes_rigged(*state, pig, SN_COUNT(pig)));
     sinew_rig_destroy(assert_boxes_rigged(*state, toy, SN_COUNT(toy)));
 }
 
 static void antlers_follow_the_head_and_are_no_nose_or_ears(void **state) {
-    static const sinew_vec3 stag[][2] = {
-        {{0, 14, 0}, {3.5f, 4, 9}},       {{0, 24, 11}, {2.2f, 2.2f, 4}},  {{2.3f, 5.5f, 7}, {1, 5.5f, 1}},
-        {{2.3f, 5.5f, -7}, {1, 5.5f, 1}}, {{0, 20, 8}, {1.8f, 4, 1.8f}},   {{1.5f, 32, 10}, {0.4f, 6.5f, 0.4f}},
-        {{1.5f, 36, 14}, {0.4f, 0.4f, 4}}, {{6, 37, 10}, {4.5f, 0.4f, 0.4f}}};
+    static const sinew_vec3 stag[][2] = {{{0, 14, 0}, {3.5f, 4, 9}},        {{0, 24, 11}, {2.2f, 2.2f, 4}},
+                                         {{2.3f, 5.5f, 7}, {1, 5.5f, 1}},   {{2.3f, 5.5f, -7}, {1, 5.5f, 1}},
+                                         {{0, 20, 8}, {1.8f, 4, 1.8f}},     {{1.5f, 32, 10}, {0.4f, 6.5f, 0.4f}},
+                                         {{1.5f, 36, 14}, {0.4f, 0.4f, 4}}, {{6, 37, 10}, {4.5f, 0.4f, 0.4f}}};
     sinew_rig *rig = assert_boxes_rigged(*state, stag, SN_COUNT(stag));
     assert_between(marker_named(rig, "nose").position.y, 21, 26.5);
     assert_near(share_of(rig, vertex_near(rig, sn_vec3(1.5f, 36, 18)), "Head"), 1, 0.02);
@@ -361,6 +367,35 @@ static void a_hanging_trunk_is_no_leg_and_the_skull_is_the_heads(void **state) {
     sinew_rig *rig = assert_boxes_rigged(*state, elephant, SN_COUNT(elephant));
     assert_points_near(marker_named(rig, "nose").position, sn_vec3(0, 1, 17.5f), 2);
     assert_between(marker_named(rig, "head").position.z, 9, 14);
+    sinew_rig_destroy(rig);
+}
+
+static void a_tail_may_be_thicker_than_the_rump(void **state) {
+    static const sinew_vec3 squirrel[][2] = {{{0, 8, 0}, {2.2f, 2.2f, 7}},     {{0, 11, 9}, {2.5f, 2.5f, 3.5f}},
+                                             {{1.5f, 3, 5}, {0.7f, 3, 0.7f}},  {{1.5f, 3, -5}, {0.7f, 3, 0.7f}},
+                                             {{0, 9, -9}, {0.8f, 0.8f, 2.5f}}, {{0, 9, -17}, {3.2f, 3.2f, 6}}};
+    sinew_mesh mesh = boxes(squirrel, SN_COUNT(squirrel));
+    sinew_template_settings settings = sinew_template_defaults();
+    settings.faces = SINEW_AXIS_PLUS_Z;
+    sinew_rig *rig;
+    assert_ok(*state, sinew_rig_create(*state, &mesh, NULL, &rig));
+    assert_ok(*state, sinew_rig_set_template(*state, rig, &settings));
+    assert_ok(*state, sinew_rig_complete(*state, rig));
+    assert_between(marker_named(rig, "tail_base").position.z, -9, -5);
+    assert_between(limb_share(rig, sn_vec3(3, 12, -23), "Tail1"), 0.95, 1.001);
+    sinew_rig_destroy(rig);
+}
+
+static void paws_that_touch_are_still_two_legs(void **state) {
+    static const sinew_vec3 calf[][2] = {{{0, 14, 0}, {3.5f, 3.5f, 7}},
+                                         {{0, 19, 9}, {2.5f, 2.5f, 4}},
+                                         {{2.3f, 5.5f, 5}, {1, 5.5f, 1}},
+                                         {{2.3f, 5.5f, -5}, {1, 5.5f, 1}},
+                                         {{2.3f, 0.4f, 0}, {0.8f, 0.4f, 4.5f}}};
+    sinew_mesh mesh = boxes(calf, SN_COUNT(calf));
+    sinew_rig *rig = rig_mesh(*state, &mesh);
+    assert_near(marker_named(rig, "left_elbow").position.z, 5, 1);
+    assert_near(marker_named(rig, "left_hock").position.z, -5, 1);
     sinew_rig_destroy(rig);
 }
 
@@ -409,6 +444,8 @@ int main(void) {
         TEST(animals_of_loose_boxes_are_rigged),
         TEST(antlers_follow_the_head_and_are_no_nose_or_ears),
         TEST(a_hanging_trunk_is_no_leg_and_the_skull_is_the_heads),
+        TEST(a_tail_may_be_thicker_than_the_rump),
+        TEST(paws_that_touch_are_still_two_legs),
         TEST(a_table_is_doubted),
         TEST(failures_and_cancelling_leak_nothing),
     };

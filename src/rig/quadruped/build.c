@@ -234,7 +234,8 @@ static sinew_status add_leg(builder *work, int leg) {
 
 sinew_status sn_animal_build(sn_arena *scratch, const sn_view *view, const sinew_template_settings *settings,
                              const sinew_marker *markers, sinew_skeleton *skeleton) {
-    builder work = {scratch, view, settings, markers, skeleton, .symmetric = sn_animal_is_symmetric(view, markers, 0.05f)};
+    builder work = {scratch, view,     settings,
+                    markers, skeleton, .symmetric = sn_animal_is_symmetric(view, markers, 0.05f)};
     measure_body(&work);
     SN_TRY(add_spine(&work));
     SN_TRY(add_neck(&work));

@@ -11,7 +11,7 @@ typedef struct blob {
     float area;
     float reach;   /* the greatest height that its chain climbs to */
     int above;     /* the next blob of its chain, or -1 */
-    bool borne;    /* another blob lies below it */
+    bool borne;    /* a chain from below goes on in it. Where two paws touch, only one leg is. */
     bool on_plane; /* it goes on across the mirror plane */
 } blob;
 
@@ -40,7 +40,6 @@ static bool in_half(const half *side, int x, int y, int z) {
 
 static void link_upward(const half *side, blob *made, int candidate) {
     const blob *old = made->above < 0 ? NULL : &side->blobs[made->above], *new = &side->blobs[candidate];
-    side->blobs[candidate].borne = true;
     if (!old || new->reach > old->reach || (new->reach == old->reach &&new->area > old->area)) {
         made->above = candidate;
         made->reach = new->reach;
@@ -89,6 +88,8 @@ static sinew_status find_blobs(sn_arena *scratch, half *side) {
                 if (side->labels[x + z * width] || !in_half(side, x, y, z))
                     continue;
                 blob made = flood(side, y, x + z * width);
+                if (made.above >= 0)
+                    side->blobs[made.above].borne = true;
                 if (!SN_PUSH(scratch, side->blobs, side->blob_count, made))
                     return sn_arena_status(scratch);
             }

@@ -103,7 +103,8 @@ sinew_status sn_animal_find_legs(sn_arena *scratch, sn_animal *animal);
 /* Fills up to `capacity` ends of limbs that lie behind the middle of the trunk, the farthest first. */
 sinew_status sn_animal_rear_ends(sn_arena *scratch, const sn_animal *animal, sinew_vec3 *ends, int capacity,
                                  int *count);
-/* Follows a limb from its tip until it comes within `reach` of `goal`, grows thicker than `thickest`, or ends. */
+/* Follows a limb from its tip until it comes within `reach` of `goal`, grows thicker than `thickest` near it,
+   or ends. */
 sinew_status sn_animal_trace(sn_arena *scratch, const sn_view *view, sinew_vec3 tip, sinew_vec3 goal, float reach,
                              float thickest, sn_axis *axis);
 

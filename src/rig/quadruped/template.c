@@ -25,7 +25,7 @@ static const sinew_marker_info MARKERS[SN_ANIMAL_MARKERS] = {
 };
 
 static const float SURE_FACING = 1;
-static const float STRICTNESS = 1.4f;  /* few other shapes stand like this, so each misfit says much */
+static const float STRICTNESS = 1.4f; /* few other shapes stand like this, so each misfit says much */
 static const float ODD_STANCE_COST = 2.5f;
 static const float HOPELESS_COST = 12; /* beyond it the shape is something else, and a rough guess will do */
 
@@ -60,6 +60,18 @@ static sinew_vec3 find_hock(const sn_axis *axis, float hip_height) {
     return best;
 }
 
+/* A leg is doubted if it is stunted, lifted, far longer than its twin (a tail, maybe), or touches its neighbour. */
+static bool is_doubtful(const sn_animal *animal, int leg) {
+    const sn_axis *axis = &animal->legs[leg].axis, *twin = &animal->legs[leg ^ 1].axis,
+                  *neighbour = &animal->legs[leg ^ SN_FIRST_BACK_LEG].axis;
+    float height = animal->trunk.back - animal->ground;
+    return !animal->legs[leg].found || (float)axis->count < 0.15f * height ||
+           axis->points[0].y > animal->ground + 0.2f * height ||
+           sn_distance(axis->points[0], sn_axis_end(axis)) >
+               1.5f * sn_distance(twin->points[0], sn_axis_end(twin)) + 0.3f * height ||
+           fabsf(axis->points[0].z - neighbour->points[0].z) < 0.25f * (animal->front - animal->rear);
+}
+
 static void place_legs(const sn_animal *animal, sinew_marker *markers) {
     sn_girth chest = sn_animal_girth(animal->view, &animal->trunk, animal->front);
     float shoulder = sn_girth_point(chest, SN_SHOULDER_LEVEL).y;
@@ -68,9 +80,7 @@ static void place_legs(const sn_animal *animal, sinew_marker *markers) {
         sn_clamp(chest.under.y, sn_mix(animal->ground, shoulder, 0.55f), sn_mix(animal->ground, shoulder, 0.72f));
     for (int i = 0; i < SN_LEGS; i++) {
         const sn_leg *leg = &animal->legs[i];
-        bool stunted = (float)leg->axis.count < 0.15f * (animal->trunk.back - animal->ground);
-        bool doubtful =
-            !leg->found || stunted || leg->axis.points[0].y > sn_mix(animal->ground, animal->trunk.back, 0.2f);
+        bool doubtful = is_doubtful(animal, i);
         sinew_vec3 bend = i < SN_FIRST_BACK_LEG ? leg_at(&leg->axis, elbow) : find_hock(&leg->axis, hip);
         markers[SN_ANIMAL_PAWS + i] = (sinew_marker){find_toes(animal->view, &leg->axis), doubtful};
         markers[SN_ANIMAL_BENDS + i] = (sinew_marker){bend, doubtful};

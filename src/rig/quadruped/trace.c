@@ -3,6 +3,8 @@
 #include "geometry/voxels_queue.h"
 #include "rig/quadruped/quadruped.h"
 
+static const float BUSH_CLEARANCE = 1.5f; /* in radii: this far from the body, a tail may be as thick as it likes */
+
 typedef struct walk {
     const sn_view *view;
     const sinew_surface *surface;
@@ -180,7 +182,8 @@ sinew_status sn_animal_trace(sn_arena *scratch, const sn_view *view, sinew_vec3 
             sinew_vec3 centre = sn_scale(next->sum, 1 / next->count);
             float radius = sqrtf(sn_max(next->squares / next->count - sn_dot(centre, centre), 0));
             sn_axis_add(axis, sn_add(tip, centre), radius);
-            going = radius < thickest && sn_distance(sn_axis_end(axis), goal) > reach;
+            float left = sn_distance(sn_axis_end(axis), goal);
+            going = left > reach && (radius < thickest || left > BUSH_CLEARANCE * thickest);
         }
         going &= complete < SN_MAX_AXIS_POINTS;
         if (going)
