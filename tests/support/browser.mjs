@@ -30,7 +30,7 @@ export function launchBrowser() {
 export async function openPage(test, browser, { address }, viewport = { width: 1100, height: 700 }) {
     const page = await browser.newPage({ viewport, reducedMotion: "reduce" });
     const faults = [];
-    page.setDefaultTimeout(120_000);
+    page.setDefaultTimeout(60_000);
     page.on("pageerror", (error) => faults.push(error.stack));
     page.on("console", (message) => /Content.Security|THREE\./.test(message.text()) && faults.push(message.text()));
     page.on("request", (request) => request.url().startsWith(address.origin) || faults.push(request.url()));

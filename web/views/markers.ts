@@ -229,9 +229,7 @@ class MarkersView implements View {
             pixels: [pixel],
             reach: radius + 4,
             title: marker.label,
-            hint: marker.absent
-                ? `Not found on this model. If it is there, drag this onto ${marker.hint}.`
-                : marker.hint,
+            hint: marker.absent ? `${marker.hint} It was not found: if it is there, drag this onto it.` : marker.hint,
             press: (pointer) => this.drag(marker, pointer),
         });
         const classes = `${this.classesOf(marker)} ${hovered} ${marker.index === this.current ? "current" : ""}`;
