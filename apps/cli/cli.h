@@ -96,8 +96,11 @@ json_object *cli_json_number(double value);
 
 /* files.c. Each returns an exit code, and has reported a failure. */
 extern const cli_flag cli_export_flags[];
+void cli_check_export_flags(cli *run); /* before any work; it may set `misused` */
 sinew_load_options cli_load_options(const cli *run);
 int cli_load_model(cli *run, const char *path, sinew_model **model);
+/* A suffix such as "_Rigged.glb", with the ending that --for asks for. */
+const char *cli_model_suffix(cli *run, const char *suffix);
 /* What -o names, or else `input` with its ending replaced by `suffix`, as "_Rigged.glb". */
 const char *cli_output_path(cli *run, const char *input, const char *suffix);
 /* Applies the export flags, writes the model, says so, and adds "output" to `report`. */

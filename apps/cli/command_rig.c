@@ -144,8 +144,8 @@ static int skip(cli *run, const char *path, const char *output) {
 /* An item without a stem is a lone model, whose outputs -o and the project name. */
 static int rig_one(cli *run, const batch_item *item, const void *data) {
     sinew_project_options options = ((const request *)data)->options;
-    const char *output =
-        item->stem ? cli_format(run, "%s_Rigged.glb", item->stem) : cli_output_path(run, item->model, "_Rigged.glb");
+    const char *output = item->stem ? cli_format(run, "%s%s", item->stem, cli_model_suffix(run, "_Rigged.glb"))
+                                    : cli_output_path(run, item->model, "_Rigged.glb");
     if (cli_has(run, "--skip-existing") && access(output, F_OK) == 0)
         return skip(run, item->model, output);
     if (item->stem && !options.rig_path && !cli_has(run, "-o") &&
@@ -177,10 +177,10 @@ static int rig_many(cli *run, const request *wish) {
     batch_item *items;
     size_t count;
     int code = batch_list(run, &items, &count);
-    const char *output = cli_text(run, "-o"), *ending = output ? cli_path_ending(output) : "";
+    const char *output = cli_text(run, "-o");
     if (code == CLI_DONE && count > 1 && (cli_has(run, "--rig") || cli_has(run, "--preview")))
         code = cli_usage_error(run, "--rig and --preview name one file, so they take one model");
-    if (code == CLI_DONE && (strcasecmp(ending, ".glb") == 0 || strcasecmp(ending, ".gltf") == 0))
+    if (code == CLI_DONE && output && sinew_format_of_path(output, &(sinew_format){0}))
         code = cli_usage_error(run, "with a folder or several models, -o names a folder");
     if (code == CLI_DONE)
         code = batch_run(run, items, count, rig_one, wish);

@@ -62,6 +62,8 @@ static int run_command(cli *run, int count, char **words) {
     options.threads = cli_integer(run, "--threads", 0, 1024, 0);
     options.progress = cli_show_progress;
     options.progress_user = run;
+    if (run->command->writes_model)
+        cli_check_export_flags(run);
     if (run->misused)
         return CLI_USAGE;
     if (sinew_context_create(&options, &run->context) != SINEW_OK) {

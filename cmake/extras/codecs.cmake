@@ -1,6 +1,6 @@
-# The libraries behind compressed glTF and pictures. Draco has only a C++ interface.
+# The libraries behind compressed glTF, FBX and pictures. Draco has only a C++ interface.
 enable_language(CXX)
-pkg_check_modules(PICTURES REQUIRED IMPORTED_TARGET libpng stb)
+pkg_check_modules(PICTURES REQUIRED IMPORTED_TARGET libpng stb zlib)
 find_library(GIF_LIBRARY gif REQUIRED)
 find_library(DRACO_LIBRARY draco REQUIRED)
 find_library(MESHOPTIMIZER_LIBRARY meshoptimizer REQUIRED)

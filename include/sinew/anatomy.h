@@ -26,6 +26,7 @@ typedef enum sinew_convention {
     SINEW_NAMES_CMU = 7,
     SINEW_NAMES_CITIZEN = 8, /* s&box */
     SINEW_NAMES_ANIMAL = 9,  /* Sinew's own quadrupeds */
+    SINEW_NAMES_GODOT = 10,  /* its SkeletonProfileHumanoid */
 } sinew_convention;
 
 /* A body is made of chains of bones. Many are one bone long. */

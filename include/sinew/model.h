@@ -25,6 +25,7 @@ typedef struct sinew_model_part {
     const char *node_name, *mesh_name; /* empty if there is none */
     size_t first_vertex, vertex_count;
     size_t first_triangle, triangle_count;
+    bool coarser; /* it belongs to a level of detail other than the finest, by a name such as `Body_LOD1` */
 } sinew_model_part;
 
 /* What a model holds. Later versions add members at the end. */

@@ -97,15 +97,22 @@ sinew_status sinew_model_save(sinew_context *context, const sinew_model *model, 
     return sn_blame(context, status, path);
 }
 
+sinew_status sn_hand_over(sinew_context *context, const sn_bytes *runs, size_t run_count, sinew_write_fn *write,
+                          void *user) {
+    for (size_t i = 0; i < run_count; i++)
+        if (runs[i].size > 0 && !write(user, runs[i].data, runs[i].size))
+            return sn_fail(context, SINEW_ERROR_WRITE, "the model's bytes were not taken.");
+    return SINEW_OK;
+}
+
 sinew_status sinew_model_write_glb(sinew_context *context, const sinew_model *model, sinew_write_fn *write,
                                    void *user) {
     sn_arena scratch = sn_arena_make(context);
     sn_bytes *runs;
     size_t run_count;
     sinew_status status = sn_gltf_write(&scratch, &model->gltf, true, &runs, &run_count);
-    for (size_t i = 0; status == SINEW_OK && i < run_count; i++)
-        if (runs[i].size > 0 && !write(user, runs[i].data, runs[i].size))
-            status = sn_fail(context, SINEW_ERROR_WRITE, "the model's bytes were not taken.");
+    if (status == SINEW_OK)
+        status = sn_hand_over(context, runs, run_count, write, user);
     sn_arena_free(&scratch);
     return status;
 }

@@ -55,6 +55,10 @@ sinew_status sn_model_edit(sinew_context *context, sinew_model *model, sn_edit_f
 /* Makes a model of the document that `fill` builds. It is given one from sn_gltf_start, and an empty scene. */
 sinew_status sn_model_create(sinew_context *context, sn_edit_fn *fill, void *data, sinew_model **model);
 
+/* Gives a file's runs to a caller's function. */
+sinew_status sn_hand_over(sinew_context *context, const sn_bytes *runs, size_t run_count, sinew_write_fn *write,
+                          void *user);
+
 static inline json_object *sn_part_primitive(const sn_gltf *gltf, const sn_part_source *source) {
     return sn_json_at(sn_json_get(sn_gltf_item(gltf, "meshes", source->mesh), "primitives"), source->primitive);
 }
@@ -63,6 +67,15 @@ static inline json_object *sn_part_primitive(const sn_gltf *gltf, const sn_part_
 sinew_status sn_scene_build(sinew_context *context, const sn_gltf *gltf, sn_scene *scene);
 void sn_scene_free(sn_scene *scene);
 sinew_status sn_scene_flatten(sn_arena *scratch, const sn_gltf *gltf, sn_scene *scene);
+
+/* gltf/levels.c. Sets the parts' `coarser`. */
+void sn_scene_find_levels(const sn_gltf *gltf, sn_scene *scene);
+/* Where a name's `_LOD1` or the like starts, or NULL. */
+const char *sn_find_level_mark(const char *name);
+
+/* gltf/appearance.c. A material's reference to its colour texture, and a primitive's UVs as that texture sees them. */
+const json_object *sn_gltf_colour_texture(const json_object *material);
+void sn_gltf_copy_colour_uvs(const sn_gltf *gltf, const json_object *primitive, sinew_vec2 *uvs, size_t count);
 
 /* gltf/build.c. Adds a glTF mesh of at least one triangle. Its primitives name the document's materials from
    `first_material` on, in place of the appearance's own. `appearance` may be NULL. */

@@ -91,6 +91,9 @@ static void flag_triangles(const sinew_model_part *part, bool *flags) {
 
 /* A name from the rig file may have gone with a change of the model; one from the caller must be there. */
 static sinew_status flag_excluded(sinew_project *project, sn_arena *scratch, bool must_exist, bool *flags) {
+    for (size_t k = 0; k < sinew_model_part_count(project->model); k++)
+        if (sinew_model_get_part(project->model, k)->coarser)
+            flag_triangles(sinew_model_get_part(project->model, k), flags);
     for (size_t i = 0; i < project->job.excluded_count; i++) {
         const char *name = project->job.excluded[i];
         bool found = false;

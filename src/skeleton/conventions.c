@@ -67,6 +67,12 @@ static const convention_names conventions[] = {
         "Root", "Spine#", "Neck#", "Head", "Jaw", "Tail#", "*Ear",
         [SINEW_CHAIN_FRONT_LEG - 1] = "*FrontShoulder|*FrontUpperLeg|*FrontLowerLeg|*FrontWrist|*FrontPaw",
         "*BackThigh|*BackUpperLeg|*BackLowerLeg|*BackHock|*BackPaw"}},
+    [SINEW_NAMES_GODOT] = {"Godot", "", "Left", "Right", {
+        "Hips", "Spine|Chest|UpperChest", "Neck", "Head", "Jaw", NULL, NULL, "*Eye",
+        "*Shoulder", "*UpperArm", "*LowerArm", "*Hand",
+        "*ThumbMetacarpal|*ThumbProximal|*ThumbDistal",
+        PHALANGES("*Index"), PHALANGES("*Middle"), PHALANGES("*Ring"), PHALANGES("*Little"),
+        "*UpperLeg", "*LowerLeg", "*Foot", "*Toes"}},
 };
 /* clang-format on */
 

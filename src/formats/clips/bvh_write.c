@@ -153,8 +153,10 @@ static sinew_status write_motion(writer *out, size_t frame_count, float step) {
     return SINEW_OK;
 }
 
-static sinew_status save(writer *out, float rate, const char *path) {
-    sinew_context *context = out->scratch->context;
+sinew_status sn_write_bvh(sn_arena *scratch, const sinew_skeleton *skeleton, const sinew_clip *clip, float rate,
+                          sn_bytes *text) {
+    sinew_context *context = scratch->context;
+    writer *out = &(writer){.scratch = scratch, .skeleton = skeleton, .clip = clip};
     float duration = sinew_clip_duration(out->clip), steps = duration > 0 ? sn_max(roundf(duration * rate), 1) : 0;
     if (out->clip->bone_count != out->skeleton->count || out->skeleton->count == 0)
         return sn_fail(context, SINEW_ERROR_ARGUMENT, "clip \"%s\" has %d bones, and the skeleton has %d.",
@@ -167,13 +169,17 @@ static sinew_status save(writer *out, float rate, const char *path) {
     SN_TRY(order_depth_first(out));
     write_hierarchy(out);
     SN_TRY(write_motion(out, (size_t)steps + 1, steps > 0 ? duration / steps : 1 / rate));
-    return sn_write_file(context, path, &(sn_bytes){(const uint8_t *)out->text, out->size}, 1);
+    *text = (sn_bytes){(const uint8_t *)out->text, out->size};
+    return SINEW_OK;
 }
 
 sinew_status sinew_clip_save_bvh(sinew_context *context, const sinew_skeleton *skeleton, const sinew_clip *clip,
                                  float rate, const char *path) {
     sn_arena scratch = sn_arena_make(context);
-    sinew_status status = save(&(writer){.scratch = &scratch, .skeleton = skeleton, .clip = clip}, rate, path);
+    sn_bytes text;
+    sinew_status status = sn_write_bvh(&scratch, skeleton, clip, rate, &text);
+    if (status == SINEW_OK)
+        status = sn_write_file(context, path, &text, 1);
     sn_arena_free(&scratch);
     return sn_blame(context, status, path);
 }

@@ -6,7 +6,7 @@
 
 #define BLEND_CUTOFF 0.25f /* a preview has no blending */
 
-static const json_object *colour_texture(const json_object *material) {
+const json_object *sn_gltf_colour_texture(const json_object *material) {
     const json_object *texture = sn_json_get(sn_json_get(material, "pbrMetallicRoughness"), "baseColorTexture");
     return texture ? texture
                    : sn_json_get(sn_gltf_extension(material, "KHR_materials_pbrSpecularGlossiness"), "diffuseTexture");
@@ -49,7 +49,7 @@ static sinew_status read_materials(sn_arena *arena, const sn_gltf *gltf, sinew_a
             materials[i].alpha_cutoff = (float)sn_json_number(item, "alphaCutoff", 0.5);
         if (sn_json_text_is(item, "alphaMode", "BLEND"))
             materials[i].alpha_cutoff = BLEND_CUTOFF;
-        int image = sn_gltf_texture_image(gltf, colour_texture(item));
+        int image = sn_gltf_texture_image(gltf, sn_gltf_colour_texture(item));
         if (image >= 0)
             SN_TRY(decode_once(arena, gltf, image, &images[image], &pixel_count));
         if (image >= 0 && images[image].pixels)
@@ -82,15 +82,16 @@ static void read_normals(const sinew_model *model, size_t index, sinew_vec3 *nor
 
 static int uv_accessor(const sn_gltf *gltf, const json_object *primitive) {
     static const char *const names[] = {"TEXCOORD_0", "TEXCOORD_1", "TEXCOORD_2", "TEXCOORD_3"};
-    const json_object *texture = colour_texture(sn_gltf_item(gltf, "materials", sn_json_index(primitive, "material")));
+    const json_object *texture =
+        sn_gltf_colour_texture(sn_gltf_item(gltf, "materials", sn_json_index(primitive, "material")));
     int set = sn_json_index(sn_gltf_extension(texture, "KHR_texture_transform"), "texCoord");
     set = set >= 0 ? set : sn_json_index(texture, "texCoord");
     return sn_gltf_attribute(primitive, names[sn_clamp_int(set, 0, SN_COUNT(names) - 1)]);
 }
 
-static void read_uvs(const sn_gltf *gltf, const json_object *primitive, sinew_vec2 *uvs, size_t count) {
+void sn_gltf_copy_colour_uvs(const sn_gltf *gltf, const json_object *primitive, sinew_vec2 *uvs, size_t count) {
     const json_object *material = sn_gltf_item(gltf, "materials", sn_json_index(primitive, "material"));
-    const json_object *transform = sn_gltf_extension(colour_texture(material), "KHR_texture_transform");
+    const json_object *transform = sn_gltf_extension(sn_gltf_colour_texture(material), "KHR_texture_transform");
     float offset[2] = {0, 0}, scale[2] = {1, 1}, angle = (float)sn_json_number(transform, "rotation", 0);
     sn_json_floats(transform, "offset", offset, 2);
     sn_json_floats(transform, "scale", scale, 2);
@@ -125,7 +126,7 @@ static sinew_status read_appearance(sn_arena *arena, const sinew_model *model, s
         if (normals)
             read_normals(model, i, normals);
         if (uvs)
-            read_uvs(gltf, primitive, uvs + part->first_vertex, part->vertex_count);
+            sn_gltf_copy_colour_uvs(gltf, primitive, uvs + part->first_vertex, part->vertex_count);
         for (size_t k = 0; colours && k < part->vertex_count; k++)
             colours[part->first_vertex + k] = (sinew_vec4){1, 1, 1, 1};
         if (colours)

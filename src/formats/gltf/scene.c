@@ -165,6 +165,7 @@ static sinew_status build(sn_arena *scratch, const sn_gltf *gltf, sn_scene *scen
     SN_TRY(sn_scene_find_bind_pose(scratch, gltf, scene));
     SN_TRY(build_skeleton(scratch, gltf, scene));
     SN_TRY(sn_scene_flatten(scratch, gltf, scene));
+    sn_scene_find_levels(gltf, scene);
     gather_facts(gltf, scene);
     return SINEW_OK;
 }

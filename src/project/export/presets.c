@@ -1,0 +1,61 @@
+/* The one table of what each engine wants. docs/engines.md gives the sources. */
+#include "base/context.h"
+#include "base/text.h"
+#include "sinew/export.h"
+
+static const struct {
+    const char *name;
+    sinew_export_options options;
+} presets[] = {
+    [SINEW_ENGINE_NONE] = {0},
+    [SINEW_ENGINE_GODOT] =
+        {"godot",
+         {.forward = true, .root = true, .stance = SINEW_STANCE_T, .names = SINEW_NAMES_GODOT, .loop_suffix = "-loop"}},
+    [SINEW_ENGINE_UNITY] = {"unity",
+                            {.format = SINEW_FORMAT_FBX,
+                             .forward = true,
+                             .root = true,
+                             .stance = SINEW_STANCE_T,
+                             .names = SINEW_NAMES_UNITY}},
+    [SINEW_ENGINE_UNREAL] = {"unreal",
+                             {.format = SINEW_FORMAT_FBX,
+                              .forward = true,
+                              .root = true,
+                              .stance = SINEW_STANCE_A,
+                              .names = SINEW_NAMES_UNREAL,
+                              .twist = 2,
+                              .ik_bones = true,
+                              .centimetres = true}},
+    [SINEW_ENGINE_THREE] = {"three", {.forward = true}},
+    [SINEW_ENGINE_VRM] = {"vrm",
+                          {.format = SINEW_FORMAT_VRM, .ground = true, .forward = true, .stance = SINEW_STANCE_T}},
+};
+
+static const char *const endings[] = {".glb", ".gltf", ".fbx", ".vrm", ".bvh"};
+
+sinew_export_options sinew_export_preset(sinew_engine engine) {
+    assert((size_t)engine < SN_COUNT(presets));
+    sinew_export_options options = presets[engine].options;
+    options.size = sizeof options;
+    return options;
+}
+
+sinew_export_options sinew_export_defaults(void) { return sinew_export_preset(SINEW_ENGINE_NONE); }
+
+const char *sinew_engine_name(sinew_engine engine) {
+    return (size_t)engine < SN_COUNT(presets) ? presets[engine].name : NULL;
+}
+
+const char *sinew_format_ending(sinew_format format) {
+    return (size_t)format < SN_COUNT(endings) ? endings[format] : NULL;
+}
+
+bool sinew_format_of_path(const char *path, sinew_format *format) {
+    for (size_t i = 0; i < SN_COUNT(endings); i++) {
+        if (sn_ends_with_folded(path, endings[i])) {
+            *format = (sinew_format)i;
+            return true;
+        }
+    }
+    return false;
+}
