@@ -91,6 +91,12 @@ static bool add_node(building *job, span whole) {
     return true;
 }
 
+static void set_rows(float *first, size_t stride, sinew_vec3 value) {
+    first[0] = value.x;
+    first[stride] = value.y;
+    first[2 * stride] = value.z;
+}
+
 static void set_lane(float rows[3][SN_LANES], int lane, sinew_vec3 value) {
     rows[0][lane] = value.x;
     rows[1][lane] = value.y;
@@ -99,17 +105,17 @@ static void set_lane(float rows[3][SN_LANES], int lane, sinew_vec3 value) {
 
 static void fill_leaf(const building *job, sn_bvh_node *node, int parent_lane) {
     const sn_bvh *bvh = job->bvh;
-    uint32_t index = node->children[parent_lane] & ~SN_BVH_LEAF, last = bvh->leaf_starts[index + 1] - 1;
-    sn_bvh_leaf *leaf = &bvh->leaves[index];
+    const uint32_t *starts = bvh->leaf_starts + (node->children[parent_lane] & ~SN_BVH_LEAF);
+    size_t count = starts[1] - starts[0];
+    float *lane = bvh->leaves + SN_LEAF_ROWS * (size_t)starts[0];
     sinew_vec3 low = {INFINITY, INFINITY, INFINITY}, high = {-INFINITY, -INFINITY, -INFINITY};
-    for (int lane = 0; lane < SN_LANES; lane++) {
-        size_t place = sn_min_size(bvh->leaf_starts[index] + (size_t)lane, last);
+    for (size_t place = starts[0]; place < starts[1]; place++, lane++) {
         uint32_t triangle = bvh->triangles[place] = sn_key_index(job->keys[place]);
         sinew_vec3 a = corner_of(&bvh->mesh, triangle, 0), b = corner_of(&bvh->mesh, triangle, 1),
                    c = corner_of(&bvh->mesh, triangle, 2);
-        set_lane(leaf->corner, lane, a);
-        set_lane(leaf->first_edge, lane, sn_sub(b, a));
-        set_lane(leaf->second_edge, lane, sn_sub(c, a));
+        set_rows(lane, count, a);
+        set_rows(lane + 3 * count, count, sn_sub(b, a));
+        set_rows(lane + 6 * count, count, sn_sub(c, a));
         low = sn_lower(sn_lower(low, a), sn_lower(b, c));
         high = sn_upper(sn_upper(high, a), sn_upper(b, c));
     }
@@ -165,8 +171,10 @@ static sinew_status build(sn_arena *arena, building *job) {
     bvh->leaf_starts = SN_COPY(arena, uint32_t, job->leaf_starts, bvh->leaf_count + 1);
     bvh->triangles = SN_NEW_UNCLEARED(arena, uint32_t, count);
     bvh->nodes = SN_NEW_UNCLEARED(arena, sn_bvh_node, bvh->node_count);
-    bvh->leaves = SN_NEW_UNCLEARED(arena, sn_bvh_leaf, bvh->leaf_count);
+    bvh->leaves = SN_NEW_UNCLEARED(arena, float, SN_LEAF_ROWS *count + SN_LANES);
     SN_TRY(sn_arena_status(arena));
+    for (size_t lane = 0; lane < SN_LANES; lane++)
+        bvh->leaves[SN_LEAF_ROWS * count + lane] = 0;
     SN_TRY(sn_parallel_for(arena->context, bvh->node_count, NODE_BLOCK, fill_nodes, job));
     for (sn_bvh_node *after = bvh->nodes + bvh->node_count; after > bvh->nodes; after--) {
         sn_bvh_node *node = after - 1;

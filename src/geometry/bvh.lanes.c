@@ -29,6 +29,13 @@ static inline points load(const float rows[3][SN_LANES]) {
     return (points){sn_lanes_load(rows[0]), sn_lanes_load(rows[1]), sn_lanes_load(rows[2])};
 }
 
+/* Which is 0 for the triangles' corners, and 1 or 2 for their edges. */
+static inline points load_leaf(const sn_bvh *bvh, uint32_t leaf, size_t which) {
+    size_t count = bvh->leaf_starts[leaf + 1] - bvh->leaf_starts[leaf];
+    const float *rows = bvh->leaves + SN_LEAF_ROWS * (size_t)bvh->leaf_starts[leaf] + 3 * which * count;
+    return (points){sn_lanes_load(rows), sn_lanes_load(rows + count), sn_lanes_load(rows + 2 * count)};
+}
+
 static inline points minus(points a, points b) {
     return (points){sn_lanes_sub(a.x, b.x), sn_lanes_sub(a.y, b.y), sn_lanes_sub(a.z, b.z)};
 }
@@ -83,9 +90,8 @@ static inline float lane_of(sn_lanes lanes, int lane) {
 
 static inline bool trace_leaf(const sn_bvh *bvh, const sn_bvh_query *query, uint32_t index, float *reach,
                               sn_bvh_hit *hit) {
-    const sn_bvh_leaf *leaf = &bvh->leaves[index];
-    points first = load(leaf->first_edge), second = load(leaf->second_edge), direction = repeated(query->direction);
-    points offset = minus(repeated(query->origin), load(leaf->corner));
+    points first = load_leaf(bvh, index, 1), second = load_leaf(bvh, index, 2), direction = repeated(query->direction);
+    points offset = minus(repeated(query->origin), load_leaf(bvh, index, 0));
     points across = cross(direction, second), upright = cross(offset, first);
     sn_lanes scale = sn_lanes_div(sn_lanes_all(1), dot(first, across));
     sn_lanes u = sn_lanes_mul(dot(offset, across), scale), v = sn_lanes_mul(dot(direction, upright), scale);
@@ -155,8 +161,9 @@ static inline sn_lanes squared_edge_distance(points offset, points edge) {
     return dot(rest, rest);
 }
 
-static inline sn_lanes squared_leaf_distance(const sn_bvh_leaf *leaf, points point) {
-    points first = load(leaf->first_edge), second = load(leaf->second_edge), offset = minus(point, load(leaf->corner));
+static inline sn_lanes squared_leaf_distance(const sn_bvh *bvh, uint32_t index, points point) {
+    points first = load_leaf(bvh, index, 1), second = load_leaf(bvh, index, 2),
+           offset = minus(point, load_leaf(bvh, index, 0));
     sn_lanes to_edge =
         sn_lanes_min(sn_lanes_min(squared_edge_distance(offset, first), squared_edge_distance(offset, second)),
                      squared_edge_distance(minus(offset, first), minus(second, first)));
@@ -200,8 +207,8 @@ bool SN_KERNEL(sn_bvh_approach)(const sn_bvh *bvh, const sn_bvh_query *query, sn
             continue;
         uint32_t index = next.child & ~SN_BVH_LEAF;
         bool is_leaf = next.child & SN_BVH_LEAF;
-        sn_lanes distances = is_leaf ? squared_leaf_distance(&bvh->leaves[index], point)
-                                     : squared_box_distance(&bvh->nodes[index], point);
+        sn_lanes distances =
+            is_leaf ? squared_leaf_distance(bvh, index, point) : squared_box_distance(&bvh->nodes[index], point);
         unsigned near = sn_lanes_bits(sn_lanes_at_most(distances, sn_lanes_all(squared_reach)));
         if (is_leaf) {
             found |= near && take_nearest(bvh, query, index, near, distances, &squared_reach, hit) >= 0;

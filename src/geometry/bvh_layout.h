@@ -14,17 +14,16 @@ typedef struct sn_bvh_node {
     uint32_t samples[SN_LANES];   /* a triangle of the one group that is below the child, or SN_BVH_MIXED */
 } sn_bvh_node;
 
-/* Spare lanes repeat the last triangle. */
-typedef struct sn_bvh_leaf {
-    float corner[3][SN_LANES], first_edge[3][SN_LANES], second_edge[3][SN_LANES];
-} sn_bvh_leaf;
+/* A leaf of n triangles is nine rows of n floats: a corner's x, y and z, and those of the two edges from it. The
+   lanes past n read what follows, and are ignored. */
+enum { SN_LEAF_ROWS = 9 };
 
 struct sn_bvh {
     sinew_mesh mesh;
     sinew_simd simd;
     sn_bvh_node *nodes; /* parents first */
     size_t node_count;
-    sn_bvh_leaf *leaves;
+    float *leaves; /* each at SN_LEAF_ROWS times its start */
     size_t leaf_count;
     uint32_t *leaf_starts; /* into `triangles`, with one more at the end */
     uint32_t *triangles;

@@ -6,7 +6,7 @@
 #include "geometry/sort.h"
 #include "geometry/weld.h"
 
-enum { BLOCK = 4096 };
+enum { BLOCK = 4096, SMALL_FAN = 8 };
 
 typedef struct connecting {
     sinew_surface *surface;
@@ -47,6 +47,36 @@ static void find_fans_or_sets(void *data, size_t begin, size_t end, int worker) 
         find_sets(job->surface, job->sets);
 }
 
+/* Sorts by counting the smaller ones, which has no branch to guess wrong. Spare places hold INT32_MAX. */
+static void sort_small_fan(const int32_t *keys, size_t count, uint32_t *sorted) {
+    for (size_t i = 0; i < count; i++) {
+        int smaller = 0;
+        for (size_t other = 0; other < SMALL_FAN; other++)
+            smaller += keys[other] < keys[i];
+        sorted[smaller] = (uint32_t)keys[i] / SMALL_FAN;
+    }
+}
+
+static size_t find_ring(const sinew_surface *surface, const uint32_t *fan, size_t count, uint32_t *ring) {
+    for (size_t i = 0; i < count; i++) {
+        ring[i] = surface->indices[sn_next_corner(fan[i])];
+        ring[count + i] = surface->indices[sn_previous_corner(fan[i])];
+    }
+    if (count > SMALL_FAN)
+        return sn_sort_distinct(ring, 2 * count);
+    for (uint32_t *half = ring; half < ring + 2 * count; half += count) {
+        int32_t keys[SMALL_FAN] = {INT32_MAX, INT32_MAX, INT32_MAX, INT32_MAX,
+                                   INT32_MAX, INT32_MAX, INT32_MAX, INT32_MAX};
+        for (size_t i = 0; i < count; i++)
+            keys[i] = (int32_t)(half[i] * SMALL_FAN + i);
+        sort_small_fan(keys, count, half);
+    }
+    bool is_closed = true;
+    for (size_t i = 0; i < count; i++)
+        is_closed &= (ring[i] == ring[count + i]) & (i == 0 || ring[i] != ring[i - 1]);
+    return is_closed ? count : sn_sort_distinct(ring, 2 * count);
+}
+
 /* Leaves each vertex's count in neighbour_starts[vertex + 1]. */
 static void find_rings(void *data, size_t begin, size_t end, int worker) {
     (void)worker;
@@ -56,11 +86,7 @@ static void find_rings(void *data, size_t begin, size_t end, int worker) {
     for (size_t vertex = begin; vertex < end; vertex++) {
         const uint32_t *fan = surface->fans + surface->fan_starts[vertex];
         size_t count = surface->fan_starts[vertex + 1] - surface->fan_starts[vertex];
-        for (size_t i = 0; i < count; i++) {
-            ring[2 * i] = surface->indices[sn_next_corner(fan[i])];
-            ring[2 * i + 1] = surface->indices[sn_previous_corner(fan[i])];
-        }
-        count = sn_sort_distinct(ring, 2 * count);
+        count = find_ring(surface, fan, count, ring);
         surface->neighbour_starts[vertex + 1] = (uint32_t)count;
         ring += count;
     }

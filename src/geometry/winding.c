@@ -5,14 +5,15 @@
 #include "base/parallel.h"
 #include "geometry/sort.h"
 
-enum { BLOCK = 4096, LARGEST_RING = 256 };
+enum { BLOCK = 4096, LARGEST_RING = 256, LARGEST_PLAIN_FAN = 32 };
 
 /* What lies across an edge: a triangle, shifted left, and 1 if its winding disagrees. */
 #define NOTHING_ACROSS UINT32_MAX
 
 typedef struct pairing {
     const sinew_surface *surface;
-    uint32_t *across; /* for the edge that starts at each corner */
+    atomic_bool *is_knotted; /* for each piece: it may be more than one patch, or be wound both ways */
+    uint32_t *across;        /* for the edge that starts at each corner of a knotted piece */
 } pairing;
 
 typedef struct edge_users {
@@ -21,6 +22,41 @@ typedef struct edge_users {
 
 static bool is_hub(const sinew_surface *surface, uint32_t vertex) {
     return surface->neighbour_starts[vertex + 1] - surface->neighbour_starts[vertex] > LARGEST_RING;
+}
+
+/* Whether the triangles at a vertex follow one another in one row or ring, all wound the same way. */
+static bool is_plain(const sinew_surface *surface, size_t vertex) {
+    const uint32_t *fan = surface->fans + surface->fan_starts[vertex];
+    size_t count = surface->fan_starts[vertex + 1] - surface->fan_starts[vertex];
+    size_t ring = surface->neighbour_starts[vertex + 1] - surface->neighbour_starts[vertex];
+    if (count == 0 || count > LARGEST_PLAIN_FAN || ring < count || ring > count + 1)
+        return count == 0;
+    uint32_t nexts[LARGEST_PLAIN_FAN], previous[LARGEST_PLAIN_FAN];
+    for (size_t i = 0; i < count; i++) {
+        nexts[i] = surface->indices[sn_next_corner(fan[i])];
+        previous[i] = surface->indices[sn_previous_corner(fan[i])];
+    }
+    uint32_t successors[LARGEST_PLAIN_FAN], followed = 0, seen = 0;
+    for (size_t i = 0; i < count; i++) {
+        successors[i] = (uint32_t)i;
+        for (uint32_t other = 0; other < count; other++)
+            successors[i] = nexts[other] == previous[i] ? other : successors[i];
+        followed |= (uint32_t)(successors[i] != i) << successors[i];
+    }
+    uint32_t all = UINT32_MAX >> (32 - count), at = followed == all ? 0 : (uint32_t)__builtin_ctz(~followed);
+    for (size_t i = 0; i < count; i++, at = successors[at])
+        seen |= 1u << at;
+    return seen == all && (followed == all) == (ring == count);
+}
+
+static void find_knots(void *data, size_t begin, size_t end, int worker) {
+    (void)worker;
+    const pairing *job = data;
+    for (size_t vertex = begin; vertex < end; vertex++) {
+        atomic_bool *is_knotted = &job->is_knotted[job->surface->piece_of[vertex]];
+        if (!*is_knotted && !is_plain(job->surface, vertex))
+            *is_knotted = true;
+    }
 }
 
 /* Each edge is paired by one of its ends: the lower, unless that has too many neighbours. */
@@ -51,7 +87,7 @@ static void pair_edges(void *data, size_t begin, size_t end, int worker) {
     (void)worker;
     const pairing *job = data;
     for (uint32_t vertex = (uint32_t)begin; vertex < end; vertex++)
-        if (!is_hub(job->surface, vertex))
+        if (job->is_knotted[job->surface->piece_of[vertex]] && !is_hub(job->surface, vertex))
             pair_edges_at(job, vertex);
 }
 
@@ -85,24 +121,51 @@ static double bulge(const sinew_surface *surface, const uint32_t *patch, size_t 
     return volume + 1e-5 * area;
 }
 
+static void turn_outward(const sinew_surface *surface, const uint32_t *patch, size_t count, const float *votes,
+                         int8_t *signs) {
+    double verdict = votes ? 0 : bulge(surface, patch, count, signs);
+    for (size_t i = 0; votes && i < count; i++)
+        verdict += (float)signs[patch[i]] * votes[patch[i]];
+    for (size_t i = 0; verdict < 0 && i < count; i++)
+        signs[patch[i]] = (int8_t)-signs[patch[i]];
+}
+
+/* Lists the triangles by piece. Each of `ends` gets where its piece's end. */
+static void list_by_piece(const sinew_surface *surface, uint32_t *ends, uint32_t *triangles) {
+    for (size_t triangle = 0; triangle < surface->triangle_count && surface->piece_count > 1; triangle++)
+        ends[surface->piece_of[surface->indices[3 * triangle]] + 1]++;
+    for (size_t piece = 1; piece < surface->piece_count; piece++)
+        ends[piece] += ends[piece - 1];
+    for (uint32_t triangle = 0; triangle < surface->triangle_count; triangle++)
+        triangles[ends[surface->piece_of[surface->indices[3 * (size_t)triangle]]]++] = triangle;
+}
+
 static sinew_status find_signs(sn_arena *scratch, const sinew_surface *surface, const float *votes, int8_t *signs) {
     size_t triangles = surface->triangle_count;
-    pairing job = {surface, SN_NEW_UNCLEARED(scratch, uint32_t, 3 * triangles)};
+    pairing job = {surface, SN_NEW(scratch, atomic_bool, surface->piece_count)};
     uint32_t *patch = SN_NEW_UNCLEARED(scratch, uint32_t, triangles);
+    uint32_t *ends = SN_NEW(scratch, uint32_t, surface->piece_count + 1);
+    SN_TRY(sn_arena_status(scratch));
+    SN_TRY(sn_parallel_for(scratch->context, surface->vertex_count, BLOCK, find_knots, &job));
+    list_by_piece(surface, ends, patch);
+    memset(signs, 1, triangles);
+    bool has_knots = false;
+    for (uint32_t piece = 0, first = 0; piece < surface->piece_count; first = ends[piece++]) {
+        has_knots |= job.is_knotted[piece];
+        for (uint32_t i = first; job.is_knotted[piece] && i < ends[piece]; i++)
+            signs[patch[i]] = 0;
+        if (!job.is_knotted[piece])
+            turn_outward(surface, patch + first, ends[piece] - first, votes, signs);
+    }
+    if (!has_knots)
+        return SINEW_OK;
+    job.across = SN_NEW_UNCLEARED(scratch, uint32_t, 3 * triangles);
     SN_TRY(sn_arena_status(scratch));
     memset(job.across, 0xFF, 3 * triangles * sizeof *job.across);
-    memset(signs, 0, triangles);
     SN_TRY(sn_parallel_for(scratch->context, surface->vertex_count, BLOCK, pair_edges, &job));
-    for (uint32_t seed = 0; seed < triangles; seed++) {
-        if (signs[seed] != 0)
-            continue;
-        size_t count = flood(job.across, seed, signs, patch);
-        double verdict = votes ? 0 : bulge(surface, patch, count, signs);
-        for (size_t i = 0; votes && i < count; i++)
-            verdict += (float)signs[patch[i]] * votes[patch[i]];
-        for (size_t i = 0; verdict < 0 && i < count; i++)
-            signs[patch[i]] = (int8_t)-signs[patch[i]];
-    }
+    for (uint32_t seed = 0; seed < triangles; seed++)
+        if (signs[seed] == 0)
+            turn_outward(surface, patch, flood(job.across, seed, signs, patch), votes, signs);
     return SINEW_OK;
 }
 

@@ -1,6 +1,8 @@
 /* Cholesky on one front, without subtraction: Grassmann, Taksar and Heyman, "Regenerative analysis and steady state
    distributions for Markov chains", 1985. The matrix holds conductances, which elimination only adds to, and each
    pivot is the sum of its column. Nothing cancels, so single precision is enough however weak the terminals are. */
+#include <string.h>
+
 #include "base/lanes.h"
 #include "geometry/cholesky/fronts.h"
 
@@ -8,6 +10,11 @@ enum { TILE = SN_LANES * SN_LANES };
 
 /* Smaller values become 0, since their products would be subnormal, and slow. */
 #define NEGLIGIBLE 1e-18f
+
+/* A packed share is a float's bits from the 12th on, counted from those of 2^-31. */
+#define LEAST_SHARE 0x1p-31f
+#define LEAST_SHARE_BITS (96u << 23)
+enum { DROPPED_BITS = 12 };
 
 #define EACH_LANE(statement)                                                                                           \
     statement(0) statement(1) statement(2) statement(3) statement(4) statement(5) statement(6) statement(7)
@@ -65,7 +72,39 @@ static inline void finish_column(float *diagonal_tile, size_t block, size_t colu
     diagonal_tile[column * SN_LANES + column] = scale;
 }
 
-void SN_KERNEL(sn_factor_front)(sn_front_shape shape, float *matrix, float *factor) {
+static inline void pack(sn_lanes shares, uint16_t *restrict packed) {
+    float values[SN_LANES];
+    uint32_t bits[SN_LANES];
+    sn_lanes_store(values, sn_lanes_max(sn_lanes_min(shares, sn_lanes_all(1)), sn_lanes_all(LEAST_SHARE)));
+    memcpy(bits, values, sizeof bits);
+    for (int lane = 0; lane < SN_LANES; lane++)
+        packed[lane] = (uint16_t)((bits[lane] + (1u << (DROPPED_BITS - 1)) - LEAST_SHARE_BITS) >> DROPPED_BITS);
+}
+
+static inline void unpack(const uint16_t *restrict packed, float *restrict shares) {
+    uint32_t bits[SN_LANES];
+    for (int lane = 0; lane < SN_LANES; lane++)
+        bits[lane] = ((uint32_t)packed[lane] << DROPPED_BITS) + LEAST_SHARE_BITS;
+    memcpy(shares, bits, sizeof bits);
+}
+
+/* Each finished column is its conductances over the root of their sum, and its diagonal is 1 over that root. */
+static inline void pack_factor(sn_front_shape shape, const float *matrix, uint16_t *factor) {
+    size_t panels = sn_row_panels(shape), width = sn_column_panels(shape);
+    for (size_t block = 0; block < sn_panels(shape.pivots); block++) {
+        size_t count = sn_min_size(shape.pivots - block * SN_LANES, SN_LANES);
+        const float *diagonal = matrix + sn_panel_start(block, width) + block * TILE, *tile = diagonal;
+        for (size_t panel = block; panel < panels; tile += panel_size(panel++, width)) {
+            uint16_t *packed = factor + sn_factor_start(shape, panel) + block * TILE;
+            for (size_t column = 0; column < count; column++)
+                pack(sn_lanes_mul(sn_lanes_load(tile + column * SN_LANES),
+                                  sn_lanes_all(diagonal[column * SN_LANES + column])),
+                     packed + column * SN_LANES);
+        }
+    }
+}
+
+void SN_KERNEL(sn_factor_front)(sn_front_shape shape, float *matrix, uint16_t *factor) {
     size_t panels = sn_row_panels(shape), width = sn_column_panels(shape), pivots = shape.pivots;
     for (size_t block = 0; block < width; block++) {
         size_t first = block * SN_LANES, depth = sn_min_size(first, pivots);
@@ -75,20 +114,18 @@ void SN_KERNEL(sn_factor_front)(sn_front_shape shape, float *matrix, float *fact
         for (size_t column = 0; column < SN_LANES && first + column < pivots; column++)
             finish_column(own + block * TILE, block, column, panels, width);
     }
-    for (size_t panel = 0; panel < panels; matrix += panel_size(panel++, width))
-        for (size_t column = 0; column < sn_min_size(pivots, (panel + 1) * SN_LANES); column++, factor += SN_LANES)
-            sn_lanes_store(factor, sn_lanes_load(matrix + column * SN_LANES));
+    pack_factor(shape, matrix, factor);
 }
 
-/* Solves one block of pivots for SN_LANES terminals. */
-static inline void substitute_block(sn_front_shape shape, const float *factor, size_t block, float *values,
+/* Solves one block of pivots for SN_LANES terminals. `tiles` are the block's, one for each panel. */
+static inline void substitute_block(sn_front_shape shape, const float *tiles, size_t block, float *values,
                                     size_t width) {
     size_t count = sn_min_size(shape.pivots - block * SN_LANES, SN_LANES), panels = sn_row_panels(shape);
     sn_lanes sums[SN_LANES];
     for (size_t column = 0; column < SN_LANES; column++)
         sums[column] = sn_lanes_all(0);
     for (size_t panel = block + 1; panel < panels; panel++) {
-        const float *tile = factor + sn_factor_start(shape, panel) + block * TILE;
+        const float *tile = tiles + panel * TILE;
 #define LOAD(r) sn_lanes row##r = sn_lanes_load(values + (panel * SN_LANES + (r)) * width);
 #define ADD(r) sum = sn_lanes_mul_add(row##r, sn_lanes_all(tile[r]), sum);
         EACH_LANE(LOAD)
@@ -100,17 +137,25 @@ static inline void substitute_block(sn_front_shape shape, const float *factor, s
 #undef LOAD
 #undef ADD
     }
-    const float *tile = factor + sn_factor_start(shape, block) + block * TILE;
+    const float *tile = tiles + block * TILE;
     for (size_t row = count; row-- > 0;) {
-        sn_lanes value = unless_negligible(sn_lanes_mul(sums[row], sn_lanes_all(tile[row * SN_LANES + row])));
+        sn_lanes value = unless_negligible(sums[row]);
         sn_lanes_store(values + (block * SN_LANES + row) * width, value);
         for (size_t column = 0; column < row; column++)
             sums[column] = sn_lanes_mul_add(value, sn_lanes_all(tile[column * SN_LANES + row]), sums[column]);
     }
 }
 
-void SN_KERNEL(sn_substitute_front)(sn_front_shape shape, const float *factor, float *values, size_t width) {
-    for (size_t block = sn_panels(shape.pivots); block-- > 0;)
+void SN_KERNEL(sn_substitute_front)(sn_front_shape shape, const uint16_t *factor, float *unpacked, float *values,
+                                    size_t width) {
+    for (size_t block = sn_panels(shape.pivots); block-- > 0;) {
+        size_t count = SN_LANES * sn_min_size(shape.pivots - block * SN_LANES, SN_LANES);
+        for (size_t panel = block; panel < sn_row_panels(shape); panel++) {
+            const uint16_t *packed = factor + sn_factor_start(shape, panel) + block * TILE;
+            for (size_t at = 0; at < count; at += SN_LANES)
+                unpack(packed + at, unpacked + panel * TILE + at);
+        }
         for (size_t group = 0; group < width; group += SN_LANES)
-            substitute_block(shape, factor, block, values + group, width);
+            substitute_block(shape, unpacked, block, values + group, width);
+    }
 }

@@ -138,7 +138,7 @@ bool sn_eliminate_front(const sn_solver *solver, sn_solver_worker *worker, sn_fr
     if (!find_border(solver, worker, front))
         return false;
     size_t panels = sn_row_panels(front->shape), size = sn_panel_start(panels, sn_column_panels(front->shape));
-    front->factor = sn_solver_take(solver, worker, sn_factor_start(front->shape, panels) * sizeof(float));
+    front->factor = sn_solver_take(solver, worker, sn_factor_start(front->shape, panels) * sizeof *front->factor);
     if (!front->factor || !SN_RESERVE(memory, space->matrix, size))
         return false;
     front->matrix = memset(space->matrix, 0, size * sizeof(float));

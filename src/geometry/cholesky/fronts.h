@@ -40,7 +40,9 @@ static inline size_t sn_column_panels(sn_front_shape shape) {
     return sn_panels(shape.pivots) + sn_panels(shape.neighbours);
 }
 
-/* The factor keeps only the pivots' columns. Its diagonal holds the reciprocals. */
+/* The factor keeps only the pivots' columns, as the share that each pivot takes from each later row. Shares are
+   packed into 16 bits, with no sign and 11 of fraction: errors do not grow in a weighted mean, and the factor is most
+   of the memory. */
 static inline size_t sn_factor_start(sn_front_shape shape, size_t panel) {
     size_t whole = shape.pivots / SN_LANES, sloping = panel < whole ? panel : whole;
     return sn_panel_start(sloping, whole) + (panel - sloping) * shape.pivots * SN_LANES;
@@ -51,7 +53,7 @@ typedef struct sn_front {
     uint32_t first, end;          /* the ranks of its whole subtree, which end with its pivots */
     sn_front_shape shape;
     uint32_t *border; /* ascending ranks; terminal t has rank vertex_count + t */
-    float *factor;
+    uint16_t *factor;
     float *matrix;  /* what the elimination left for the parent; later the solution, for the children */
     uint16_t *live; /* the terminals that the solution has columns for */
     uint32_t live_count;
@@ -70,6 +72,7 @@ typedef struct sn_solver_worker {
     size_t chunk_left;
     uint32_t *lists; /* scratch */
     float *peaks;    /* scratch */
+    float *unpacked; /* scratch */
     sn_front_space spaces[SN_DEEPEST_FRONT + 1][2];
 } sn_solver_worker;
 
@@ -100,9 +103,11 @@ bool sn_solve_front(const sn_solver *solver, sn_solver_worker *worker, sn_front 
 void sn_rows_in_parent(const sn_front *child, const sn_front *parent, uint32_t *rows);
 
 /* Eliminates the pivots from `matrix`, and writes their columns to `factor`. */
-SN_DECLARE_KERNEL(void, sn_factor_front, (sn_front_shape shape, float *matrix, float *factor));
+SN_DECLARE_KERNEL(void, sn_factor_front, (sn_front_shape shape, float *matrix, uint16_t *factor));
 
-/* `values` has `width` floats a row, a multiple of SN_LANES. Fills the pivots' rows from the border's. */
-SN_DECLARE_KERNEL(void, sn_substitute_front, (sn_front_shape shape, const float *factor, float *values, size_t width));
+/* `values` has `width` floats a row, a multiple of SN_LANES. Fills the pivots' rows from the border's.
+   `unpacked` has room for SN_LANES floats a row. */
+SN_DECLARE_KERNEL(void, sn_substitute_front,
+                  (sn_front_shape shape, const uint16_t *factor, float *unpacked, float *values, size_t width));
 
 #endif

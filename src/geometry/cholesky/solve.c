@@ -3,7 +3,7 @@
 #include "base/parallel.h"
 #include "geometry/cholesky/fronts.h"
 
-enum { SITE_BLOCK = 8192, SMALLEST_BRANCH = 512, LARGEST_BRANCH = 4096, BRANCHES = 32, CROWN_LEVELS = 48 };
+enum { SITE_BLOCK = 8192, SMALLEST_BRANCH = 512, LARGEST_BRANCH = 32768, BRANCHES = 32, CROWN_LEVELS = 48 };
 enum { SMALLEST_CHUNK = 1 << 16, LARGEST_CHUNK = (8 << 20) - 4096, CHUNK_BYTES_PER_VERTEX = 32 };
 
 /* A surface's separators have about the square root of its vertices. Far beyond that, it is a tangle. */

@@ -107,7 +107,10 @@ bool sn_solve_front(const sn_solver *solver, sn_solver_worker *worker, sn_front 
                : !start_from_terminals(solver, front, memory, space))
         return false;
     size_t width = width_for(front->live_count);
-    SN_PICK_KERNEL(solver->simd, sn_substitute_front)(front->shape, front->factor, front->matrix, width);
+    if (!SN_RESERVE(&worker->memory, worker->unpacked, sn_row_panels(front->shape) * SN_LANES * SN_LANES))
+        return false;
+    SN_PICK_KERNEL(solver->simd, sn_substitute_front)
+    (front->shape, front->factor, worker->unpacked, front->matrix, width);
     const sn_site *pivots = solver->sites + front->end - front->shape.pivots;
     for (size_t i = 0; i < front->shape.pivots; i++) {
         size_t slots = (size_t)pivots[i].vertex * SN_NETWORK_SLOTS;
