@@ -1,8 +1,11 @@
-/* Questions about a solid, and its distance transform: Saito and Toriwaki, "New algorithms for Euclidean distance
-   transformation of an n-dimensional digitized picture with applications", 1994. */
+/* Questions about a solid, and its distance transform. */
 #include "geometry/voxels.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+#include "base/parallel.h"
+#include "geometry/voxels_depth.h"
 
 sn_voxels sn_voxels_turned(const sn_voxels *voxels, const sinew_vec3 axes[3]) {
     sn_voxels turned = *voxels;
@@ -93,36 +96,29 @@ void sn_voxels_neighbours(const sn_voxels *voxels, int steps[SN_VOXEL_NEIGHBOURS
     }
 }
 
-/* The search ends at the first empty cell on either side, so the border keeps it within the grid. */
-static void spread_along(const float *from, float *to, int count, int stride) {
-    for (int cell = 0; cell < count; cell++) {
-        float least = from[cell];
-        for (int k = 1; (float)(k * k) < least; k++)
-            least = sn_min(least, (float)(k * k) + sn_min(from[cell + k * stride], from[cell - k * stride]));
-        to[cell] = least;
+static sinew_status measure_depth(sn_arena *scratch, sn_voxels *voxels) {
+    enum { BLOCKS_PER_TASK = 4096 };
+    size_t blocks = (size_t)voxels->count / SN_LANES; /* the cells left over are in the border */
+    float *squared = SN_NEW_UNCLEARED(scratch, float, voxels->count), *depth = voxels->depth;
+    SN_TRY(sn_arena_status(scratch));
+    memset(squared + voxels->count - SN_LANES, 0, SN_LANES * sizeof *squared);
+    for (size_t block = 0; block < blocks; block++) {
+        float own[SN_LANES];
+        for (int i = 0; i < SN_LANES; i++)
+            own[i] = depth[block * SN_LANES + i] * 1e9f;
+        memcpy(squared + block * SN_LANES, own, sizeof own);
     }
+    for (int axis = 0; axis < 3; axis++) {
+        sn_depth_pass pass = {axis == 1 ? depth : squared, axis == 1 ? squared : depth, voxels->stride[axis], axis == 2};
+        SN_TRY(sn_parallel_for(scratch->context, blocks, BLOCKS_PER_TASK,
+                               SN_PICK_KERNEL(scratch->context->options.simd, sn_spread_depth), &pass));
+    }
+    return SINEW_OK;
 }
 
 sinew_status sn_voxels_measure_depth(sinew_context *context, sn_voxels *voxels) {
     sn_arena scratch = sn_arena_make(context);
-    float *squared = SN_NEW_UNCLEARED(&scratch, float, voxels->count), *depth = voxels->depth;
-    SN_TRY(sn_arena_status(&scratch));
-    float run = 0;
-    for (int cell = 0; cell < voxels->count; cell++)
-        squared[cell] = run = depth[cell] > 0 ? run + 1 : 0;
-    for (int cell = voxels->count - 1; cell >= 0; cell--) {
-        run = sn_min(run + 1, squared[cell]);
-        squared[cell] = run * run;
-    }
-    int across[2], count = 0;
-    for (int axis = 0; axis < 3; axis++)
-        if (abs(voxels->stride[axis]) != 1 && count < 2)
-            across[count++] = voxels->stride[axis];
-    assert(count == 2);
-    spread_along(squared, depth, voxels->count, across[0]);
-    spread_along(depth, squared, voxels->count, across[1]);
-    for (int cell = 0; cell < voxels->count; cell++)
-        depth[cell] = sqrtf(squared[cell]);
+    sinew_status status = measure_depth(&scratch, voxels);
     sn_arena_free(&scratch);
-    return SINEW_OK;
+    return status;
 }

@@ -31,10 +31,19 @@ sinew_status sn_voxels_fill(sinew_context *context, const sinew_mesh *mesh, sine
 /* Bridges the gaps between floating parts, each across its whole nearest face, and clears away crumbs. */
 sinew_status sn_voxels_join(sinew_context *context, sn_voxels *voxels);
 
-/* Numbers the connected groups of cells whose depth is between `low` and `high` from 1, and gives other cells 0.
-   `sizes[group]` is its number of cells. */
-sinew_status sn_voxels_label(sn_arena *arena, const sn_voxels *voxels, float low, float high, int **labels, int **sizes,
-                             int *count);
+/* Cells with consecutive numbers. */
+typedef struct sn_run {
+    int begin, end, group;
+} sn_run;
+
+typedef struct sn_groups {
+    sn_run *runs;
+    int *sizes; /* each group's number of cells */
+    int run_count, count;
+} sn_groups;
+
+/* Finds the connected groups of cells whose depth is between `low`, which is over 0, and `high`. */
+sinew_status sn_voxels_group(sn_arena *arena, const sn_voxels *voxels, float low, float high, sn_groups *groups);
 
 enum { SN_VOXEL_NEIGHBOURS = 26 };
 

@@ -3,7 +3,9 @@
    exact, so a gap narrower than a cell stays open wherever a cell's middle falls in it. */
 #include "geometry/voxels.h"
 
-enum { LEAST_HITS = 5, SHEET_CELLS = 300, TRIANGLES_PER_CHECK = 4096 };
+#include "base/parallel.h"
+
+enum { LEAST_HITS = 5, SHEET_CELLS = 300, PLANES_PER_TASK = 8 };
 
 /* What a cell's depth stands for while the solid is being made. */
 static const float INSIDE = 1, THIN = 0.5f;
@@ -15,12 +17,14 @@ typedef struct span {
 
 typedef struct filling {
     sn_voxels *voxels;
-    span *spans[3]; /* for rows along each axis, indexed by the next axis and then the one after */
+    const sinew_mesh *mesh;
+    sinew_vec3 *points; /* the mesh's positions, in cells from the first */
+    span *spans[3]; /* for rows along each axis, indexed by the lower of the other axes and then the higher */
     bool *touched;
 } filling;
 
 static void stab(filling *job, int axis, const sinew_vec3 corners[3]) {
-    int across = (axis + 1) % 3, along = (axis + 2) % 3;
+    int across = axis == 0, along = axis == 2 ? 1 : 2;
     float u[3], v[3], w[3];
     for (int i = 0; i < 3; i++) {
         u[i] = sn_component(corners[i], across);
@@ -78,20 +82,35 @@ static void touch(filling *job, const sinew_vec3 corners[3]) {
     }
 }
 
+/* Task 0 touches, and each of the others stabs along one axis. */
+static void draw_triangles(void *data, size_t task, size_t end, int worker) {
+    filling *job = data;
+    (void)end;
+    (void)worker;
+    for (size_t t = 0; t < job->mesh->triangle_count; t++) {
+        const uint32_t *own = job->mesh->indices + 3 * t;
+        const sinew_vec3 corners[3] = {job->points[own[0]], job->points[own[1]], job->points[own[2]]};
+        if (task == 0)
+            touch(job, corners);
+        else
+            stab(job, (int)task - 1, corners);
+    }
+}
+
 static int hits(span row, int index) { return (row.first <= (float)index) + (row.last >= (float)index); }
 
-static void fill_inside(filling *job) {
+static void fill_inside(void *data, size_t begin, size_t end, int worker) {
+    const filling *job = data;
     const int *size = job->voxels->size;
-    for (int z = SN_VOXEL_BORDER; z < size[2] - SN_VOXEL_BORDER; z++)
+    (void)worker;
+    for (int z = SN_VOXEL_BORDER + (int)begin; z < SN_VOXEL_BORDER + (int)end; z++)
         for (int y = SN_VOXEL_BORDER; y < size[1] - SN_VOXEL_BORDER; y++) {
             span row = job->spans[0][y + z * size[1]];
-            if (row.first > row.last)
-                continue;
-            for (int x = SN_VOXEL_BORDER; x < size[0] - SN_VOXEL_BORDER; x++) {
-                int count =
-                    hits(row, x) + hits(job->spans[1][z + x * size[2]], y) + hits(job->spans[2][x + y * size[0]], z);
-                if (count >= LEAST_HITS)
-                    job->voxels->depth[sn_voxels_cell(job->voxels, x, y, z)] = INSIDE;
+            int by_z = z * size[0], by_y = y * size[0];
+            float *depth = job->voxels->depth + sn_voxels_cell(job->voxels, 0, y, z);
+            for (int x = SN_VOXEL_BORDER; x < size[0] - SN_VOXEL_BORDER && row.first <= row.last; x++) {
+                int count = hits(row, x) + hits(job->spans[1][by_z + x], y) + hits(job->spans[2][by_y + x], z);
+                depth[x] = count >= LEAST_HITS ? INSIDE : 0;
             }
         }
 }
@@ -107,45 +126,41 @@ static bool has_neighbour(const float *cell, const int *steps, float value) {
 static sinew_status add_thin_parts(sn_arena *scratch, filling *job) {
     sn_voxels *voxels = job->voxels;
     float *depth = voxels->depth;
-    int steps[SN_VOXEL_NEIGHBOURS], inside = 0, *labels, *sizes, groups;
+    int steps[SN_VOXEL_NEIGHBOURS], inside = 0;
     sn_voxels_neighbours(voxels, steps, NULL);
     for (int cell = 0; cell < voxels->count; cell++) {
         inside += depth[cell] == INSIDE;
         if (job->touched[cell] && depth[cell] == 0 && !has_neighbour(depth + cell, steps, INSIDE))
             depth[cell] = THIN;
     }
-    SN_TRY(sn_voxels_label(scratch, voxels, THIN, THIN, &labels, &sizes, &groups));
-    for (int cell = 0; cell < voxels->count; cell++)
-        if (labels[cell] && sizes[labels[cell]] > SHEET_CELLS && sizes[labels[cell]] < inside)
-            depth[cell] = 0;
-    for (int cell = 0; cell < voxels->count; cell++)
-        if (job->touched[cell] && depth[cell] == 0 && has_neighbour(depth + cell, steps, THIN))
-            depth[cell] = INSIDE;
+    sn_groups thin;
+    SN_TRY(sn_voxels_group(scratch, voxels, THIN, THIN, &thin));
+    for (int i = 0; i < thin.run_count; i++) {
+        bool sheet = thin.sizes[thin.runs[i].group] > SHEET_CELLS && thin.sizes[thin.runs[i].group] < inside;
+        for (int cell = thin.runs[i].begin; cell < thin.runs[i].end; cell++) {
+            depth[cell] = sheet ? 0 : INSIDE;
+            for (int k = 0; k < SN_VOXEL_NEIGHBOURS && !sheet; k++)
+                if (job->touched[cell + steps[k]])
+                    depth[cell + steps[k]] = INSIDE;
+        }
+    }
     return SINEW_OK;
 }
 
 static sinew_status fill(sn_arena *scratch, const sinew_mesh *mesh, sinew_vec3 centre, float cells_per_unit,
                          sn_voxels *voxels) {
-    filling job = {.voxels = voxels, .touched = SN_NEW(scratch, bool, voxels->count)};
+    filling job = {voxels, mesh, SN_NEW_UNCLEARED(scratch, sinew_vec3, mesh->vertex_count),
+                   .touched = SN_NEW(scratch, bool, voxels->count)};
     for (int axis = 0; axis < 3; axis++)
         job.spans[axis] = SN_NEW_UNCLEARED(scratch, span, voxels->count / voxels->size[axis]);
     SN_TRY(sn_arena_status(scratch));
     for (int axis = 0; axis < 3; axis++)
         for (int row = 0; row < voxels->count / voxels->size[axis]; row++)
             job.spans[axis][row] = (span){INFINITY, -INFINITY};
-    for (size_t t = 0; t < mesh->triangle_count; t++) {
-        if (t % TRIANGLES_PER_CHECK == 0)
-            SN_TRY(sn_progress(scratch->context, (float)t / (float)mesh->triangle_count));
-        sinew_vec3 corners[3];
-        for (int i = 0; i < 3; i++) {
-            sinew_vec3 offset = sn_sub(mesh->positions[mesh->indices[3 * t + i]], centre);
-            corners[i] = sn_sub(sn_scale(offset, cells_per_unit), voxels->origin);
-        }
-        for (int axis = 0; axis < 3; axis++)
-            stab(&job, axis, corners);
-        touch(&job, corners);
-    }
-    fill_inside(&job);
+    for (size_t v = 0; v < mesh->vertex_count; v++)
+        job.points[v] = sn_sub(sn_scale(sn_sub(mesh->positions[v], centre), cells_per_unit), voxels->origin);
+    SN_TRY(sn_parallel_for(scratch->context, 4, 1, draw_triangles, &job));
+    SN_TRY(sn_parallel_for(scratch->context, (size_t)(voxels->size[2] - 2 * SN_VOXEL_BORDER), PLANES_PER_TASK, fill_inside, &job));
     SN_TRY(add_thin_parts(scratch, &job));
     return sn_voxels_measure_depth(scratch->context, voxels);
 }

@@ -4,23 +4,43 @@
 
 #include "geometry/voxels_queue.h"
 
-sinew_status sn_voxels_paths(sn_arena *arena, const sn_voxels *voxels, sn_path_options options, sn_paths *paths) {
-    assert(voxels->depth[options.source] > 0);
-    float *distance = SN_NEW_UNCLEARED(arena, float, voxels->count), lengths[SN_VOXEL_NEIGHBOURS];
-    *paths = (sn_paths){.distance = distance};
-    paths->previous = SN_NEW_UNCLEARED(arena, int, voxels->count);
-    paths->order = SN_NEW_UNCLEARED(arena, int, voxels->count);
-    sn_queue queue = {.arena = arena};
-    sn_queue_push(&queue, 0, options.source);
-    SN_TRY(sn_arena_status(arena));
+/* The cells that wait, nearest first. Where steps cost only their length there are three costs, and a plain list for
+   each stays sorted by itself. */
+typedef struct frontier {
+    sn_queue heap, lists[3];
+    size_t taken[3];
+    bool medial;
+} frontier;
+
+static void wait_for(frontier *cells, float distance, int cell, float step) {
+    if (cells->medial)
+        sn_queue_push(&cells->heap, distance, cell);
+    else
+        sn_queue_append(&cells->lists[(step > 1.2f) + (step > 1.6f)], distance, cell);
+}
+
+static bool take(frontier *cells, sn_queued *next) {
+    if (cells->heap.count) {
+        *next = sn_queue_pop(&cells->heap);
+        return true;
+    }
+    int best = -1;
+    for (int i = 0; i < 3; i++)
+        if (cells->taken[i] < cells->lists[i].count && (best < 0 || cells->lists[i].items[cells->taken[i]].key < next->key)) {
+            *next = cells->lists[i].items[cells->taken[i]];
+            best = i;
+        }
+    if (best >= 0)
+        cells->taken[best]++;
+    return best >= 0;
+}
+
+static void spread(const sn_voxels *voxels, sn_path_options options, frontier *cells, sn_paths *paths) {
     int steps[SN_VOXEL_NEIGHBOURS];
+    float lengths[SN_VOXEL_NEIGHBOURS], *distance = paths->distance;
     sn_voxels_neighbours(voxels, steps, lengths);
-    for (int cell = 0; cell < voxels->count; cell++)
-        distance[cell] = INFINITY;
-    distance[options.source] = 0;
-    paths->previous[options.source] = -1;
-    while (queue.count) {
-        sn_queued next = sn_queue_pop(&queue);
+    wait_for(cells, 0, options.source, 1);
+    for (sn_queued next = {0}; take(cells, &next);) {
         if (next.key > distance[next.item])
             continue;
         if (options.limit > 0 && next.key > options.limit)
@@ -30,19 +50,35 @@ sinew_status sn_voxels_paths(sn_arena *arena, const sn_voxels *voxels, sn_path_o
             break;
         for (int i = 0; i < SN_VOXEL_NEIGHBOURS; i++) {
             int cell = next.item + steps[i];
-            float depth = voxels->depth[cell];
-            if (depth == 0 || distance[cell] <= next.key)
-                continue;
-            float length = next.key + (options.medial ? lengths[i] / (depth * depth) : lengths[i]);
+            float length = next.key + (options.medial ? lengths[i] / sn_square(sn_max(voxels->depth[cell], 1)) : lengths[i]);
             if (length < distance[cell]) {
                 distance[cell] = length;
                 paths->previous[cell] = next.item;
-                sn_queue_push(&queue, length, cell);
+                wait_for(cells, length, cell, lengths[i]);
             }
         }
     }
-    sn_arena_release(arena, queue.items);
-    return sn_arena_status(arena);
+}
+
+sinew_status sn_voxels_paths(sn_arena *arena, const sn_voxels *voxels, sn_path_options options, sn_paths *paths) {
+    assert(voxels->depth[options.source] > 0);
+    float *distance = SN_NEW_UNCLEARED(arena, float, voxels->count);
+    *paths = (sn_paths){.distance = distance};
+    paths->previous = SN_NEW_UNCLEARED(arena, int, voxels->count);
+    paths->order = SN_NEW_UNCLEARED(arena, int, voxels->count);
+    SN_TRY(sn_arena_status(arena));
+    for (int cell = 0; cell < voxels->count; cell++) /* no path beats an empty cell's, so one test does for both */
+        distance[cell] = voxels->depth[cell] > 0 ? INFINITY : 0;
+    distance[options.source] = 0;
+    paths->previous[options.source] = -1;
+    sn_arena scratch = sn_arena_make(arena->context);
+    frontier cells = {{&scratch}, {{&scratch}, {&scratch}, {&scratch}}, .medial = options.medial};
+    spread(voxels, options, &cells, paths);
+    for (int cell = 0; cell < voxels->count; cell++)
+        distance[cell] = voxels->depth[cell] > 0 ? distance[cell] : INFINITY;
+    sinew_status status = sn_arena_status(&scratch);
+    sn_arena_free(&scratch);
+    return status;
 }
 
 static int find_summit(int *summit_of, int cell) {
@@ -69,7 +105,16 @@ sinew_status sn_voxels_tips(sinew_context *context, const sn_voxels *voxels, con
     sn_voxels_neighbours(voxels, steps, NULL);
     *count = 0;
     for (int k = paths->reached - 1; k >= 0; k--) {
-        int cell = paths->order[k], own = summit_of[cell] = cell;
+        int cell = paths->order[k], own = summit_of[cell] = cell, any = 0, all = -1;
+        for (int i = 0; i < SN_VOXEL_NEIGHBOURS; i++) {
+            int other = summit_of[cell + steps[i]];
+            any |= other;
+            all &= other | -(other == 0);
+        }
+        if (any == all) { /* the neighbours agree, as they mostly do */
+            summit_of[cell] = find_summit(summit_of, any);
+            continue;
+        }
         for (int i = 0; i < SN_VOXEL_NEIGHBOURS; i++) {
             if (!summit_of[cell + steps[i]] || summit_of[cell + steps[i]] == own)
                 continue;

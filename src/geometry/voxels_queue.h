@@ -15,15 +15,23 @@ typedef struct sn_queue {
     size_t count, capacity;
 } sn_queue;
 
-/* A failure to grow drops the item and shows in the arena's status. */
-static inline void sn_queue_push(sn_queue *queue, float key, int item) {
+/* Adds an item at the end, without keeping the heap's order. A failure to grow drops the item and shows in the
+   arena's status. */
+static inline bool sn_queue_append(sn_queue *queue, float key, int item) {
     if (queue->count == queue->capacity) {
         size_t capacity = 2 * queue->capacity + 1024;
         if (!SN_RESERVE(queue->arena, queue->items, capacity))
-            return;
+            return false;
         queue->capacity = capacity;
     }
-    size_t place = queue->count++;
+    queue->items[queue->count++] = (sn_queued){key, item};
+    return true;
+}
+
+static inline void sn_queue_push(sn_queue *queue, float key, int item) {
+    if (!sn_queue_append(queue, key, item))
+        return;
+    size_t place = queue->count - 1;
     for (; place > 0 && queue->items[(place - 1) / 2].key > key; place = (place - 1) / 2)
         queue->items[place] = queue->items[(place - 1) / 2];
     queue->items[place] = (sn_queued){key, item};
