@@ -109,7 +109,8 @@ static sinew_status measure_depth(sn_arena *scratch, sn_voxels *voxels) {
         memcpy(squared + block * SN_LANES, own, sizeof own);
     }
     for (int axis = 0; axis < 3; axis++) {
-        sn_depth_pass pass = {axis == 1 ? depth : squared, axis == 1 ? squared : depth, voxels->stride[axis], axis == 2};
+        sn_depth_pass pass = {axis == 1 ? depth : squared, axis == 1 ? squared : depth, voxels->stride[axis],
+                              axis == 2};
         SN_TRY(sn_parallel_for(scratch->context, blocks, BLOCKS_PER_TASK,
                                SN_PICK_KERNEL(scratch->context->options.simd, sn_spread_depth), &pass));
     }

@@ -19,7 +19,7 @@ typedef struct filling {
     sn_voxels *voxels;
     const sinew_mesh *mesh;
     sinew_vec3 *points; /* the mesh's positions, in cells from the first */
-    span *spans[3]; /* for rows along each axis, indexed by the lower of the other axes and then the higher */
+    span *spans[3];     /* for rows along each axis, indexed by the lower of the other axes and then the higher */
     bool *touched;
 } filling;
 
@@ -160,7 +160,8 @@ static sinew_status fill(sn_arena *scratch, const sinew_mesh *mesh, sinew_vec3 c
     for (size_t v = 0; v < mesh->vertex_count; v++)
         job.points[v] = sn_sub(sn_scale(sn_sub(mesh->positions[v], centre), cells_per_unit), voxels->origin);
     SN_TRY(sn_parallel_for(scratch->context, 4, 1, draw_triangles, &job));
-    SN_TRY(sn_parallel_for(scratch->context, (size_t)(voxels->size[2] - 2 * SN_VOXEL_BORDER), PLANES_PER_TASK, fill_inside, &job));
+    SN_TRY(sn_parallel_for(scratch->context, (size_t)(voxels->size[2] - 2 * SN_VOXEL_BORDER), PLANES_PER_TASK,
+                           fill_inside, &job));
     SN_TRY(add_thin_parts(scratch, &job));
     return sn_voxels_measure_depth(scratch->context, voxels);
 }

@@ -1,4 +1,5 @@
-/* Joins a solid's separate parts along the shortest tree of gaps. The parts grow, a layer at a time, until they meet. */
+/* Joins a solid's separate parts along the shortest tree of gaps. The parts grow, a layer at a time, until they meet.
+ */
 #include "geometry/voxels.h"
 
 enum { MAX_PARTS = 128, CRUMB_CELLS = 4, SPARE_LAYERS = 2 };

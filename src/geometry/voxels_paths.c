@@ -26,7 +26,8 @@ static bool take(frontier *cells, sn_queued *next) {
     }
     int best = -1;
     for (int i = 0; i < 3; i++)
-        if (cells->taken[i] < cells->lists[i].count && (best < 0 || cells->lists[i].items[cells->taken[i]].key < next->key)) {
+        if (cells->taken[i] < cells->lists[i].count &&
+            (best < 0 || cells->lists[i].items[cells->taken[i]].key < next->key)) {
             *next = cells->lists[i].items[cells->taken[i]];
             best = i;
         }
@@ -50,7 +51,8 @@ static void spread(const sn_voxels *voxels, sn_path_options options, frontier *c
             break;
         for (int i = 0; i < SN_VOXEL_NEIGHBOURS; i++) {
             int cell = next.item + steps[i];
-            float length = next.key + (options.medial ? lengths[i] / sn_square(sn_max(voxels->depth[cell], 1)) : lengths[i]);
+            float length =
+                next.key + (options.medial ? lengths[i] / sn_square(sn_max(voxels->depth[cell], 1)) : lengths[i]);
             if (length < distance[cell]) {
                 distance[cell] = length;
                 paths->previous[cell] = next.item;

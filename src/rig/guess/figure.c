@@ -30,11 +30,18 @@ sinew_status sn_figure_fill_solid(sn_arena *scratch, sn_figure *figure) {
             indices[count++] = surface->indices[i];
     sinew_mesh body = {surface->positions, surface->vertex_count, indices, count / 3};
     SN_TRY(sn_voxels_fill(scratch->context, &body, grid_centre(figure), figure->cells_per_unit, &figure->solid));
-    return sn_voxels_join(scratch->context, &figure->solid);
+    SN_TRY(sn_voxels_join(scratch->context, &figure->solid));
+    const sn_voxels *solid = &figure->solid;
+    int first = 0;
+    while (first < solid->count && solid->depth[first] == 0)
+        first++;
+    if (first == solid->count) /* a surface without triangles is one cell */
+        solid->depth[sn_voxels_cell(solid, solid->size[0] / 2, solid->size[1] / 2, solid->size[2] / 2)] = 1;
+    return SINEW_OK;
 }
 
 /* A deep cell near the middle of the bounds: in the trunk, even where the head is thicker. */
-static int find_core(sn_voxels *solid) {
+static int find_core(const sn_voxels *solid) {
     const int *size = solid->size;
     int best = sn_voxels_cell(solid, size[0] / 2, size[1] / 2, size[2] / 2);
     sinew_vec3 middle = sn_voxels_middle(solid, best);
@@ -51,7 +58,7 @@ static int find_core(sn_voxels *solid) {
                     best = cell;
                 }
             }
-    solid->depth[best] = sn_max(solid->depth[best], 1); /* a surface without triangles is one cell */
+
     return best;
 }
 
@@ -61,11 +68,16 @@ static sinew_status measure(sn_arena *scratch, sn_figure *figure, const bool *ex
     figure->cells_per_unit = choose_resolution(figure);
     SN_TRY(sn_voxels_create(&figure->memory, figure->low, figure->high, grid_centre(figure), figure->cells_per_unit,
                             &figure->solid));
-    SN_TRY(sn_figure_fill_solid(scratch, figure));
+    return sn_figure_fill_solid(scratch, figure);
+}
+
+sinew_status sn_figure_find_tips(sn_figure *figure) {
+    if (figure->tip_count)
+        return SINEW_OK;
     sn_path_options from_core = {.source = find_core(&figure->solid)};
     SN_TRY(sn_voxels_paths(&figure->memory, &figure->solid, from_core, &figure->from_core));
-    return sn_voxels_tips(scratch->context, &figure->solid, &figure->from_core, LEAST_TIP, figure->tips, SN_MAX_TIPS,
-                          &figure->tip_count);
+    return sn_voxels_tips(figure->memory.context, &figure->solid, &figure->from_core, LEAST_TIP, figure->tips,
+                          SN_MAX_TIPS, &figure->tip_count);
 }
 
 sinew_status sn_figure_create(sinew_context *context, const sinew_surface *surface, const bool *excluded,

@@ -42,6 +42,8 @@ struct sn_figure {
     sinew_vec3 low, high; /* in unit space */
     float cells_per_unit;
     sn_voxels solid;
+
+    /* Empty until sn_figure_find_tips has run. */
     sn_paths from_core; /* from a deep cell near the middle */
     sn_tip tips[SN_MAX_TIPS];
     int tip_count;
@@ -66,6 +68,8 @@ typedef struct sn_view {
 } sn_view;
 
 sn_view sn_figure_view(const sn_figure *figure, sinew_axis faces, sinew_axis up);
+
+sinew_status sn_figure_find_tips(sn_figure *figure);
 
 /* Fills in `bare` for an upright character that faces this way. */
 sinew_status sn_figure_undress(sn_figure *figure, sinew_axis faces, sinew_axis up);
@@ -96,6 +100,11 @@ static inline sinew_vec3 sn_view_to_model(const sn_view *view, sinew_vec3 point)
 
 static inline sinew_vec3 sn_along_axis(int axis, float length) {
     return sn_vec3(axis == 0 ? length : 0, axis == 1 ? length : 0, axis == 2 ? length : 0);
+}
+
+/* The direction at an angle from `u` toward `v`. */
+static inline sinew_vec3 sn_spoke(sinew_vec3 u, sinew_vec3 v, float angle) {
+    return sn_add_scaled(sn_scale(u, cosf(angle)), v, sinf(angle));
 }
 
 /* Whether one side of the body can stand for the other. */

@@ -2,13 +2,14 @@
 #include "rig/guess/template.h"
 #include "skeleton/skeleton.h"
 
-/* `rarity` is added to a template's cost. */
+/* `rarity` is added to a template's cost. Its bounds' length from front to back is seldom outside these shares of
+   their height, which spares most models a hopeless fit. */
 static const struct {
     const sn_template *shape;
-    float rarity;
+    float rarity, shortest, longest;
 } TEMPLATES[] = {
-    {&sn_humanoid_template, 0},
-    {&sn_quadruped_template, -0.7f}, /* a llama passes for a person more easily than a person for a llama */
+    {&sn_humanoid_template, 0, 0, 1},
+    {&sn_quadruped_template, -0.1f, 0.7f, INFINITY}, /* a llama passes for a person more easily than the reverse */
 };
 
 /* Costs of leaving the conventions, and the evidence that it takes to face away from them. */
@@ -96,18 +97,25 @@ static int list_hypotheses(const sn_figure *figure, const sinew_template_setting
         sinew_axis faces = given->faces ? given->faces : sideways ? across : usual_front(up);
         if ((given->up && z_up) || (given->faces && sideways) || sn_axis_line(faces) == sn_axis_line(up))
             continue;
-        float prior = ASYMMETRY_COST * sn_figure_view(figure, faces, up).asymmetry;
-        prior += (z_up ? Z_UP_COST : 0) + (sideways ? SIDEWAYS_COST : 0);
-        for (size_t t = 0; t < SN_COUNT(TEMPLATES); t++)
+        sn_view view = sn_figure_view(figure, faces, up);
+        float prior = ASYMMETRY_COST * view.asymmetry + (z_up ? Z_UP_COST : 0) + (sideways ? SIDEWAYS_COST : 0);
+        float length = (view.high.z - view.low.z) / sn_max(view.high.y, 1);
+        for (size_t t = 0; t < SN_COUNT(TEMPLATES); t++) {
+            float odd = TEMPLATES[t].rarity + sn_misfit(length, TEMPLATES[t].shortest, INFINITY, 0.15f) +
+                        0.5f * sn_misfit(length, 0, TEMPLATES[t].longest, 0.4f);
             if (!template_of(given->kind) || TEMPLATES[t].shape->kind == given->kind)
-                insert_by_prior(list, &count, (sn_guessed){TEMPLATES[t].shape, faces, up, prior + TEMPLATES[t].rarity});
+                insert_by_prior(list, &count, (sn_guessed){TEMPLATES[t].shape, faces, up, prior + odd});
+        }
     }
     return count;
 }
 
+static sinew_status prepare_for(const sn_template *shape, sn_figure *figure, sinew_axis faces, sinew_axis up) {
+    return shape->undressed ? sn_figure_undress(figure, faces, up) : sn_figure_find_tips(figure);
+}
+
 static sinew_status run_fit(sinew_context *context, sn_figure *figure, sn_guessed *guess) {
-    if (guess->shape->undressed)
-        SN_TRY(sn_figure_undress(figure, guess->faces, guess->up));
+    SN_TRY(prepare_for(guess->shape, figure, guess->faces, guess->up));
     sn_view view = view_for(guess->shape, figure, guess->faces, guess->up);
     sn_arena scratch = sn_arena_make(context);
     guess->fit = (sn_fit){0};
@@ -238,8 +246,8 @@ sinew_vec3 sn_centre_marker(const sn_figure *figure, const sinew_template_settin
 static sinew_status build(sn_arena *scratch, sn_figure *figure, const sinew_template_settings *settings,
                           const sinew_marker *markers, sinew_skeleton *skeleton) {
     const sn_template *shape = template_of(settings->kind);
-    if (shape && shape->undressed)
-        SN_TRY(sn_figure_undress(figure, settings->faces, settings->up));
+    if (shape)
+        SN_TRY(prepare_for(shape, figure, settings->faces, settings->up));
     sn_view view = view_for(shape, figure, settings->faces, settings->up);
     if (shape) {
         sinew_marker seen[SINEW_MAX_MARKERS];

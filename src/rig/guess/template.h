@@ -30,7 +30,7 @@ typedef struct sn_template {
     sinew_status (*build)(sn_arena *scratch, const sn_view *view, const sinew_template_settings *settings,
                           const sinew_marker *markers, sinew_skeleton *skeleton);
 
-    bool undressed; /* it is shown the figure without hair, packs and skirts */
+    bool undressed; /* it is shown the figure without hair, packs and skirts, but gets no paths or tips */
 } sn_template;
 
 /* 0 within the range, growing with the square of the excess in units of `sigma`, up to 4. */

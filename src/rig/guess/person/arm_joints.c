@@ -1,8 +1,11 @@
 /* Places the shoulder, elbow and wrist along an arm that has been found. */
 #include "rig/guess/person/person.h"
 
-/* Along the arm from the shoulder to the fingertips, and from the shoulder to the wrist. */
-static const float WRIST_ALONG = 0.74f, WRIST_SIGMA = 0.07f, ELBOW_ALONG = 0.51f;
+/* Along the arm from the shoulder to the fingertips. */
+static const float FIRST_STATION = 0.15f, LAST_STATION = 0.93f, WRIST_ALONG = 0.74f, WRIST_SIGMA = 0.07f;
+
+/* Along the arm from the shoulder to the wrist. */
+static const float ELBOW_ALONG = 0.51f, ELBOW_SIGMA = 0.06f;
 
 float sn_arm_radius(const sn_view *view, sinew_vec3 shoulder, sinew_vec3 elbow) {
     float sum = 0;
@@ -11,56 +14,87 @@ float sn_arm_radius(const sn_view *view, sinew_vec3 shoulder, sinew_vec3 elbow) 
     return sn_clamp(sum / 4, 1, 0.1f * view->high.y + 1);
 }
 
-/* Follows the middle of the upper arm from the elbow for as long as it stands clear of the trunk. */
+/* The middle of a section of about this radius. Where one side is sunk in the body, the other side alone tells. */
+static sinew_vec3 centre_in_arm(const sn_view *view, sinew_vec3 point, sinew_vec3 along, float radius) {
+    enum { SPOKES = 8, ROUNDS = 4 };
+    sinew_vec3 u = sn_unit_or(sn_reject(sn_vec3(0, 0, 1), along), sn_vec3(0, 1, 0)), v = sn_cross(along, u);
+    int cell = sn_voxels_nearest(&view->solid, point, 1.5f * radius + 1);
+    if (cell >= 0 && !sn_voxels_solid(&view->solid, point))
+        point = sn_add(point, sn_reject(sn_sub(sn_voxels_middle(&view->solid, cell), point), along));
+    for (int round = 0; round < ROUNDS; round++) {
+        sinew_vec3 step = {0};
+        for (int i = 0; i < SPOKES; i++) {
+            sinew_vec3 out = sn_spoke(u, v, 2 * SN_PI * (float)i / SPOKES);
+            step = sn_add_scaled(step, out, sn_min(sn_voxels_run(&view->solid, point, out), radius));
+        }
+        point = sn_add_scaled(point, step, 2.0f / SPOKES);
+    }
+    return point;
+}
+
+/* Follows the middle of the upper arm from the elbow. */
 static sinew_vec3 upper_arm_direction(const sn_view *view, sinew_vec3 elbow, sinew_vec3 toward, float radius) {
     sinew_vec3 direction = sn_unit_or(sn_sub(toward, elbow), sn_vec3(0, 1, 0));
     float length = sn_distance(toward, elbow);
     for (int round = 0; round < 2; round++) {
         sinew_vec3 sum = sn_scale(direction, 0.3f * length);
         for (int i = 0; i < 3; i++) {
-            sinew_vec3 point = sn_add_scaled(elbow, direction, length * (0.35f + 0.17f * (float)i));
-            point = sn_view_centre(view, point, direction, 1.5f * radius + 1);
-            float depth = sn_voxels_depth(&view->solid, point);
-            if (depth > 0)
-                sum = sn_add_scaled(sum, sn_sub(point, elbow),
-                                    1 - sn_smoothstep(1.3f, 1.3f + 0.7f, depth / (radius + 0.5f)));
+            sinew_vec3 point = sn_add_scaled(elbow, direction, length * (0.4f + 0.2f * (float)i));
+            sum = sn_add(sum, sn_sub(centre_in_arm(view, point, direction, 1.3f * radius), elbow));
         }
         direction = sn_unit_or(sum, direction);
     }
     return direction;
 }
 
+/* From 0 to 1: whether the solid along a line is about as thick as the arm. */
+static float arm_along(const sn_view *view, sinew_vec3 from, sinew_vec3 to, float radius) {
+    sinew_vec3 along = sn_unit_or(sn_sub(to, from), sn_vec3(0, 1, 0));
+    float least = 1;
+    for (int i = 0; i < 2; i++) {
+        sinew_vec3 point = centre_in_arm(view, sn_lerp(from, to, 0.4f + 0.25f * (float)i), along, 1.3f * radius);
+        float depth = sn_voxels_depth(&view->solid, point) / radius;
+        least = sn_min(least, sn_smoothstep(0.1f, 0.4f, depth) * (1 - sn_smoothstep(1.3f, 1.9f, depth)));
+    }
+    return least;
+}
+
+/* Three guesses of how far the upper arm runs, each weighed by how sure it is: to the side of the chest, to its usual
+   height under the chin, and as far as `usual`. */
+static float upper_arm_length(const sn_trunk *trunk, float sign, sinew_vec3 elbow, sinew_vec3 direction,
+                              sinew_vec3 socket, float usual) {
+    float inward = -direction.x * sign, aside = (elbow.x - socket.x) * sign, below = socket.y - elbow.y;
+    float by_side = sn_smoothstep(0.2f, 0.7f, inward) / sn_square(0.02f * trunk->height);
+    float by_height = sn_smoothstep(0.1f, 0.6f, direction.y) / sn_square(0.025f * trunk->height);
+    float by_length = 1 / sn_square(0.2f * usual);
+    float sum = by_side * inward * aside + by_height * direction.y * below + by_length * usual;
+    return sum / (by_side * inward * inward + by_height * sn_square(direction.y) + by_length);
+}
+
 sinew_vec3 sn_place_shoulder(const sn_trunk *trunk, int side, sinew_vec3 wrist, sinew_vec3 elbow, float chin_y,
                              const sinew_vec3 *hint) {
     const sn_view *view = trunk->view;
-    float sign = sn_side_sign(side), forearm = sn_max(sn_distance(wrist, elbow), 1);
-    sinew_vec3 toward = hint ? *hint : sn_vec3(0, chin_y - 0.06f * trunk->height, 0);
-    float radius = sn_arm_radius(view, hint ? *hint : sn_lerp(wrist, elbow, 1.5f), elbow);
-    if (!hint) {
-        toward.x = sign * sn_chest_half_width(trunk, toward.y, radius);
-        toward.z = sn_slice_at(trunk, toward.y)->z;
-        /* An arm is seldom bent much, so the forearm points at the shoulder unless the neck says otherwise. */
-        sinew_vec3 straight = sn_lerp(wrist, elbow, 2);
-        toward =
-            sn_lerp(straight, toward, sn_smoothstep(0.04f, 3 * 0.04f, sn_distance(straight, toward) / trunk->height));
-    }
-    sinew_vec3 direction = upper_arm_direction(view, elbow, toward, radius);
-    float length = sn_distance(toward, elbow);
-    float width = sn_chest_half_width(trunk, elbow.y + direction.y * length, radius);
-    width *= 1 * sn_smoothstep(0.25f, 0.25f + 0.45f,
-                               -direction.x * sign); /* a hanging arm runs along the side, not into it */
-    /* The arm ends at the trunk's side, under the top of the shoulder, or under the chin, whichever comes first. */
-    float reach = 1.7f * length;
-    if (direction.x * sign < -0.05f)
-        reach = sn_min(reach, (elbow.x * sign - width) / (-direction.x * sign));
-    if (direction.y > 0.4f)
-        reach = sn_min(reach, (chin_y - 0.9f * radius - elbow.y) / direction.y);
-    float run = sn_voxels_run(&view->solid, sn_add_scaled(elbow, direction, 0.6f * length), direction);
+    float sign = sn_side_sign(side),
+          usual = sn_max(hint ? sn_distance(*hint, elbow) : 1.04f * sn_distance(wrist, elbow), 1);
+    float radius = sn_arm_radius(view, sn_lerp(wrist, elbow, hint ? 0.5f : 0.6f), elbow);
+    sinew_vec3 socket = {0, chin_y - 0.9f * radius - 0.035f * trunk->height};
+    socket.x = sign * sn_chest_half_width(trunk, socket.y, radius);
+    socket.z = sn_slice_at(trunk, socket.y - radius)->z;
+    /* An arm is seldom bent much, so the forearm points at the shoulder if there is an arm that way. */
+    sinew_vec3 straight = sn_lerp(wrist, elbow, 2);
+    float bent = sn_smoothstep(0.04f, 0.12f, sn_distance(straight, socket) / trunk->height) *
+                 (1 - arm_along(view, elbow, straight, radius));
+    sinew_vec3 direction = upper_arm_direction(view, elbow, hint ? *hint : sn_lerp(straight, socket, bent), radius);
+    socket.x = sign * (1.0f * sn_chest_half_width(trunk, elbow.y + direction.y * usual, radius) + 0.1f * radius);
+    float length = upper_arm_length(trunk, sign, elbow, direction, socket, usual);
+    float run = sn_voxels_run(&view->solid, sn_add_scaled(elbow, direction, 0.6f * usual), direction);
     if (run > 0)
-        reach = sn_min(reach, 0.6f * length + run - 1.1f * radius);
-    reach = hint ? sn_max(reach, 0.3f * length)
-                 : sn_mix(sn_clamp(reach, 0.5f * forearm, 2 * forearm), 1.04f * forearm, 0.2f);
-    return sn_add_scaled(elbow, direction, reach);
+        length = sn_min(length, 0.6f * usual + run - 1.0f * radius);
+    sinew_vec3 shoulder = sn_add_scaled(elbow, direction, sn_clamp(length, 0.5f * usual, 1.8f * usual));
+    const sn_slice *chest = sn_slice_at(trunk, shoulder.y - radius);
+    if (chest->radius > 0)
+        shoulder.z += 0.3f * sn_clamp(chest->z - shoulder.z, -0.04f * trunk->height, 0.04f * trunk->height);
+    return shoulder;
 }
 
 static sinew_vec3 along_arm(const sn_arm *arm, float share) {
@@ -68,25 +102,6 @@ static sinew_vec3 along_arm(const sn_arm *arm, float share) {
     float length = share * (upper + lower);
     return length < upper ? sn_lerp(arm->shoulder, arm->elbow, length / upper)
                           : sn_lerp(arm->elbow, arm->tip, (length - upper) / sn_max(lower, 1e-3f));
-}
-
-/* The widest chord of a cross-section, measured on the triangles: cells are too coarse for a wrist. */
-static float width_at(const sn_view *view, sinew_vec3 point, sinew_vec3 along, float most) {
-    enum { CHORDS = 4 };
-    sinew_vec3 u = sn_perpendicular(along), v = sn_cross(along, u);
-    float widest = 0, sum = 0;
-    for (int i = 0; i < CHORDS; i++) {
-        float angle = SN_PI * (float)i / CHORDS, chord = 0;
-        for (int sign = -1; sign <= 1; sign += 2) {
-            sinew_vec3 out = sn_scale(sn_add_scaled(sn_scale(u, cosf(angle)), v, sinf(angle)), (float)sign);
-            float run = sn_min(sn_voxels_run(&view->solid, point, out), most);
-            float back = sn_view_ray(view, sn_add_scaled(point, out, run + 1), sn_scale(out, -1));
-            chord += back < 2 ? run + 1 - back : run;
-        }
-        widest = sn_max(widest, chord);
-        sum += chord / CHORDS;
-    }
-    return sn_max((widest + sum) / 2, 0.5f);
 }
 
 /* The arm ends at the farthest cell that lies about the forearm's line. */
@@ -115,39 +130,48 @@ static void extend_to_fingertips(const sn_view *view, sn_arm *arm) {
     arm->tip = sn_add_scaled(arm->tip, along, 0.08f * lower); /* it runs on into the body */
 }
 
+static float share_at(float station) { return sn_mix(FIRST_STATION, LAST_STATION, station / (SN_STATIONS - 1)); }
+
+/* The wrist is the narrow place before the hand widens. The thicker an arm is for its length, the more of it is hand.
+ */
+static float find_wrist(const sn_profile *limb, float stoutness) {
+    float expected = WRIST_ALONG - 0.6f * sn_clamp(stoutness - 0.07f, 0, 0.2f), costs[SN_STATIONS];
+    for (int i = 0; i < SN_STATIONS; i++) {
+        float share = share_at((float)i), hand = limb->wider_after[i];
+        costs[i] = sn_surprise((share - expected) / WRIST_SIGMA) + sn_misfit(share, 0.52f, 0.8f, 0.04f) -
+                   4.0f * sn_min(hand, 0.7f) - 2.0f * sn_min(limb->wider_before[i], sn_min(2 * hand, 0.3f)) -
+                   0.5f * limb->rings[i];
+    }
+    return sn_choose_station(costs);
+}
+
+static float find_elbow(const sn_profile *limb, float wrist_share, float expected) {
+    float costs[SN_STATIONS];
+    for (int i = 0; i < SN_STATIONS; i++) {
+        float share = share_at((float)i) / wrist_share;
+        costs[i] = sn_surprise((share - expected) / ELBOW_SIGMA) + 3 * sn_misfit(share, 0.28f, 0.65f, 0.05f) -
+                   4.0f * sqrtf(limb->wider_before[i] * limb->wider_after[i]) - 1.0f * limb->rings[i];
+    }
+    return sn_choose_station(costs);
+}
+
 sinew_vec3 sn_place_wrist(const sn_view *view, sn_arm *arm) {
-    enum { STATIONS = 24, WINDOW = 6 };
-    const float first = 0.48f, spacing = 0.02f;
     extend_to_fingertips(view, arm);
-    sinew_vec3 along = sn_unit_or(sn_sub(arm->tip, arm->elbow), sn_vec3(0, -1, 0)), middles[STATIONS];
-    float radius = sn_arm_radius(view, arm->tip, arm->elbow), widths[STATIONS], least = INFINITY;
-    for (int i = 0; i < STATIONS; i++) {
-        middles[i] = sn_view_centre(view, along_arm(arm, first + spacing * (float)i), along, 1.5f * radius + 1);
-        widths[i] = logf(width_at(view, middles[i], along, 3 * radius + 1));
+    sinew_vec3 upper = sn_sub(arm->elbow, arm->shoulder), lower = sn_sub(arm->tip, arm->elbow);
+    float radius = sn_arm_radius(view, arm->tip, arm->elbow), length = sn_arm_length(arm) + 1e-3f;
+    sn_profile limb;
+    for (int i = 0; i < SN_STATIONS; i++) {
+        float share = share_at((float)i);
+        sinew_vec3 along = sn_unit_or(share * length < sn_length(upper) ? upper : lower, sn_vec3(0, -1, 0));
+        limb.middles[i] = centre_in_arm(view, along_arm(arm, share), along, 1.3f * radius);
     }
-    /* The thicker an arm is for its length, the more of it is hand. */
-    float length = sn_distance(arm->shoulder, arm->elbow) + sn_distance(arm->elbow, arm->tip);
-    float expected =
-        WRIST_ALONG -
-        0.6f * sn_clamp(sn_arm_radius(view, arm->elbow, middles[STATIONS / 2 + 2]) / (length + 1) - 0.07f, 0, 0.2f);
-    int best = 0;
-    for (int i = 0; i < STATIONS; i++) {
-        float hand = 0, forearm = 0;
-        for (int k = 1; k <= WINDOW; k++) {
-            hand = sn_max(hand, widths[sn_min_int(i + k, STATIONS - 1)] - widths[i]);
-            forearm = sn_max(forearm, widths[sn_max_int(i - k, 0)] - widths[i]);
-        }
-        float cost = 1.5f * logf(1 + sn_square((first + spacing * (float)i - expected) / WRIST_SIGMA) / 3) -
-                     4 * sn_min(hand, 0.7f) - 2 * sn_min(forearm, sn_min(2 * hand, 0.3f));
-        best = cost < least ? i : best;
-        least = sn_min(cost, least);
-    }
-    /* A clear bend is the elbow; a straight arm has it halfway. */
-    float bend = sn_angle(sn_sub(arm->elbow, arm->shoulder), along);
-    sinew_vec3 elbow = sn_lerp(along_arm(arm, ELBOW_ALONG * (first + spacing * (float)best)), arm->elbow,
-                               sn_smoothstep(0.5f, 1.2f, bend));
-    arm->elbow = sn_view_centre(view, elbow, sn_sub(middles[best], arm->shoulder), 1.5f * radius + 1);
-    return middles[best];
+    sn_measure_profile(view, radius, &limb);
+    float wrist = find_wrist(&limb, sn_arm_radius(view, arm->elbow, along_arm(arm, 0.76f)) / length);
+    /* A clear bend is the elbow; a straight arm has it about halfway. */
+    float bend = sn_smoothstep(0.5f, 1.2f, sn_angle(upper, lower));
+    float expected = sn_mix(ELBOW_ALONG, sn_length(upper) / length / share_at(wrist), bend);
+    arm->elbow = sn_profile_at(&limb, find_elbow(&limb, share_at(wrist), expected));
+    return sn_profile_at(&limb, wrist);
 }
 
 bool sn_arm_is_fused(const sn_trunk *trunk, sinew_vec3 elbow, sinew_vec3 wrist) {

@@ -6,7 +6,8 @@
 enum { MAX_SPINE = 3, NAME_SIZE = 32 };
 
 /* Shares of the chin's height. */
-static const float HEAD_OVER_CHIN = 0.028f, PELVIS_OVER_HIPS = 0.045f;
+static const float HEAD_OVER_CHIN = 0.018f, PELVIS_OVER_HIPS = 0.045f;
+static const float HEAD_IN_SKULL = 0.12f; /* of the skull's radius */
 
 /* A joint stands this share of its limb's length off the straight line, at least, so that IK knows how it folds. */
 static const float LEAST_BEND = 0.012f;
@@ -136,7 +137,8 @@ static sinew_vec3 missing_bend(const sinew_vec3 limb[3], sinew_vec3 way) {
 static void place_spine(const sn_trunk *trunk, const sinew_marker *markers, int count, joints *body) {
     sinew_vec3 chin = markers[SN_CHIN].position, hips = sn_lerp(body->legs[0][0], body->legs[1][0], 0.5f);
     sinew_vec3 chest = sn_lerp(body->arms[0][1], body->arms[1][1], 0.5f), *spine = body->spine;
-    sinew_vec3 head = {chin.x, chin.y + HEAD_OVER_CHIN * fabsf(chin.y), chin.z};
+    float skull = sn_slice_at(trunk, chin.y + 0.08f * trunk->height)->radius;
+    sinew_vec3 head = {chin.x, chin.y + HEAD_OVER_CHIN * fabsf(chin.y) + HEAD_IN_SKULL * skull, chin.z};
     float lean = sn_slice_at(trunk, head.y + 0.03f * trunk->height)->z - sn_slice_at(trunk, chin.y)->z;
     head.z += 0.5f * sn_clamp(lean, 0, 0.05f * trunk->height); /* the skull sits ahead of the neck */
     chest.x = sn_mix(hips.x, chin.x, 0.8f);
@@ -182,8 +184,8 @@ static void place_limbs(const sn_trunk *trunk, const sinew_marker *markers, sine
         body->hands[side] = sn_place_hand(trunk->view, side, markers, fingers);
         sn_leg traced;
         sn_trace_leg(trunk, side, &traced);
-        sn_leg_joints leg = sn_place_leg(trunk, &traced, side, groin, chin.y, &markers[SN_KNEE + side].position);
-        const sinew_vec3 points[] = {leg.hip, leg.knee, leg.ankle, leg.ball, leg.toe};
+        sn_leg_joints leg = sn_place_leg(trunk, &traced, side, groin, chin.y);
+        const sinew_vec3 points[] = {leg.hip, markers[SN_KNEE + side].position, leg.ankle, leg.ball, leg.toe};
         for (size_t i = 0; i < SN_COUNT(points); i++)
             body->legs[side][i] = points[i];
     }

@@ -3,7 +3,7 @@
 
 /* Shares of the chin's height, and of the hip's. */
 static const float HIP_OVER_GROIN = 0.035f, ANKLE_HEIGHT = 0.09f;
-static const float KNEE_ALONG = 0.51f; /* from the ankle to the hip */
+static const float KNEE_ALONG = 0.51f, KNEE_SIGMA = 0.05f; /* from the ankle to the hip */
 
 static float row_height(const sn_trunk *trunk, int row) { return trunk->view->solid.origin.y + (float)row; }
 
@@ -140,7 +140,8 @@ static float hip_over_groin(const sn_trunk *trunk, float groin_y, float chin_y) 
     return HIP_OVER_GROIN * fabsf(chin_y) + 0.2f * sn_min(radius, 0.2f * fabsf(chin_y));
 }
 
-sinew_vec3 sn_find_groin(const sn_trunk *trunk, const sn_leg legs[2], float shoulder_y, float chin_y, float *surprise) {
+sinew_vec3 sn_find_groin(const sn_trunk *trunk, const sn_leg legs[2], sinew_vec3 chest, float chin_y, float *surprise) {
+    float shoulder_y = chest.y;
     float expected = usual_hip_height(trunk, shoulder_y), sigma = 0.07f * sn_max(shoulder_y, 1);
     expected -= hip_over_groin(trunk, expected, chin_y);
     float crotch = find_crotch(trunk, legs, expected, sigma);
@@ -150,7 +151,10 @@ sinew_vec3 sn_find_groin(const sn_trunk *trunk, const sn_leg legs[2], float shou
         trust = sn_mix(trust, 0.4f / (1 + sn_square(*surprise / 1.5f)), false_crotch(trunk, legs, crotch));
     float y = sn_mix(expected, crotch, trust);
     sinew_vec3 groin = sn_lerp(leg_middle(trunk, &legs[0], y), leg_middle(trunk, &legs[1], y), 0.5f);
-    return sn_vec3(0, y, groin.z);
+    /* Hips are about over the feet or under the shoulders, even where a tail draws the body's middle back. */
+    float feet = (leg_middle(trunk, &legs[0], 0.2f * y).z + leg_middle(trunk, &legs[1], 0.2f * y).z) / 2,
+          slack = 0.03f * trunk->height;
+    return sn_vec3(0, y, sn_clamp(groin.z, sn_min(feet, chest.z) - slack, sn_max(feet, chest.z) + slack));
 }
 
 static void place_foot(const sn_trunk *trunk, const sn_leg *leg, float sole, sn_leg_joints *joints) {
@@ -172,8 +176,7 @@ static void place_foot(const sn_trunk *trunk, const sn_leg *leg, float sole, sn_
     joints->toe = sn_add_scaled(start, forward, length);
 }
 
-sn_leg_joints sn_place_leg(const sn_trunk *trunk, const sn_leg *leg, int side, sinew_vec3 groin, float chin_y,
-                           const sinew_vec3 *knee) {
+sn_leg_joints sn_place_leg(const sn_trunk *trunk, const sn_leg *leg, int side, sinew_vec3 groin, float chin_y) {
     float sign = sn_side_sign(side), hip_y = groin.y + hip_over_groin(trunk, groin.y, chin_y);
     float parted = row_height(trunk, leg->parted);
     float sole = sn_max(row_height(trunk, leg->first) - 0.03f * trunk->height, 0);
@@ -187,10 +190,30 @@ sn_leg_joints sn_place_leg(const sn_trunk *trunk, const sn_leg *leg, int side, s
     aside = pelvis > 0 ? sn_mix(aside, sn_min(pelvis, aside), 0.1f) : aside;
     joints.hip = sn_vec3(groin.x + sign * aside, hip_y, groin.z);
     joints.knee = sn_lerp(joints.ankle, joints.hip, KNEE_ALONG);
-    if (knee)
-        joints.knee = *knee;
-    else if (joints.knee.y < parted - 2)
-        joints.knee = leg_middle(trunk, leg, joints.knee.y);
     place_foot(trunk, leg, sole, &joints);
     return joints;
+}
+
+/* A knee is narrow, has rings of vertices, and on a crouching or bird-like leg stands out in front. */
+sinew_vec3 sn_find_knee(const sn_trunk *trunk, const sn_leg *leg, const sn_leg_joints *joints) {
+    const float first = 0.1f, last = 0.9f;
+    float free_height = row_height(trunk, leg->parted) - 2, length = sn_distance(joints->ankle, joints->hip) + 1;
+    float shares[SN_STATIONS], ahead[SN_STATIONS], costs[SN_STATIONS];
+    sinew_vec3 last_free = joints->ankle;
+    sn_profile limb;
+    for (int i = 0; i < SN_STATIONS; i++) {
+        shares[i] = sn_mix(first, last, (float)i / (SN_STATIONS - 1));
+        sinew_vec3 straight = sn_lerp(joints->ankle, joints->hip, shares[i]);
+        if (straight.y < free_height)
+            last_free = limb.middles[i] = leg_middle(trunk, leg, straight.y);
+        else
+            limb.middles[i] =
+                sn_lerp(last_free, joints->hip, (straight.y - last_free.y) / sn_max(joints->hip.y - last_free.y, 0.1f));
+        ahead[i] = (limb.middles[i].z - straight.z) / length;
+    }
+    sn_measure_profile(trunk->view, leg->radii[sn_voxels_index(&trunk->view->solid, 1, joints->knee.y)], &limb);
+    for (int i = 0; i < SN_STATIONS; i++)
+        costs[i] = sn_surprise((shares[i] - KNEE_ALONG) / KNEE_SIGMA) + 3 * sn_misfit(shares[i], 0.35f, 0.8f, 0.05f) -
+                   20.0f * ahead[i] - 2.0f * sqrtf(limb.wider_before[i] * limb.wider_after[i]) - 1.0f * limb.rings[i];
+    return sn_profile_at(&limb, sn_choose_station(costs));
 }

@@ -65,59 +65,20 @@ static void place_markers(person *body, sinew_marker *markers) {
     }
     place_chin(body, markers);
     float chin_y = markers[SN_CHIN].position.y;
-    sinew_vec3 groin = sn_find_groin(trunk, body->legs, body->shoulder_y, chin_y, &body->groin_surprise);
+    sinew_vec3 groin = sn_find_groin(trunk, body->legs, sn_lerp(body->arms[0].shoulder, body->arms[1].shoulder, 0.5f),
+                                     chin_y, &body->groin_surprise);
     markers[SN_GROIN].position = groin;
     for (int side = 0; side < 2; side++) {
-        body->leg_joints[side] = sn_place_leg(trunk, &body->legs[side], side, groin, chin_y, NULL);
+        body->leg_joints[side] = sn_place_leg(trunk, &body->legs[side], side, groin, chin_y);
+        body->leg_joints[side].knee = sn_find_knee(trunk, &body->legs[side], &body->leg_joints[side]);
         markers[SN_KNEE + side].position = body->leg_joints[side].knee;
     }
 }
 
-static float clipped(float value, float most) { return sn_clamp(value, -most, most); }
-
-/* A face has more vertices than the back of a head. */
-static float face_cue(const person *body, float chin_y) {
-    const sn_view *view = body->trunk.view;
-    const sinew_surface *surface = view->figure->surface;
-    float front = 1, back = 1;
-    for (size_t v = 0; v < surface->vertex_count; v += 1 + surface->vertex_count / 50000) {
-        sinew_vec3 point = sn_view_from_unit(view, surface->positions[v]);
-        const sn_slice *slice = sn_slice_at(&body->trunk, point.y);
-        if (point.y < chin_y || slice->radius == 0)
-            continue;
-        front += point.z > slice->z + 0.3f * slice->radius;
-        back += point.z < slice->z - 0.3f * slice->radius;
-    }
-    return logf((front + 10) / (back + 10));
-}
-
-static float facing_of(const person *body, const sinew_marker *markers) {
-    const sn_voxels *solid = &body->trunk.view->solid;
-    float height = body->trunk.height, toes = 0, hands = 0, knees = 0;
-    for (int side = 0; side < 2; side++) {
-        const sn_leg_joints *leg = &body->leg_joints[side];
-        float ahead = 0, behind = 0;
-        for (int i = 1; i <= 3; i++) {
-            sinew_vec3 foot = {leg->ankle.x, sn_mix(leg->toe.y, leg->ankle.y, 0.3f * (float)(i - 1)), leg->ankle.z};
-            ahead = sn_max(ahead, sn_voxels_run(solid, foot, sn_vec3(0, 0, 1)));
-            behind = sn_max(behind, sn_voxels_run(solid, foot, sn_vec3(0, 0, -1)));
-        }
-        toes += (ahead - behind) / height;
-        hands += (body->arms[side].tip.z - body->arms[side].shoulder.z) / height;
-        knees += (leg->knee.z - (leg->hip.z + leg->ankle.z) / 2) / height;
-    }
-    return clipped(30 * toes, 3) + clipped(1.5f * face_cue(body, markers[SN_CHIN].position.y), 2) +
-           clipped(6 * hands, 1) + clipped(10 * knees, 0.4f);
-}
-
-static float arm_length(const sn_arm *arm) {
-    return sn_distance(arm->shoulder, arm->elbow) + sn_distance(arm->elbow, arm->tip);
-}
-
-/* How far the body reaches from front to back, as a share of its height; a tail or a pack does not count. */
+/* How far the trunk reaches from front to back, as a share of the height. */
 static float body_depth(const person *body) {
     float sum = 0, total = 1e-6f;
-    for (const sn_slice *slice = body->trunk.slices; slice < body->trunk.slices + body->trunk.rows; slice++) {
+    for (const sn_slice *slice = body->trunk.slices; slice <= sn_slice_at(&body->trunk, body->shoulder_y); slice++) {
         sum += (slice->front - slice->back) * slice->radius;
         total += slice->radius;
     }
@@ -129,14 +90,14 @@ static void judge(const person *body, sn_fit *fit) {
     float height = trunk->height;
     float neck = sn_misfit(body->neck_cost, -INFINITY, -0.5f, 1.2f);
     fit->cost =
-        neck + sn_misfit(body->shoulder_y / height, 0.3f, 0.87f, 0.06f) + sn_misfit(body_depth(body), 0, 0.42f, 0.1f);
+        neck + sn_misfit(body->shoulder_y / height, 0.24f, 0.87f, 0.06f) + sn_misfit(body_depth(body), 0, 0.42f, 0.1f);
     fit->markers[SN_CHIN].doubtful = body->neck_cost > -1;
     fit->markers[SN_GROIN].doubtful = fabsf(body->groin_surprise) > 3;
     for (int side = 0; side < 2; side++) {
         const sn_arm *arm = &body->arms[side];
         const sn_leg_joints *leg = &body->leg_joints[side];
         float arm_cost =
-            sn_misfit(arm_length(arm) / height, 0.2f, 0.65f, 0.06f) + sn_misfit(arm->gain, 0.02f, 1, 0.009f);
+            sn_misfit(sn_arm_length(arm) / height, 0.2f, 0.65f, 0.06f) + sn_misfit(arm->gain, 0.02f, 1, 0.009f);
         float leg_cost =
             sn_misfit(fabsf(leg->ankle.z - arm->shoulder.z) / height, 0, 0.12f, 0.08f) +
             sn_misfit(leg->toe.y / height, 0, 0.06f, 0.05f) +
@@ -163,7 +124,7 @@ static sinew_status fit_person(sn_arena *scratch, const sn_view *view, sn_fit *f
         fit->markers[i + 1] = fit->markers[i];
         fit->markers[i + 1].position = sn_mirrored(fit->markers[i].position);
     }
-    fit->facing = facing_of(body, fit->markers);
+    fit->facing = sn_person_facing(&body->trunk, body->arms, body->leg_joints, fit->markers[SN_CHIN].position.y);
     judge(body, fit);
     return SINEW_OK;
 }

@@ -53,6 +53,27 @@ float sn_chest_half_width(const sn_trunk *trunk, float shoulder_y, float arm_rad
 /* The best height for the chin over shoulders at `shoulder_y`. Returns its cost, which is negative for a clear neck. */
 float sn_find_neck(const sn_trunk *trunk, float shoulder_y, float arm_radius, float *chin_y);
 
+/* ---- profile.c: evenly spaced stations along a limb ---- */
+
+enum { SN_STATIONS = 40 };
+
+typedef struct sn_profile {
+    sinew_vec3 middles[SN_STATIONS];
+    float wider_before[SN_STATIONS], wider_after[SN_STATIONS]; /* logarithms of the ratio of widths, 0 or more */
+    float rings[SN_STATIONS];                                  /* likewise, of the density of vertices to that around */
+} sn_profile;
+
+/* Fills in the rest from the middles. */
+void sn_measure_profile(const sn_view *view, float radius, sn_profile *limb);
+
+/* The mean station about the cheapest, taking costs as negative log-likelihoods. */
+float sn_choose_station(const float costs[SN_STATIONS]);
+
+sinew_vec3 sn_profile_at(const sn_profile *limb, float place);
+
+/* The cost of being so many standard deviations off, for proportions that now and then are far off. */
+static inline float sn_surprise(float deviations) { return 1.5f * logf(1 + deviations * deviations / 3); }
+
 /* ---- legs.c ---- */
 
 typedef struct sn_leg {
@@ -68,20 +89,24 @@ typedef struct sn_leg_joints {
 } sn_leg_joints;
 
 /* The groin, and how far its height is from what the proportions suggest, in standard deviations. */
-sinew_vec3 sn_find_groin(const sn_trunk *trunk, const sn_leg legs[2], float shoulder_y, float chin_y, float *surprise);
+sinew_vec3 sn_find_groin(const sn_trunk *trunk, const sn_leg legs[2], sinew_vec3 chest, float chin_y, float *surprise);
 
-/* All but the knee, which gets a first guess. `knee` is the marker, or NULL. */
-sn_leg_joints sn_place_leg(const sn_trunk *trunk, const sn_leg *leg, int side, sinew_vec3 groin, float chin_y,
-                           const sinew_vec3 *knee);
+/* All but the knee, which is left halfway. */
+sn_leg_joints sn_place_leg(const sn_trunk *trunk, const sn_leg *leg, int side, sinew_vec3 groin, float chin_y);
+
+sinew_vec3 sn_find_knee(const sn_trunk *trunk, const sn_leg *leg, const sn_leg_joints *joints);
 
 /* ---- arms.c ---- */
 
 typedef struct sn_arm {
     sinew_vec3 shoulder, elbow, tip;
-    float gain;     /* the share of the surface that it alone explains */
-    float flatness; /* of its cross-section: about 1 if round */
+    float gain; /* the share of the surface that it alone explains */
     float cost;
 } sn_arm;
+
+static inline float sn_arm_length(const sn_arm *arm) {
+    return sn_distance(arm->shoulder, arm->elbow) + sn_distance(arm->elbow, arm->tip);
+}
 
 /* Finds the pair of arms that best explains what the trunk, head and legs leave of the surface. */
 sinew_status sn_find_arms(sn_arena *scratch, const sn_trunk *trunk, const sn_leg legs[2], sn_arm arms[2]);
@@ -114,6 +139,11 @@ typedef struct sn_hand {
 } sn_hand;
 
 sn_hand sn_place_hand(const sn_view *view, int side, const sinew_marker *markers, sinew_fingers fingers);
+
+/* ---- facing.c ---- */
+
+/* As sn_fit's `facing`. */
+float sn_person_facing(const sn_trunk *trunk, const sn_arm arms[2], const sn_leg_joints legs[2], float chin_y);
 
 /* ---- bones.c ---- */
 

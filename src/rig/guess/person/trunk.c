@@ -104,19 +104,30 @@ float sn_chest_half_width(const sn_trunk *trunk, float shoulder_y, float arm_rad
     return least < INFINITY ? least : 0.1f * trunk->height;
 }
 
+/* Without a neck, the head is the top of the body, and not much taller than it is wide. */
+static float neckless_chin(const sn_trunk *trunk, float shoulder_y) {
+    float radius = 0, crown = shoulder_y;
+    for (; crown < trunk->height && sn_slice_at(trunk, crown)->radius > 0.4f * radius; crown++)
+        radius = sn_max(radius, sn_slice_at(trunk, crown)->radius);
+    return sn_min(crown - 3.0f * radius, sn_mix(shoulder_y, crown, 0.4f));
+}
+
 float sn_find_neck(const sn_trunk *trunk, float shoulder_y, float arm_radius, float *chin_y) {
     float expected = shoulder_y + arm_radius + NECK_RISE * trunk->height, least = INFINITY;
     *chin_y = expected;
+    float clearest = 0;
     for (int row = 0; row < trunk->rows; row++) {
         float y = trunk->view->solid.origin.y + (float)row;
         float off = (y - expected) / (NECK_SIGMA * trunk->height);
         float cost = logf(1 + off * off / 2) +
                      sn_misfit(y, shoulder_y + 0.5f * arm_radius, INFINITY, 0.015f * trunk->height) -
                      2 * trunk->slices[row].neckness;
+        clearest = sn_max(clearest, y > shoulder_y ? trunk->slices[row].neckness / (1 + off * off / 30) : 0);
         if (cost < least) {
             least = cost;
             *chin_y = y;
         }
     }
+    *chin_y = sn_mix(sn_max(neckless_chin(trunk, shoulder_y), *chin_y), *chin_y, sn_smoothstep(0.1f, 0.4f, clearest));
     return least;
 }
