@@ -45,6 +45,9 @@ typedef struct sn_groups {
 /* Finds the connected groups of cells whose depth is between `low`, which is over 0, and `high`. */
 sinew_status sn_voxels_group(sn_arena *arena, const sn_voxels *voxels, float low, float high, sn_groups *groups);
 
+/* The same groups as a number for each cell, from 1; other cells get 0. */
+sinew_status sn_voxels_label(sn_arena *arena, const sn_voxels *voxels, float low, float high, int **labels);
+
 enum { SN_VOXEL_NEIGHBOURS = 26 };
 
 /* What to add to a cell's number for each neighbour, and how far away that is. `lengths` may be NULL. */

@@ -47,3 +47,14 @@ sinew_status sn_voxels_group(sn_arena *arena, const sn_voxels *voxels, float low
     }
     return SINEW_OK;
 }
+
+sinew_status sn_voxels_label(sn_arena *arena, const sn_voxels *voxels, float low, float high, int **labels) {
+    sn_groups groups;
+    SN_TRY(sn_voxels_group(arena, voxels, low, high, &groups));
+    *labels = SN_NEW(arena, int, voxels->count);
+    SN_TRY(sn_arena_status(arena));
+    for (int i = 0; i < groups.run_count; i++)
+        for (int cell = groups.runs[i].begin; cell < groups.runs[i].end; cell++)
+            (*labels)[cell] = groups.runs[i].group + 1;
+    return SINEW_OK;
+}

@@ -28,9 +28,9 @@ static bool ahead_of_legs(const sn_animal *animal, sinew_vec3 point) {
 static sinew_status find_muzzle(sn_arena *scratch, const sn_animal *animal, sinew_vec3 *muzzle) {
     const sn_voxels *solid = &animal->view->solid;
     float best_score = -INFINITY, thinnest = sn_max(THINNEST_MUZZLE * animal->trunk.radius, 1.5f);
-    int *groups = NULL, *sizes = NULL, count = 0, middle = sn_voxels_cell_at(solid, animal->trunk.middle);
+    int *groups = NULL, middle = sn_voxels_cell_at(solid, animal->trunk.middle);
     if (!animal->rough)
-        SN_TRY(sn_voxels_label(scratch, solid, thinnest, INFINITY, &groups, &sizes, &count));
+        SN_TRY(sn_voxels_label(scratch, solid, thinnest, INFINITY, &groups));
     for (int i = 0; i < animal->from_trunk.reached; i++) {
         int cell = animal->from_trunk.order[i];
         bool fork = groups && groups[cell] != groups[middle] && solid->depth[cell] < 2 * thinnest;
