@@ -1,8 +1,9 @@
 # A thin front for CMake and Ninja. Each goal first installs what it needs and the machine lacks.
 BUILD ?= build
 CMAKE_FLAGS ?=
+PREFIX ?= /usr/local
 
-.PHONY: all demo test sanitize lint format bench clean
+.PHONY: all demo test sanitize lint format bench install package clean
 
 all:
 	@scripts/setup build
@@ -13,7 +14,7 @@ demo: all
 	@scripts/demo $(BUILD)/sinew $(BUILD)/demo
 
 test: all
-	@scripts/setup test
+	@scripts/setup test package
 	@ninja -C $(BUILD) tests
 	@scripts/run-tests $(BUILD)
 
@@ -35,7 +36,18 @@ format:
 bench: all
 	@scripts/setup test
 	@ninja -C $(BUILD) benchmarks
-	@scripts/bench $(BUILD)
+	@node scripts/bench.mjs $(BUILD)
+
+# The library finds its import helper by the prefix, so that is compiled in.
+install: all
+	@cmake -S . -B $(BUILD) -DCMAKE_INSTALL_PREFIX="$(PREFIX)" >/dev/null
+	@ninja -C $(BUILD) install
+	@test -n "$(DESTDIR)" -o "$$(id -u)" != 0 || ldconfig
+
+package: all
+	@scripts/setup package
+	@cmake -S . -B $(BUILD) -DCMAKE_INSTALL_PREFIX=/usr -DCMAKE_INSTALL_LIBDIR=lib >/dev/null
+	@ninja -C $(BUILD) package
 
 clean:
 	rm -rf $(BUILD) $(BUILD)-sanitize

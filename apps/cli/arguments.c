@@ -1,7 +1,6 @@
-/* The command line: parsing, typed values and help. */
+/* The command line: parsing and typed values. */
 #include <errno.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,37 +17,18 @@ static const cli_flag common_flags[] = {
     {0},
 };
 
-enum { FLAG_LISTS = 4 };
-
-static const cli_flag *flag_list(const cli_command *command, int index) {
-    const cli_flag *lists[FLAG_LISTS] = {command->output ? output_flag : NULL, command->flags,
-                                         command->writes_model ? cli_export_flags : NULL, common_flags};
+const cli_flag *cli_flag_list(const cli_command *command, int index) {
+    const cli_flag *lists[CLI_FLAG_LISTS] = {command->output ? output_flag : NULL, command->flags,
+                                             command->writes_model ? cli_export_flags : NULL, common_flags};
     return lists[index];
 }
 
 static const cli_flag *find_flag(const cli_command *command, const char *name, size_t length) {
-    for (int list = 0; list < FLAG_LISTS; list++)
-        for (const cli_flag *flag = flag_list(command, list); flag && flag->name; flag++)
+    for (int list = 0; list < CLI_FLAG_LISTS; list++)
+        for (const cli_flag *flag = cli_flag_list(command, list); flag && flag->name; flag++)
             if (strlen(flag->name) == length && strncmp(flag->name, name, length) == 0)
                 return flag;
     return NULL;
-}
-
-void cli_print_help(const cli_command *command) {
-    printf("Usage: sinew %s %s [FLAG]...\n\n%s.\n", command->name, command->operands, command->summary);
-    if (command->details)
-        printf("\n%s\n", command->details);
-    for (int list = 0; list < FLAG_LISTS; list++) {
-        const cli_flag *flag = flag_list(command, list);
-        if (flag && flag->name && (list != 1 || !command->output))
-            putchar('\n');
-        for (; flag && flag->name; flag++) {
-            int width = printf("  %s %s", flag->name, flag->value ? flag->value : "");
-            if (width > 26)
-                width = printf("\n") - 1;
-            printf("%*s%s\n", 28 - width, "", flag == output_flag ? command->output : flag->help);
-        }
-    }
 }
 
 /* Takes the flag at words[*at], with its value. */

@@ -56,10 +56,22 @@ struct cli {
 /* main.c. Whether Ctrl+C or SIGTERM has come. It also cancels the run's context. */
 bool cli_interrupted(void);
 
+/* commands.c. NULL ends the list. */
+extern const cli_command *const cli_commands[];
+const cli_command *cli_find_command(const char *name);
+
+/* help.c and completions.c: all made from the commands' tables. */
+void cli_print_overview(FILE *stream);
+void cli_print_help(const cli_command *command);
+void cli_print_manual(void);
+bool cli_print_completions(const char *shell); /* false for a shell that it does not know */
+
 /* arguments.c. A getter that meets a wrong value says so, sets `misused` and gives the fallback, so a command
    reads all its flags and then returns CLI_USAGE if `misused` is set. */
 int cli_parse(cli *run, int count, char **words);
-void cli_print_help(const cli_command *command);
+/* A command's flags: -o, its own, those for export, and those of all. A list that it does not take is NULL. */
+enum { CLI_FLAG_LISTS = 4 };
+const cli_flag *cli_flag_list(const cli_command *command, int index);
 bool cli_has(const cli *run, const char *flag);
 const char *cli_text(const cli *run, const char *flag); /* the last value given, or NULL */
 const char *cli_repeated(const cli *run, const char *flag, int index);

@@ -6,17 +6,6 @@
 
 #include "cli/cli.h"
 
-#define COMMAND(name) extern const cli_command cli_##name##_command;
-#include "command_list.h"
-#undef COMMAND
-
-static const cli_command *const commands[] = {
-#define COMMAND(name) &cli_##name##_command,
-#include "command_list.h"
-#undef COMMAND
-    NULL,
-};
-
 static sinew_context *volatile running_context;
 static volatile sig_atomic_t interrupted;
 
@@ -37,18 +26,17 @@ static void catch_signals(void) {
     signal(SIGXFSZ, SIG_IGN); /* a file size limit is then an ordinary write error */
 }
 
-static void print_overview(FILE *stream) {
-    fputs("Sinew gives a still model a skeleton and skin weights.\n\nUsage: sinew COMMAND ...\n\n", stream);
-    for (const cli_command *const *command = commands; *command; command++)
-        fprintf(stream, "  %-9s %s\n", (*command)->name, (*command)->summary);
-    fputs("\nStart with `sinew rig model.glb`. `sinew COMMAND --help` lists a command's flags.\n", stream);
-}
-
-static const cli_command *find_command(const char *name) {
-    const cli_command *const *command = commands;
-    while (*command && strcmp((*command)->name, name) != 0)
-        command++;
-    return *command;
+static int help(int count, char **words) {
+    if (count == 0)
+        cli_print_overview(stdout);
+    else if (cli_find_command(words[0]))
+        cli_print_help(cli_find_command(words[0]));
+    else if (strcmp(words[0], "man") == 0)
+        cli_print_manual();
+    else if (!cli_print_completions(words[0]))
+        return fputs("sinew help takes a command's name, man, or for completions bash, zsh or fish.\n", stderr),
+               CLI_USAGE;
+    return CLI_DONE;
 }
 
 static int run_command(cli *run, int count, char **words) {
@@ -84,18 +72,13 @@ int main(int count, char **words) {
         printf("sinew %s\n", sinew_version());
         return CLI_DONE;
     }
-    if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0) {
-        if (count > 2 && find_command(words[2]))
-            cli_print_help(find_command(words[2]));
-        else
-            print_overview(stdout);
-        return CLI_DONE;
-    }
-    cli run = {.command = find_command(first), .reports = stdout, .started = cli_seconds()};
+    if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0)
+        return help(count - 2, words + 2);
+    cli run = {.command = cli_find_command(first), .reports = stdout, .started = cli_seconds()};
     if (!run.command) {
         if (count > 1)
             fprintf(stderr, "sinew: there is no command \"%s\".\n\n", first);
-        print_overview(stderr);
+        cli_print_overview(stderr);
         return CLI_USAGE;
     }
     run.operands = calloc((size_t)count, sizeof *run.operands);

@@ -1,4 +1,7 @@
 # The editor: its page is bundled into one C array, so the program needs neither Node nor a network to run.
+if(NOT SINEW_COMMAND)
+  return()
+endif()
 find_program(NODE_PROGRAM node REQUIRED)
 find_library(CIVETWEB_LIBRARY civetweb REQUIRED)
 

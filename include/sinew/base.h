@@ -17,7 +17,7 @@
 
 #define SINEW_VERSION "0.1.0"
 
-#if defined(__GNUC__)
+#if defined(__GNUC__) && !defined(_WIN32)
 #define SINEW_API __attribute__((visibility("default")))
 #else
 #define SINEW_API

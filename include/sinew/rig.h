@@ -85,7 +85,8 @@ SINEW_API sinew_status sinew_rig_move_bone(sinew_context *context, sinew_rig *ri
    that does not hang from this one. */
 SINEW_API sinew_status sinew_rig_set_bone(sinew_context *context, sinew_rig *rig, int bone, const sinew_bone *values);
 
-/* `parent` may be -1. A NULL `name` makes one up, with the side that the bone is on. `added` may be NULL. */
+/* `parent` may be -1. A NULL `name` counts on from a chain's end (Tail1, Tail2), or else makes one up with the side
+   that the bone is on. `added` may be NULL. */
 SINEW_API sinew_status sinew_rig_add_bone(sinew_context *context, sinew_rig *rig, int parent, const char *name,
                                           sinew_vec3 head, int *added);
 

@@ -7,7 +7,9 @@
 
 #include "sinew/base.h"
 
-#if defined(__GNUC__)
+#if defined(__MINGW32__)
+#define SN_PRINTF(format_at, values_at) __attribute__((format(gnu_printf, format_at, values_at)))
+#elif defined(__GNUC__)
 #define SN_PRINTF(format_at, values_at) __attribute__((format(printf, format_at, values_at)))
 #else
 #define SN_PRINTF(format_at, values_at)

@@ -1,10 +1,7 @@
 #include "base/pool.h"
 
-#include <pthread.h>
-#include <sched.h>
-#include <signal.h>
-
 #include "base/context.h"
+#include "base/threads.h"
 
 /* Helpers poll this often before they sleep, some tens of microseconds: a solver's loops follow each other faster
    than a sleeping thread wakes. */
@@ -12,14 +9,14 @@ enum { POLLS = 2000 };
 
 typedef struct helper {
     sn_pool *pool;
-    pthread_t thread;
+    sn_thread thread;
     int index;
 } helper;
 
 struct sn_pool {
     sinew_allocator allocator;
-    pthread_mutex_t lock;
-    pthread_cond_t wake;
+    sn_lock lock;
+    sn_condition wake;
     void (*task)(void *data, int index);
     void *data;
     atomic_uint round; /* odd while a task is on offer */
@@ -41,17 +38,17 @@ static unsigned await_round_after(sn_pool *pool, unsigned seen) {
     for (int i = 0; i < POLLS && atomic_load(&pool->round) == seen; i++)
         relax();
     if (atomic_load(&pool->round) == seen) {
-        pthread_mutex_lock(&pool->lock);
+        sn_lock_take(&pool->lock);
         atomic_fetch_add(&pool->sleeping, 1);
         while (atomic_load(&pool->round) == seen && !atomic_load(&pool->stopping))
-            pthread_cond_wait(&pool->wake, &pool->lock);
+            sn_condition_wait(&pool->wake, &pool->lock);
         atomic_fetch_sub(&pool->sleeping, 1);
-        pthread_mutex_unlock(&pool->lock);
+        sn_lock_give(&pool->lock);
     }
     return atomic_load(&pool->round);
 }
 
-static void *help(void *argument) {
+static SN_THREAD_RESULT help(void *argument) {
     const helper *self = argument;
     sn_pool *pool = self->pool;
     for (unsigned seen = 0; !atomic_load(&pool->stopping);) {
@@ -64,31 +61,26 @@ static void *help(void *argument) {
             pool->task(pool->data, self->index);
         atomic_fetch_sub(&pool->inside, 1);
     }
-    return NULL;
+    return 0;
 }
 
 static void wake_all(sn_pool *pool) {
-    pthread_mutex_lock(&pool->lock);
-    pthread_cond_broadcast(&pool->wake);
-    pthread_mutex_unlock(&pool->lock);
+    sn_lock_take(&pool->lock);
+    sn_condition_wake_all(&pool->wake);
+    sn_lock_give(&pool->lock);
 }
 
 sn_pool *sn_pool_create(const sinew_allocator *allocator, int threads) {
     sn_pool *pool = allocator->allocate(allocator->user, sizeof *pool, _Alignof(sn_pool));
     if (!pool)
         return NULL;
-    *pool = (sn_pool){.allocator = *allocator, .lock = PTHREAD_MUTEX_INITIALIZER, .wake = PTHREAD_COND_INITIALIZER};
-    /* Helpers inherit a full mask, so the host's signals reach only its own threads. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
+    *pool = (sn_pool){.allocator = *allocator, .lock = SN_LOCK_INIT, .wake = SN_CONDITION_INIT};
     for (; pool->helper_count < threads - 1; pool->helper_count++) {
         helper *next = &pool->helpers[pool->helper_count];
         *next = (helper){.pool = pool, .index = pool->helper_count + 1};
-        if (pthread_create(&next->thread, NULL, help, next) != 0)
+        if (!sn_thread_start(&next->thread, help, next))
             break;
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     return pool;
 }
 
@@ -98,9 +90,8 @@ void sn_pool_destroy(sn_pool *pool) {
     atomic_store(&pool->stopping, true);
     wake_all(pool);
     for (int i = 0; i < pool->helper_count; i++)
-        pthread_join(pool->helpers[i].thread, NULL);
-    pthread_cond_destroy(&pool->wake);
-    pthread_mutex_destroy(&pool->lock);
+        sn_thread_join(pool->helpers[i].thread);
+    sn_condition_destroy(&pool->wake, &pool->lock);
     pool->allocator.release(pool->allocator.user, pool, sizeof *pool);
 }
 
@@ -117,7 +108,7 @@ void sn_pool_share(sn_pool *pool, void (*task)(void *data, int index), void *dat
             polls++;
             relax();
         } else {
-            sched_yield();
+            sn_thread_yield();
         }
     }
 }

@@ -1,5 +1,35 @@
 #include "base/system.h"
 
+#if defined(_WIN32)
+#define WIN32_LEAN_AND_MEAN
+#include <malloc.h>
+#include <windows.h>
+
+static void *allocate(void *user, size_t size, size_t alignment) {
+    (void)user;
+    return _aligned_malloc(size, alignment);
+}
+
+static void release(void *user, void *memory, size_t size) {
+    (void)user;
+    (void)size;
+    _aligned_free(memory);
+}
+
+int sn_system_cores(void) {
+    SYSTEM_INFO system;
+    GetSystemInfo(&system);
+    return (int)system.dwNumberOfProcessors;
+}
+
+double sn_system_seconds(void) {
+    LARGE_INTEGER now, rate;
+    QueryPerformanceCounter(&now);
+    QueryPerformanceFrequency(&rate);
+    return (double)now.QuadPart / (double)rate.QuadPart;
+}
+
+#else
 #include <sched.h>
 #include <stdlib.h>
 #include <time.h>
@@ -17,8 +47,6 @@ static void release(void *user, void *memory, size_t size) {
     free(memory);
 }
 
-sinew_allocator sn_system_allocator(void) { return (sinew_allocator){allocate, release, NULL}; }
-
 int sn_system_cores(void) {
 #if defined(__linux__)
     cpu_set_t allowed;
@@ -29,6 +57,15 @@ int sn_system_cores(void) {
     return cores < 1 ? 1 : (int)cores;
 }
 
+double sn_system_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+#endif
+
+sinew_allocator sn_system_allocator(void) { return (sinew_allocator){allocate, release, NULL}; }
+
 bool sn_system_has_simd(sinew_simd simd) {
 #if defined(__x86_64__)
     if (simd == SINEW_SIMD_SSE2 || (simd == SINEW_SIMD_AVX2 && __builtin_cpu_supports("avx2")))
@@ -38,10 +75,4 @@ bool sn_system_has_simd(sinew_simd simd) {
         return true;
 #endif
     return simd == SINEW_SIMD_SCALAR;
-}
-
-double sn_system_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }

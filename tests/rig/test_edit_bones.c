@@ -122,6 +122,10 @@ static void mirroring_knows_each_spelling_of_a_side(void **state) {
     assert_int_equal(bone_index(rig, "Bone1_R"), added);
     assert_ok(context, sinew_rig_add_bone(context, rig, 0, NULL, sn_vec3(0, 1, 1), &added));
     assert_fails(context, sinew_rig_mirror_bone(context, rig, added), SINEW_ERROR_UNSUITABLE, "\"Bone2\" has no side");
+
+    assert_ok(context, sinew_rig_add_bone(context, rig, 0, "wing09.L", sn_vec3(0.5f, 2, 1), &added));
+    assert_ok(context, sinew_rig_add_bone(context, rig, added, NULL, sn_vec3(1, 2, 1), &added));
+    assert_int_equal(bone_index(rig, "wing10.L"), added);
     sinew_rig_destroy(rig);
 }
 

@@ -1,6 +1,7 @@
 /* The user's edits to bones. Drafts are in the skeleton's order, so a bone's index serves for both. */
 #include <string.h>
 
+#include "base/text.h"
 #include "rig/edit/drafts.h"
 
 enum { NAME_LIMIT = 255 };
@@ -93,6 +94,26 @@ sinew_status sinew_rig_set_bone(sinew_context *context, sinew_rig *rig, int bone
     return sn_edit_end(&edit, set_bone(&edit, bone, values));
 }
 
+/* After "Wing1_L", which has no child yet, comes "Wing2_L". Leaves `name` NULL if there is no such sequel. */
+static sinew_status continue_chain(sn_edit *edit, int parent, const char **name) {
+    const sinew_skeleton *skeleton = edit->state->skeleton;
+    for (int i = parent + 1; i < skeleton->count; i++)
+        if (skeleton->bones[i].parent == parent)
+            return SINEW_OK;
+    const char *last = skeleton->bones[parent].name;
+    int end = (int)strlen(last), number = 0;
+    while (end > 0 && !sn_is_digit(last[end - 1]))
+        end--;
+    int start = end;
+    for (int place = 1; start > 0 && place < 10000 && sn_is_digit(last[start - 1]); place *= 10)
+        number += place * (last[--start] - '0');
+    const char *next = sn_arena_format(&edit->scratch, "%.*s%0*d%s", start, last, end - start, number + 1, last + end);
+    SN_TRY(sn_arena_status(&edit->scratch));
+    if (end > 0 && sinew_skeleton_find(skeleton, next) < 0 && strncmp(last, "Bone", 4) != 0)
+        *name = next;
+    return SINEW_OK;
+}
+
 /* "Bone3", or "Bone3_L" off the middle, so that it can be mirrored at once. */
 static sinew_status make_up_name(sn_edit *edit, int parent, sinew_vec3 head, const char **name) {
     const sinew_skeleton *skeleton = edit->state->skeleton;
@@ -121,6 +142,8 @@ static sinew_status make_up_name(sn_edit *edit, int parent, sinew_vec3 head, con
 static sinew_status add_bone(sn_edit *edit, int parent, const char *name, sinew_vec3 head, int *added) {
     if (parent != -1)
         SN_TRY(check_index(edit, parent));
+    if (!name && parent != -1)
+        SN_TRY(continue_chain(edit, parent, &name));
     if (!name)
         SN_TRY(make_up_name(edit, parent, head, &name));
     SN_TRY(check_name(edit, name, -1));
