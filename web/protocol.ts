@@ -127,6 +127,33 @@ export interface Clip {
     keys?: number[];
 }
 
+/** A height, or a number of triangles or levels, of 0 changes nothing. The last nine are VRM's terms. */
+export interface ExportOptions {
+    engine: string;
+    format: string;
+    stance: string;
+    names: string;
+    height: number;
+    ground: boolean;
+    forward: boolean;
+    root: boolean;
+    triangles: number;
+    lods: number;
+    twist: number;
+    ikBones: boolean;
+    centimetres: boolean;
+    loopSuffix: string;
+    title: string;
+    author: string;
+    copyright: string;
+    licence: string;
+    users: string;
+    commercial: string;
+    modification: string;
+    credit: string;
+    redistribution: boolean;
+}
+
 /** Lists are objects with numbers as keys, so that a patch can change one entry. */
 export interface State {
     folder: string;
@@ -138,6 +165,7 @@ export interface State {
     pose?: PoseState;
     clips?: Record<number, Clip>;
     inPlace?: boolean;
+    export?: ExportOptions;
 }
 
 export interface PictureData {

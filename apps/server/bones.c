@@ -26,27 +26,21 @@ static sinew_status move_bone(editor *e, message *m) {
     return sinew_rig_move_bone(e->context, e->rig, bone, head, flags);
 }
 
-static void read_optional(message *m, const char *key, float low, float high, float *value) {
-    if (message_has(m, key))
-        *value = message_number(m, key, low, high);
-}
-
 static void read_envelope(message *m, sinew_envelope *envelope) {
-    read_optional(m, "headRadius", 0, LARGEST_LENGTH, &envelope->head_radius);
-    read_optional(m, "tailRadius", 0, LARGEST_LENGTH, &envelope->tail_radius);
-    read_optional(m, "distance", 0, LARGEST_LENGTH, &envelope->distance);
-    read_optional(m, "weight", 0, LARGEST_FACTOR, &envelope->weight);
-    if (message_has(m, "multiply"))
-        envelope->multiply = message_flag(m, "multiply");
+    message_optional_number(m, "headRadius", 0, LARGEST_LENGTH, &envelope->head_radius);
+    message_optional_number(m, "tailRadius", 0, LARGEST_LENGTH, &envelope->tail_radius);
+    message_optional_number(m, "distance", 0, LARGEST_LENGTH, &envelope->distance);
+    message_optional_number(m, "weight", 0, LARGEST_FACTOR, &envelope->weight);
+    message_optional_flag(m, "multiply", &envelope->multiply);
 }
 
 static void read_curve(message *m, sinew_bone_curve *curve) {
     if (message_has(m, "segments"))
         curve->segments = (int)message_integer(m, "segments", 1, SINEW_MAX_SEGMENTS);
-    read_optional(m, "easeIn", -LARGEST_FACTOR, LARGEST_FACTOR, &curve->ease_in);
-    read_optional(m, "easeOut", -LARGEST_FACTOR, LARGEST_FACTOR, &curve->ease_out);
-    read_optional(m, "rollIn", -LARGEST_FACTOR, LARGEST_FACTOR, &curve->roll_in);
-    read_optional(m, "rollOut", -LARGEST_FACTOR, LARGEST_FACTOR, &curve->roll_out);
+    message_optional_number(m, "easeIn", -LARGEST_FACTOR, LARGEST_FACTOR, &curve->ease_in);
+    message_optional_number(m, "easeOut", -LARGEST_FACTOR, LARGEST_FACTOR, &curve->ease_out);
+    message_optional_number(m, "rollIn", -LARGEST_FACTOR, LARGEST_FACTOR, &curve->roll_in);
+    message_optional_number(m, "rollOut", -LARGEST_FACTOR, LARGEST_FACTOR, &curve->roll_out);
     if (message_has(m, "offsetIn"))
         message_numbers(m, "offsetIn", (float *)&curve->offset_in, 2);
     if (message_has(m, "offsetOut"))
@@ -65,8 +59,7 @@ static sinew_status set_bone(editor *e, message *m) {
         values.parent = read_parent(e, m);
     if (message_has(m, "tail"))
         values.tail = message_point(m, "tail");
-    if (message_has(m, "deforms"))
-        values.deforms = message_flag(m, "deforms");
+    message_optional_flag(m, "deforms", &values.deforms);
     read_envelope(m, &values.envelope);
     read_curve(m, &values.curve);
     return message_failed(m) ? SINEW_ERROR_ARGUMENT : sinew_rig_set_bone(e->context, e->rig, bone, &values);

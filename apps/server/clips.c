@@ -234,9 +234,9 @@ sinew_status clips_add_chosen(editor *e, message *m, sinew_model *rigged) {
 }
 
 static void describe(editor *e, json_object *state) {
+    put_flag(state, "inPlace", !e->clips || !e->clips->travels);
     if (!e->posing || !get_shelf(e))
         return;
-    put_flag(state, "inPlace", !e->clips->travels);
     json_object *all = put_object(state, "clips");
     for (size_t i = 0; i < e->clips->count; i++) {
         const clip_entry *entry = e->clips->entries[i];

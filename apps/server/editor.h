@@ -39,6 +39,7 @@ typedef struct editor {
     struct clip_shelf *clips;         /* clips.c */
     json_object *keyed, *keyed_saved; /* keyed.h: the user's clips, now and as their file has them. NULL is none. */
     bool keyed_file_damaged;
+    struct export_choices *export_choices; /* export_options.c; NULL for the defaults */
 } editor;
 
 enum {
@@ -65,7 +66,7 @@ typedef struct editor_part {
 } editor_part;
 
 extern const editor_part files_part, markers_part, bones_part, weights_part, pose_part, limbs_part, clips_part,
-    keyed_part, export_part;
+    keyed_part, export_part, export_options_part;
 
 /* editor.c. The context stays the caller's. `folder` is where samples and dropped models go. */
 void editor_init(editor *e, sinew_context *context, const sinew_load_options *load, const char *folder);

@@ -30,10 +30,8 @@ static sinew_template_settings read_settings(message *m, sinew_template_settings
         settings.tail = (int)message_integer(m, "tail", 0, SINEW_MAX_CHAIN);
     if (message_has(m, "twist"))
         settings.twist = (int)message_integer(m, "twist", 0, SINEW_MAX_TWIST);
-    if (message_has(m, "ears"))
-        settings.ears = message_flag(m, "ears");
-    if (message_has(m, "jaw"))
-        settings.jaw = message_flag(m, "jaw");
+    message_optional_flag(m, "ears", &settings.ears);
+    message_optional_flag(m, "jaw", &settings.jaw);
     return settings;
 }
 

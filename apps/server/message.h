@@ -46,6 +46,9 @@ sinew_quat message_rotation(message *m, const char *key);
 const char *message_text(message *m, const char *key); /* at most MESSAGE_MAX_NAME bytes */
 /* The place of the field's text among choices such as "add|subtract". */
 int message_choice(message *m, const char *key, const char *choices);
+/* These two leave `value` alone if the field is missing. */
+void message_optional_number(message *m, const char *key, float low, float high, float *value);
+void message_optional_flag(message *m, const char *key, bool *value);
 size_t message_list_length(message *m, const char *key);
 int64_t message_list_integer(message *m, const char *key, size_t index, int64_t low, int64_t high);
 

@@ -92,6 +92,16 @@ float message_number(message *m, const char *key, float low, float high) {
     return low;
 }
 
+void message_optional_number(message *m, const char *key, float low, float high, float *value) {
+    if (message_has(m, key))
+        *value = message_number(m, key, low, high);
+}
+
+void message_optional_flag(message *m, const char *key, bool *value) {
+    if (message_has(m, key))
+        *value = message_flag(m, key);
+}
+
 size_t message_list_length(message *m, const char *key) {
     if (json_object_is_type(field(m, key), json_type_array))
         return json_object_array_length(field(m, key));

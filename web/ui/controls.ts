@@ -160,12 +160,13 @@ function alongside(value: number, all: number[]): number {
     return Math.round(value / unit) * unit;
 }
 
-function numberInput(label: string, value: Binding<number>, range?: Range): HTMLInputElement {
-    const input = element("input", { type: "number", "aria-label": label, step: "any", ...range });
+function numberInput(label: string, value: Binding<number>, range?: Range, placeholder?: string): HTMLInputElement {
+    const input = element("input", { type: "number", "aria-label": label, step: "any", placeholder, ...range });
     return typedInput(input, {
-        get: () => shortNumber(Math.abs(value.get()) < 1e-6 ? 0 : value.get()),
-        set() {
-            const number = range?.step === 1 ? Math.round(input.valueAsNumber) : input.valueAsNumber;
+        get: () => (placeholder && !value.get() ? "" : shortNumber(Math.abs(value.get()) < 1e-6 ? 0 : value.get())),
+        set(text) {
+            const typed = placeholder && !text ? 0 : input.valueAsNumber;
+            const number = range?.step === 1 ? Math.round(typed) : typed;
             if (Number.isFinite(number)) value.set(range ? Math.min(range.max, Math.max(range.min, number)) : number);
         },
     });
@@ -173,6 +174,11 @@ function numberInput(label: string, value: Binding<number>, range?: Range): HTML
 
 export function numberField(label: string, value: Binding<number>, range?: Range): HTMLElement {
     return field(label, numberInput(label, value, range));
+}
+
+/** A box that stands empty for 0, and then shows what that means. */
+export function optionalNumber(label: string, value: Binding<number>, range: Range, placeholder: string): HTMLElement {
+    return field(label, numberInput(label, value, range, placeholder));
 }
 
 /** One box for each axis, named "LABEL X" and so on. */
