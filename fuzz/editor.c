@@ -1,10 +1,12 @@
-/* The editor's messages, one a line, against a small rig. Lines build on each other, as a user's edits do. */
+/* The editor's messages, one a line, against a small rig. Lines build on each other, as a user's edits do.
+   An input that starts like a file of keyed clips is read as that, and its first clip is shown. */
 #include "server/editor.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/keyed.h"
 #include "support/fuzzing.h"
 
 enum { MOST_LINES = 24 };
@@ -46,6 +48,20 @@ static void answer(editor *e, const uint8_t *line, size_t size) {
     free(reply);
 }
 
+static void read_as_clips(editor *e, const uint8_t *data, size_t size) {
+    const char *path = fuzz_file("person.sinew-clips", data, size);
+    message m;
+    message_open(&m, "{}", 2);
+    keyed_load(e, &m);
+    message_close(&m);
+    remove(path);
+    json_object *first = keyed_count(e->keyed) > 0 ? json_object_array_get_idx(e->keyed, 0) : NULL;
+    char line[128];
+    int length = snprintf(line, sizeof line, "{\"command\":\"show_clip\",\"clip\":%d,\"time\":0.25}",
+                          KEYED_FIRST_ID + json_object_get_int(keyed_field(first, "number")));
+    answer(e, (const uint8_t *)line, (size_t)length);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static char model_path[PATH_MAX];
     sinew_context *context = fuzz_context();
@@ -58,7 +74,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     must(editor_open(&e, model_path));
     /* An editor that has not started saves nothing, and exports go to a folder that is not there. */
     snprintf(e.folder, sizeof e.folder, "%s.absent", model_path);
-    const uint8_t *end = data + size;
+    static const char CLIPS_START[] = "{\"version\"";
+    bool clips = size > strlen(CLIPS_START) && memcmp(data, CLIPS_START, strlen(CLIPS_START)) == 0;
+    if (clips)
+        read_as_clips(&e, data, size);
+    const uint8_t *end = clips ? data : data + size;
     for (int line = 0; data < end && line < MOST_LINES; line++) {
         const uint8_t *stop = memchr(data, '\n', (size_t)(end - data));
         answer(&e, data, (size_t)((stop ? stop : end) - data));

@@ -224,6 +224,13 @@ test("clips are played, keyed with IK and hand sliders, and exported", options, 
     assert.ok(jointIn(scene, "LeftHand").y > hand.y + 0.08 && jointIn(scene, "Hips").y < hips.y - 0.05);
     assert.ok(finger.angleTo(straight) > 0.8);
 
+    await ui.press("Export Options");
+    await ui.field("Engine").selectOption("Unity");
+    await ui.type("Height, m", "2");
+    await ui.press("Export Rigged Model");
+    assert.equal(await ui.field("Export file name").inputValue(), "doll_Rigged.fbx");
+    assert.ok(existsSync(join(folder, "doll_Rigged.fbx")));
+
     await ui.drop("moves.glb", readFileSync(path));
     await ui.page.getByRole("listitem").filter({ hasText: "dropped" }).nth(1).waitFor();
     await ui.press("Pause");

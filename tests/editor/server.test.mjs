@@ -5,9 +5,10 @@ import { request } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
+import { Quaternion } from "three";
 import { dollGltf, editorFolder, eventually, named, startEditor } from "../support/editor.mjs";
 import { assertValidGltf, readGltfJson } from "../support/gltf.mjs";
-import { runSinew } from "../support/sinew.mjs";
+import { runSinew, sinew, sourcePath } from "../support/sinew.mjs";
 
 async function startOnDoll(t, folder = editorFolder("doll.gltf")) {
     const editor = await startEditor(t, folder, "doll.gltf");
@@ -274,6 +275,106 @@ test("a rigged model is repaired with its own nodes and clips", async (t) => {
         mended.animations.map(({ name }) => name),
         ["wave"],
     );
+});
+
+test("an export for an engine is what the command writes", async (t) => {
+    const { editor, folder } = await startOnDoll(t);
+    const sameAs = (name, ...flags) => {
+        const other = join(folder, `other_${name}`);
+        sinew("convert", join(folder, "plain.glb"), "-o", other, ...flags);
+        assert.ok(readFileSync(other).equals(readFileSync(join(folder, name))), name);
+    };
+    await editor.send("export", { name: "plain" });
+    await editor.send("set_export", { height: 1.5, triangles: 1000, lods: 2 });
+    await editor.send("set_export", { engine: "godot" });
+    await editor.send("export", { name: "godot" });
+    sameAs("godot.glb", "--for", "godot", "--height", "1.5", "--triangles", "1000", "--lods", "2");
+
+    await editor.send("set_export", { engine: "unreal", height: 0, triangles: 0, lods: 0 });
+    for (const _ of [1, 2])
+        assert.match((await editor.send("export", { name: "doll_Rigged" })).notices[0].text, /\.fbx$/);
+    assert.match(readFileSync(join(folder, "doll_Rigged.fbx"), "latin1"), /^Kaydara.*ik_foot_l/s);
+
+    await editor.send("set_export", { engine: "vrm", author: "A doll maker", users: "everyone" });
+    await editor.send("export", { name: "avatar" });
+    const { meta } = readGltfJson(join(folder, "avatar.vrm")).extensions.VRMC_vrm;
+    assert.deepEqual([meta.authors, meta.avatarPermission], [["A doll maker"], "everyone"]);
+    await editor.send("set_template", { template: "quadruped" });
+    assert.match((await editor.send("export", { name: "beast" })).error, /VRM/);
+    assert.ok(!existsSync(join(folder, "beast.vrm")));
+});
+
+test("keyed clips outlive the editor and edits of the skeleton, and a damaged file is kept", async (t) => {
+    const folder = editorFolder("doll.gltf");
+    const path = join(folder, "doll.sinew-clips");
+    writeFileSync(path, readFileSync(sourcePath("tests/fixtures/editor/version1.sinew-clips")));
+    const { editor, state } = await startOnDoll(t, folder);
+    const [head, hips] = ["Head", "Hips"].map((name) => named(state.bones, name));
+    await editor.send("make_weights");
+    const clip = named((await editor.send("enter_pose")).patch.clips, "nod").id;
+    const shownAt = async (server, time) => {
+        const { frames, rotations, restRotations } = (await server.send("show_clip", { clip, time })).posed;
+        const [turned, rest] = [rotations, restRotations].map((all) => new Quaternion().fromArray(all, 4 * head.index));
+        return [(turned.angleTo(rest) * 180) / Math.PI, 1000 * (frames[7] - hips.head[1])].map((n) =>
+            Math.round(n - 0.01),
+        );
+    };
+    assert.deepEqual(await shownAt(editor, 0.125), [7, -31]);
+    assert.deepEqual(await shownAt(editor, 9), [30, -125]);
+    await editor.send("key_pose", { clip, time: 2 });
+    await editor.send("key_pose", { clip, time: 0.5, remove: true });
+    await editor.send("set_bone", { bone: head.id, name: "Skull" });
+    await eventually(() => assert.match(readFileSync(path, "utf8"), /"time":2/));
+    await editor.stop();
+
+    const again = (await startOnDoll(t, folder)).editor;
+    assert.deepEqual(await shownAt(again, 0.5), [7, -31]);
+    await again.send("set_clip", { clip, remove: true });
+    await again.send("save");
+    assert.ok(!existsSync(path));
+    await again.send("undo");
+    await again.stop();
+    const text = readFileSync(path, "utf8").replace('"version":1', '"version":2');
+    writeFileSync(path, text);
+
+    const last = await startOnDoll(t, folder);
+    assert.match(last.notices.at(-1).text, /^doll\.sinew-clips .*newer/);
+    await last.editor.send("new_clip");
+    await last.editor.stop();
+    assert.equal(readFileSync(`${path}.bak`, "utf8"), text);
+});
+
+test("a loose piece takes the treatment that is chosen for it", async (t) => {
+    const { editor, state } = await startOnDoll(t);
+    await editor.send("make_weights");
+    const { pieces } = (await editor.look()).mesh;
+    const [piece, bone] = [pieces.at(-1), named(state.bones, "Spine")];
+    await editor.send("pick_piece", { piece });
+    const { patch } = await editor.send("set_treatment", { piece, treatment: "rigid", bone: bone.id });
+    assert.deepEqual([patch.weights.stale, patch.weights.piece.bone], [true, bone.id]);
+    await editor.send("make_weights");
+    const { bones, shares } = (await editor.look()).weights;
+    assert.deepEqual([bones.at(-4), shares.at(-4)], [bone.index, 1]);
+});
+
+test("running work tells its stage, and cancelling it changes nothing", async (t) => {
+    const folder = editorFolder();
+    const editor = await startEditor(t, folder);
+    await editor.send("open_sample", { sample: "animal" });
+    assert.equal((await editor.send("start")).patch.settings.template, "quadruped");
+    await eventually(async () => {
+        let reply;
+        const working = editor.send("make_weights").then((answer) => {
+            reply = answer;
+        });
+        while (!reply && !/^[\d.]+ \w/.test(await (await fetch(editor.at("/progress"))).text()));
+        await fetch(editor.at("/cancel"), { method: "POST" });
+        await working;
+        if (!reply.cancelled) await editor.send("undo"); // it was too quick this time
+        assert.ok(reply.cancelled);
+    });
+    assert.equal((await editor.look()).state.weights, undefined);
+    assert.ok((await editor.send("make_weights")).weights);
 });
 
 test("the command fails plainly", async (t) => {

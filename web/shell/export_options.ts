@@ -1,10 +1,22 @@
 // The export's presets and options, in a sheet that drops from the top bar.
 import type { Editor } from "../editor";
 import type { ExportOptions } from "../protocol";
-import { type Binding, button, type Choices, optionalNumber, section, select, stack, textField, toggle } from "../ui/controls";
+import {
+    type Binding,
+    button,
+    type Choices,
+    optionalNumber,
+    section,
+    select,
+    stack,
+    textField,
+    toggle,
+} from "../ui/controls";
 import { element, liveText, setAttributes, shownIf, watch } from "../ui/dom";
 
-type Keys<Value> = { [Key in keyof ExportOptions]: ExportOptions[Key] extends Value ? Key : never }[keyof ExportOptions];
+type Keys<Value> = {
+    [Key in keyof ExportOptions]: ExportOptions[Key] extends Value ? Key : never;
+}[keyof ExportOptions];
 
 const ENGINES: Choices<string> = Object.entries({
     none: "Any",
@@ -92,7 +104,10 @@ function sheet(editor: Editor): HTMLElement {
             toggle("Stand on the floor", flag("ground"), "Feet at height 0, over the origin"),
             toggle("Y up, facing +Z", flag("forward")),
             toggle("Root motion", flag("root"), "Adds a top bone on the floor, which carries the clips' travel"),
-            shownIf(staysPut, liveText(() => "Turn off In Place on the Pose tab, or the clips will not travel.")),
+            shownIf(
+                staysPut,
+                liveText(() => "Turn off In Place on the Pose tab, or the clips will not travel."),
+            ),
         ),
         section(
             "Detail",
