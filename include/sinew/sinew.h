@@ -27,6 +27,7 @@
 #include "scene.h"
 #include "skeleton.h"
 #include "soft.h"
+#include "soft_files.h"
 #include "soft_world.h"
 #include "twist.h"
 #include "weighing.h"

@@ -54,6 +54,7 @@ typedef enum sinew_unwrap {
     SINEW_UNWRAP_SOURCE = 0, /* the source's own UVs and materials, by nearest point */
     SINEW_UNWRAP_ATLAS = 1,  /* a padded cell for each triangle, with the source's colours baked in */
     SINEW_UNWRAP_BOX = 2,    /* each triangle projected along the axis that it faces most */
+    SINEW_UNWRAP_AUTO = 3,   /* the atlas for a source with vertex colours, else its UVs if it has some, else the box */
 } sinew_unwrap;
 
 /* Gives new UVs and materials to the faces that no cut opened. `source` lies in rest space. It and `appearance`

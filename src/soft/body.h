@@ -35,7 +35,8 @@ typedef struct sn_hold {
     uint16_t bones[SN_TIE_BONES];
     float shares[SN_TIE_BONES]; /* all 0: not tied */
     bool pinned, in_core;
-    uint8_t hand; /* 0, or 1 more than the grab */
+    bool hangs_from_core; /* its piece had a core when it was tied */
+    uint8_t hand;         /* 0, or 1 more than the grab */
 } sn_hold;
 
 typedef struct sn_tet {
@@ -119,6 +120,7 @@ struct sinew_soft_body {
     sn_tet *tets;
     sinew_vec2 *uvs;
     sn_paints paints;
+    bool has_atlas; /* which took the place of its source's materials */
     sinew_soft_material materials[SINEW_SOFT_MAX_REGIONS];
 
     sn_stitch *stitches;
@@ -242,6 +244,9 @@ void sn_soft_end_holds(sinew_soft_body *body, float seconds, float substep);
 
 /* ties.c */
 sinew_vec3 sn_tied_place(const sn_hold *hold, const sinew_matrix *pose, sinew_vec3 rest);
+
+/* Unties the pieces that have been cut off from their core, so that they fall. */
+void sn_untie_severed(sinew_soft_body *body);
 
 /* damping.c */
 void sn_soft_damp(sinew_soft_body *body, float seconds, float drag);

@@ -109,6 +109,7 @@ sn_hold sn_blend_holds(const sn_hold *a, const sn_hold *b, float t) {
                      .grab_offset = sn_lerp(a->grab_offset, b->grab_offset, t),
                      .pinned = a->pinned && b->pinned,
                      .in_core = a->in_core && b->in_core,
+                     .hangs_from_core = a->hangs_from_core,
                      .hand = a->hand == b->hand ? a->hand : 0};
     float total = 0;
     for (int i = 0; i < SN_TIE_BONES && (a->shares[0] > 0 || b->shares[0] > 0); i++) {

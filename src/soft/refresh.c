@@ -134,6 +134,8 @@ static sinew_status derive(sinew_soft_body *body, sn_arena *scratch) {
     SN_TRY(sn_build_batches(body, scratch, &members));
     survey_materials(body);
     SN_TRY(number_pieces(body));
+    if (body->bone_count)
+        sn_untie_severed(body);
     SN_TRY(list_faces(body));
     list_surface_particles(body);
     return body->rider ? sn_rider_unbridge(body, body->rider, scratch) : SINEW_OK;

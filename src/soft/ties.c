@@ -94,6 +94,25 @@ static sinew_status find_ties(tying *job, sn_arena *scratch) {
     return sn_parallel_for(context, job->body->particle_count, PARTICLES_PER_TASK, tie_range, job);
 }
 
+/* Sets `held` in the pieces that have a core. */
+static void find_cores(sinew_soft_body *body) {
+    memset(body->pieces, 0, body->piece_count * sizeof *body->pieces);
+    for (size_t i = 0; i < body->particle_count; i++)
+        if (body->holds[i].in_core && body->piece_of[i] != SN_NO_LINK)
+            body->pieces[body->piece_of[i]].held = true;
+}
+
+static bool has_core(const sinew_soft_body *body, size_t particle) {
+    return body->piece_of[particle] != SN_NO_LINK && body->pieces[body->piece_of[particle]].held;
+}
+
+void sn_untie_severed(sinew_soft_body *body) {
+    find_cores(body);
+    for (size_t i = 0; i < body->particle_count; i++)
+        if (body->holds[i].hangs_from_core && !has_core(body, i))
+            memset(body->holds[i].shares, 0, sizeof body->holds[i].shares);
+}
+
 static sinew_status keep_ties(sinew_soft_body *body, const tying *job) {
     size_t bones = (size_t)sinew_skeleton_count(job->skeleton);
     SN_RESERVE(&body->memory, body->pose_from, bones);
@@ -108,6 +127,9 @@ static sinew_status keep_ties(sinew_soft_body *body, const tying *job) {
         memcpy(body->holds[i].shares, job->ties[i].shares, sizeof job->ties[i].shares);
         body->holds[i].in_core = job->ties[i].in_core;
     }
+    find_cores(body);
+    for (size_t i = 0; i < body->particle_count; i++)
+        body->holds[i].hangs_from_core = has_core(body, i);
     return SINEW_OK;
 }
 
@@ -115,6 +137,7 @@ sinew_status sinew_soft_tie(sinew_context *context, sinew_soft_body *body, const
                             const sinew_mesh *mesh, const sinew_weights *weights,
                             const sinew_soft_tie_options *options) {
     sinew_weights *limited;
+    SN_TRY(sn_soft_refresh(body));
     SN_TRY(sinew_weights_limited(context, weights, SN_TIE_BONES, &limited));
     tying job = {body, skeleton, mesh, limited, sinew_soft_tie_defaults()};
     sn_overlay_options(&job.options, options);

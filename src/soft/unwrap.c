@@ -4,6 +4,7 @@
 #include "soft/topology.h"
 
 static const float FACING_REACH = 0.5f; /* in typical edges */
+static const float PALEST_TINT = 0.01f;
 
 static bool is_skin(const sinew_soft_body *body, uint32_t face) { return *sn_face_kind(body, face) < SN_FACE_INSIDE; }
 
@@ -65,6 +66,19 @@ static sinew_status list_skin(sn_arena *scratch, sn_unwrapping *work) {
     return SINEW_OK;
 }
 
+static sinew_unwrap resolve(sinew_context *context, const sn_unwrapping *work, sinew_unwrap unwrap) {
+    if (unwrap == SINEW_UNWRAP_SOURCE && work->source && !work->looks.uvs) {
+        sn_warn(context, "no-uvs", "The model has no UVs of its own, so the body has box UVs.");
+        return SINEW_UNWRAP_BOX;
+    }
+    if (unwrap != SINEW_UNWRAP_AUTO)
+        return unwrap;
+    for (size_t i = 0; work->source && work->looks.colours && i < work->source->vertex_count; i++)
+        if (sn_distance(sn_xyz(work->looks.colours[i]), sn_vec3(1, 1, 1)) > PALEST_TINT)
+            return SINEW_UNWRAP_ATLAS;
+    return work->source && work->looks.uvs ? SINEW_UNWRAP_SOURCE : SINEW_UNWRAP_BOX;
+}
+
 static sinew_status lay_out(sn_arena *scratch, sn_unwrapping *work, sinew_unwrap unwrap, sn_paints *paints) {
     sinew_context *context = scratch->context;
     if ((unsigned)unwrap > SINEW_UNWRAP_BOX || (unwrap == SINEW_UNWRAP_SOURCE && !work->source))
@@ -99,6 +113,7 @@ sinew_status sinew_soft_unwrap(sinew_context *context, sinew_soft_body *body, si
     sn_arena scratch = sn_arena_make(context);
     sn_unwrapping work = {.body = body, .source = source, .looks = appearance ? *appearance : (sinew_appearance){0}};
     sn_paints paints = {.memory = sn_arena_make(context)};
+    unwrap = resolve(context, &work, unwrap);
     sinew_status status = lay_out(&scratch, &work, unwrap, &paints);
     for (size_t i = 0; i < work.count && status == SINEW_OK; i++) {
         *sn_face_kind(body, work.faces[i].face) = work.faces[i].material;
@@ -108,8 +123,10 @@ sinew_status sinew_soft_unwrap(sinew_context *context, sinew_soft_body *body, si
     if (status == SINEW_OK && unwrap == SINEW_UNWRAP_BOX)
         sn_unwrap_box(body);
     sn_arena_free(status == SINEW_OK ? &body->paints.memory : &paints.memory);
-    if (status == SINEW_OK)
+    if (status == SINEW_OK) {
         body->paints = paints;
+        body->has_atlas = unwrap == SINEW_UNWRAP_ATLAS;
+    }
     sn_arena_free(&scratch);
     return status;
 }
