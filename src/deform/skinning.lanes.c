@@ -12,7 +12,11 @@
 
 /* The helpers pass whole matrices between them, which only inlining and unrolling keep in registers. */
 #define INLINE static inline __attribute__((always_inline))
+#if defined(__OPTIMIZE__)
 #define UNROLLED _Pragma("GCC unroll 12")
+#else
+#define UNROLLED
+#endif
 
 enum { HALF = SN_LANES / 2, BATCH_BLOCKS = 8, BATCH_VERTICES = BATCH_BLOCKS * SN_LANES };
 enum { MOST_TERMS = SINEW_MAX_INFLUENCES + 1, MOTION_ROWS = 9 };
