@@ -166,9 +166,16 @@ static sinew_status resume(sinew_context *context, sinew_project *project, const
 
 static sinew_status start_afresh(sinew_context *context, sinew_project *project, const sinew_project_options *options) {
     project->keeps_backup = true; /* of any rig file that is there by the time of the save */
-    if (!options->settings)
+    sinew_template_settings settings = sinew_template_defaults();
+    float declared = sinew_model_get_facts(project->model)->facing.z;
+    if (declared != 0) { /* a VRM: a person, whose format says where it looks */
+        settings.kind = SINEW_TEMPLATE_HUMANOID;
+        settings.faces = declared > 0 ? SINEW_AXIS_PLUS_Z : SINEW_AXIS_MINUS_Z;
+        settings.up = SINEW_AXIS_PLUS_Y;
+    } else if (!options->settings) {
         return SINEW_OK;
-    sinew_template_settings settings = overruled(sinew_template_defaults(), options);
+    }
+    settings = overruled(settings, options);
     return sinew_rig_set_template(context, project->rig, &settings);
 }
 

@@ -116,6 +116,16 @@ test("a rigged model without a rig file is rigged afresh, and the user is told",
     assert.match(warnings[0].text, /65/);
 });
 
+test("a VRM's declared facing overrules the guess, and a flag overrules that", () => {
+    const avatar = sinew("convert", person, "-o", scratchPath("avatar.gltf")).output;
+    writeFileSync(
+        avatar,
+        JSON.stringify({ ...readGltfJson(avatar), extensionsUsed: ["VRM"], extensions: { VRM: {} } }),
+    );
+    const facing = (...flags) => sinew("rig", avatar, "-o", scratchPath("avatar.glb"), ...flags).faces;
+    assert.deepEqual([facing(), facing("--faces", "+z")], ["-z", "+z"]);
+});
+
 test("a failure names the file, exits 1 and overwrites nothing", () => {
     const model = alone("broken");
     const output = model.replace(".glb", "_Rigged.glb");
