@@ -1,7 +1,25 @@
 /* sinew check: audits rigged files. */
 #include "cli/cli.h"
 
-static json_object *describe_figures(const sinew_quality_figures *figures) {
+static json_object *describe_place(int bone, sinew_vec3 point, const sinew_skeleton *skeleton) {
+    json_object *object = json_object_new_object(), *place = json_object_new_array();
+    json_object_array_add(place, cli_json_number(point.x));
+    json_object_array_add(place, cli_json_number(point.y));
+    json_object_array_add(place, cli_json_number(point.z));
+    json_object_object_add(object, "bone", bone < 0 ? NULL : cli_json_text(sinew_skeleton_bone(skeleton, bone)->name));
+    json_object_object_add(object, "place", place);
+    return object;
+}
+
+static json_object *describe_site(sinew_quality_site site, const sinew_skeleton *skeleton) {
+    if (site.bone < 0)
+        return NULL;
+    json_object *object = describe_place(site.bone, site.place, skeleton);
+    json_object_object_add(object, "pose", cli_json_text(sinew_test_pose_name(site.pose)));
+    return object;
+}
+
+static json_object *describe_figures(const sinew_quality_figures *figures, const sinew_skeleton *skeleton) {
     const struct {
         const char *name;
         double value;
@@ -24,21 +42,24 @@ static json_object *describe_figures(const sinew_quality_figures *figures) {
                                rows[i].value < 0 ? NULL
                                : rows[i].whole   ? json_object_new_int64((int64_t)rows[i].value)
                                                  : cli_json_number(rows[i].value));
+    json_object_object_add(object, "stretch_site", describe_site(figures->stretch_site, skeleton));
+    json_object_object_add(object, "volume_site", describe_site(figures->volume_site, skeleton));
     return object;
 }
 
 static json_object *describe_finding(const sinew_finding *finding, const sinew_skeleton *skeleton) {
-    json_object *object = json_object_new_object(), *place = json_object_new_array();
-    json_object_array_add(place, cli_json_number(finding->place.x));
-    json_object_array_add(place, cli_json_number(finding->place.y));
-    json_object_array_add(place, cli_json_number(finding->place.z));
+    json_object *object = describe_place(finding->bone, finding->place, skeleton);
     json_object_object_add(object, "code", cli_json_text(finding->code));
     json_object_object_add(object, "fault", json_object_new_boolean(finding->fault));
-    json_object_object_add(
-        object, "bone", finding->bone < 0 ? NULL : cli_json_text(sinew_skeleton_bone(skeleton, finding->bone)->name));
-    json_object_object_add(object, "place", place);
     json_object_object_add(object, "text", cli_json_text(finding->text));
     return object;
+}
+
+static const char *site_text(cli *run, sinew_quality_site site, const sinew_skeleton *skeleton) {
+    if (site.bone < 0)
+        return "";
+    return cli_format(run, ", at %s (%.3g, %.3g, %.3g) in the %s pose", sinew_skeleton_bone(skeleton, site.bone)->name,
+                      site.place.x, site.place.y, site.place.z, sinew_test_pose_name(site.pose));
 }
 
 static int show(cli *run, const char *input, const sinew_skeleton *skeleton, const sinew_quality *quality) {
@@ -59,13 +80,12 @@ static int show(cli *run, const char *input, const sinew_skeleton *skeleton, con
         json_object_array_add(findings, describe_finding(finding, skeleton));
     }
     run->quiet = quiet;
-    cli_say(run,
-            "  Up to %d bones on a vertex. In the test poses %.2f%% of edges double, the worst grows %.1f times, "
-            "and the thinnest flesh loses %.0f%%.",
-            figures->most_influences, 100 * figures->over_stretched, figures->worst_stretch,
-            100 * figures->volume_loss);
+    cli_say(run, "  most bones on a vertex: %d", figures->most_influences);
+    cli_say(run, "  edges that double in the test poses: %.2f%%", 100 * figures->over_stretched);
+    cli_say(run, "  worst stretch: %.1f times%s", figures->worst_stretch, site_text(run, figures->stretch_site, skeleton));
+    cli_say(run, "  worst volume loss: %.0f%%%s", 100 * figures->volume_loss, site_text(run, figures->volume_site, skeleton));
     json_object_object_add(report, "passed", json_object_new_boolean(passed));
-    json_object_object_add(report, "figures", describe_figures(figures));
+    json_object_object_add(report, "figures", describe_figures(figures, skeleton));
     json_object_object_add(report, "findings", findings);
     cli_finish(run, input, report);
     return passed ? CLI_DONE : CLI_FAILED;

@@ -33,6 +33,13 @@ typedef struct sinew_finding {
     sinew_vec3 place; /* of the worst case, in model space at rest */
 } sinew_finding;
 
+/* Where a figure of the test poses is at its worst. */
+typedef struct sinew_quality_site {
+    int bone;         /* the strongest there, or -1 */
+    int pose;         /* the test pose's index */
+    sinew_vec3 place; /* in model space at rest */
+} sinew_quality_site;
+
 /* Only vertices that a triangle uses are counted. More figures may follow these. */
 typedef struct sinew_quality_figures {
     size_t unweighted;     /* vertices that no bone moves */
@@ -45,6 +52,7 @@ typedef struct sinew_quality_figures {
     float over_stretched;  /* the share of edges that grow to over twice their length, averaged over the poses */
     float worst_stretch;   /* the greatest factor by which an edge grows */
     float volume_loss;     /* the greatest share of its volume that the flesh at a vertex loses */
+    sinew_quality_site stretch_site, volume_site;
 } sinew_quality_figures;
 
 typedef struct sinew_quality sinew_quality;

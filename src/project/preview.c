@@ -32,6 +32,8 @@ typedef struct studio {
     sinew_quat facing;
     float turn; /* the side from which this kind of body is best seen */
     sinew_clip *clip;
+    sinew_vec3 drift;             /* the clip's travel over the ground in a second, which the camera keeps up with */
+    sinew_progress_fn *progress; /* taken from the context while a view is drawn, which would count from 0 again */
     sinew_canvas *canvas;
     sinew_transform *poses; /* room for the test poses */
     sinew_vec3 *positions, *normals;
@@ -83,18 +85,29 @@ static sinew_status no_such_clip(studio *work, const sinew_model *model, const c
                    *list ? "Choose from: " : "Add one with `sinew animate`", list);
 }
 
-/* Leaves the clip NULL if none is named and there is nothing to play. */
-static sinew_status choose_clip(studio *work, const sinew_model *model, const char *name) {
+/* Leaves the clip NULL if there is none of that name. */
+static sinew_status load_clip(studio *work, const sinew_model *model, const char *name) {
     for (size_t i = 0; work->skeleton && i < sinew_model_clip_count(model); i++)
-        if (!name || sn_equals_folded(name, sinew_model_clip_name(model, i)))
+        if (sn_equals_folded(name, sinew_model_clip_name(model, i)))
             return sinew_model_read_clip(work->context, model, i, &work->clip);
     sinew_builtin_options options = sinew_builtin_defaults();
     options.in_place = true;
     for (int i = 0; sinew_builtin_name(work->plan, i); i++)
-        if (sn_equals_folded(name ? name : "walk", sinew_builtin_name(work->plan, i)))
+        if (sn_equals_folded(name, sinew_builtin_name(work->plan, i)))
             return sinew_builtin_clip(work->context, work->skeleton, sinew_builtin_name(work->plan, i), &options,
                                       &work->clip);
-    return name ? no_such_clip(work, model, name) : SINEW_OK;
+    return SINEW_OK;
+}
+
+/* The clip that the film is named after, or else the model's first, or else a walk, or else none. */
+static sinew_status load_likely_clip(studio *work, const sinew_model *model, const char *path) {
+    const char *name = sn_path_name(path);
+    const char *stem = sn_arena_format(&work->scratch, "%.*s", (int)(sn_path_ending(name) - name), name);
+    SN_TRY(sn_arena_status(&work->scratch));
+    SN_TRY(load_clip(work, model, stem));
+    if (work->clip)
+        return SINEW_OK;
+    return load_clip(work, model, sinew_model_clip_count(model) ? sinew_model_clip_name(model, 0) : "walk");
 }
 
 static sinew_status posed_scene(studio *work, const sinew_transform *pose, sinew_scene *scene) {
@@ -108,7 +121,32 @@ static sinew_status posed_scene(studio *work, const sinew_transform *pose, sinew
 
 static sinew_status clip_scene(studio *work, float time, sinew_scene *scene) {
     sinew_clip_sample(work->clip, time, work->poses);
-    return posed_scene(work, work->poses, scene);
+    SN_TRY(posed_scene(work, work->poses, scene));
+    for (size_t v = 0; v < scene->mesh.vertex_count; v++)
+        work->positions[v] = sn_add_scaled(work->positions[v], work->drift, -time);
+    return SINEW_OK;
+}
+
+static sinew_status measure_drift(studio *work, float seconds) {
+    sinew_vec3 middles[2];
+    for (int i = 0; i < 2; i++) {
+        sinew_scene scene;
+        sinew_vec3 low, high;
+        SN_TRY(clip_scene(work, seconds * (float)i, &scene));
+        sn_bounds(scene.mesh.positions, scene.mesh.vertex_count, &low, &high);
+        middles[i] = sn_lerp(low, high, 0.5f);
+    }
+    sinew_vec3 travel = sn_reject(sn_sub(middles[1], middles[0]), sn_rotate(work->facing, sn_vec3(0, 1, 0)));
+    work->drift = sn_scale(travel, 1 / sn_max(seconds, FRAME_SECONDS));
+    return SINEW_OK;
+}
+
+static sinew_status draw_view(studio *work, const sinew_scene *scene, float done) {
+    work->context->options.progress = work->progress;
+    work->context->stage = "Drawing";
+    sinew_status status = sn_progress(work->context, done);
+    work->context->options.progress = NULL;
+    return status == SINEW_OK ? sinew_canvas_draw(work->context, work->canvas, scene) : status;
 }
 
 static sinew_camera framing(const studio *work, const sinew_mesh *mesh, float turn) {
@@ -125,7 +163,7 @@ static sinew_status draw_tile(studio *work, sinew_scene scene, int tile, float t
     scene.x = tile % COLUMNS * work->side;
     scene.y = tile / COLUMNS * work->side;
     scene.width = scene.height = work->side;
-    return sinew_canvas_draw(work->context, work->canvas, &scene);
+    return draw_view(work, &scene, (float)tile / (float)(work->skeleton ? MOMENTS : COLUMNS));
 }
 
 static sinew_status draw_still(studio *work) {
@@ -217,6 +255,7 @@ static sinew_status frame_clip(studio *work, float seconds, sinew_camera *camera
     size_t count = 0, every = work->rest.mesh.vertex_count / FRAMING_POINTS + 1;
     sinew_vec3 *points = SN_NEW_UNCLEARED(&work->scratch, sinew_vec3, (FRAMING_MOMENTS + 1) * FRAMING_POINTS);
     SN_TRY(sn_arena_status(&work->scratch));
+    SN_TRY(measure_drift(work, seconds));
     for (int moment = 0; moment <= FRAMING_MOMENTS; moment++) {
         sinew_scene scene;
         SN_TRY(clip_scene(work, seconds * (float)moment / FRAMING_MOMENTS, &scene));
@@ -258,11 +297,12 @@ static sinew_status save_film(studio *work, const char *path) {
         if (work->clip)
             SN_TRY(clip_scene(work, share * seconds, &scene));
         scene.camera = work->clip ? camera : turntable_camera(work, work->turn + 2 * SN_PI * share);
-        SN_TRY(sinew_canvas_draw(work->context, work->canvas, &scene));
+        SN_TRY(draw_view(work, &scene, share));
         frames[i] = sinew_canvas_image(work->canvas);
         frames[i].pixels = SN_COPY(&work->scratch, uint8_t, frames[i].pixels, frame_bytes);
         SN_TRY(sn_arena_status(&work->scratch));
     }
+    work->context->options.progress = work->progress;
     return sinew_save_gif(work->context, frames, count, sn_max(seconds / (float)count, FRAME_SECONDS / 2), path);
 }
 
@@ -274,9 +314,12 @@ static sinew_status save(studio *work, sinew_model *model, const char *clip, con
         return sn_fail(work->context, SINEW_ERROR_ARGUMENT, "a preview's side must be from %d to %d pixels.",
                        SMALLEST_SIDE, LARGEST_SIDE);
     SN_TRY(set_up(work, model));
-    if (film || clip)
-        SN_TRY(choose_clip(work, model, clip));
-    SN_TRY(sn_begin_stage(work->context, "Drawing"));
+    if (clip)
+        SN_TRY(load_clip(work, model, clip));
+    if (clip && !work->clip)
+        return no_such_clip(work, model, clip);
+    if (film && !clip)
+        SN_TRY(load_likely_clip(work, model, path));
     return film ? save_film(work, path) : save_sheet(work, path);
 }
 
@@ -284,8 +327,9 @@ sinew_status sinew_save_preview(sinew_context *context, sinew_model *model, cons
                                 const char *path) {
     sinew_preview_options chosen = sinew_preview_defaults();
     sn_overlay_options(&chosen, options);
-    studio work = {context, sn_arena_make(context), chosen.side};
+    studio work = {context, sn_arena_make(context), chosen.side, .progress = context->options.progress};
     sinew_status status = save(&work, model, chosen.clip, path);
+    context->options.progress = work.progress;
     sinew_canvas_destroy(work.canvas);
     sinew_clip_destroy(work.clip);
     sinew_skeleton_destroy(work.drawn_skeleton);

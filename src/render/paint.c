@@ -6,9 +6,9 @@
 /* A normal that is farther from its face's than this is at a crease, or, if it came from a file, is wrong. */
 static const float CREASE_COSINE = 0.8f, WRONG_COSINE = 0.25f;
 static const sinew_material CLAY = {.colour = {0.62f, 0.6f, 0.57f, 1}}, PLAIN = {.colour = {1, 1, 1, 1}};
-static const float WHITE_DIMMING = 0.25f; /* so that a white model stands out from the background */
-static const sinew_vec3 PALE = {0.76f, 0.78f, 0.82f};
-static const sinew_vec3 KEY = {0.66f, 0.63f, 0.57f}, SKY = {0.44f, 0.46f, 0.52f}, EARTH = {0.3f, 0.28f, 0.28f};
+static const float WHITE_DIMMING = 0.25f; /* so that a plain white model stands out from the background */
+static const sinew_vec3 PALE = {0.68f, 0.7f, 0.75f};
+static const sinew_vec3 KEY = {0.66f, 0.63f, 0.57f}, SKY = {0.44f, 0.46f, 0.52f}, EARTH = {0.38f, 0.35f, 0.34f};
 
 /* Steps of the golden ratio keep neighbours in a chain far apart in hue. */
 sinew_vec3 sinew_bone_colour(int bone) {
@@ -110,8 +110,10 @@ sinew_vec3 sn_paint_lit(const sn_paint *paint, size_t triangle, sinew_vec3 share
     const sn_shot *view = paint->view;
     sinew_vec4 albedo = sn_paint_albedo(paint, triangle, shares);
     sinew_vec3 normal = shading_normal(paint, triangle, shares);
-    sinew_vec3 colour = sn_lerp(sn_vec3(albedo.x, albedo.y, albedo.z), PALE, view->scene->fade);
-    colour = sn_scale(colour, 1 - WHITE_DIMMING * sn_clamp(sn_min(colour.x, sn_min(colour.y, colour.z)), 0, 1));
+    sinew_vec3 colour = {albedo.x, albedo.y, albedo.z};
+    if (!paint->appearance.colours && !sn_paint_material(paint, triangle)->texture.pixels)
+        colour = sn_scale(colour, 1 - WHITE_DIMMING * sn_clamp(sn_min(colour.x, sn_min(colour.y, colour.z)), 0, 1));
+    colour = sn_lerp(colour, PALE, view->scene->fade);
     float key = sn_clamp((sn_dot(normal, view->light) + 0.2f) / 1.2f, 0, 1);
     float fill = 0.1f * sn_clamp(sn_dot(normal, view->right), 0, 1);
     sinew_vec3 light = sn_lerp(EARTH, SKY, 0.5f + 0.5f * sn_dot(normal, view->scene->camera.up));

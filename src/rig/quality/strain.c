@@ -102,6 +102,12 @@ static void report_worst(sn_audit *audit, const char *code, bool fault, worst_ca
                                    sinew_test_pose_name(worst.pose), remedy));
 }
 
+static sinew_quality_site site_of(const sn_audit *audit, worst_case worst) {
+    if (worst.amount == 0)
+        return (sinew_quality_site){.bone = -1};
+    return (sinew_quality_site){sn_audit_owner(audit, worst.vertex), worst.pose, audit->mesh->positions[worst.vertex]};
+}
+
 static void report(const strain *work) {
     sn_audit *audit = work->audit;
     sinew_quality_figures *figures = &audit->report->figures;
@@ -109,6 +115,8 @@ static void report(const strain *work) {
         (float)work->over_stretched / (float)sn_max_size(work->edge_count, 1) / SINEW_TEST_POSE_COUNT;
     figures->worst_stretch = sn_max(work->stretch.amount, 1);
     figures->volume_loss = work->volume_loss.amount;
+    figures->stretch_site = site_of(audit, work->stretch);
+    figures->volume_site = site_of(audit, work->volume_loss);
     if (figures->torn_edges > 0)
         report_worst(audit, "torn-seam", work->gap.amount > FAULTY_GAP, work->gap,
                      SN_AUDIT_TEXT(audit, "Seams open along %zu edges, by up to %.1f%% of the model's size",

@@ -41,9 +41,11 @@ static void add_trunk(animal *body) {
     SN_SCULPT(body->sculpt, sn_add(body->neck, sn_vec3(0, -0.03f, 0.01f)), body->head, 0.098f * girth,
               0.07f * sqrtf(girth), 0.03f, COAT);
     SN_SCULPT(body->sculpt, sn_add(body->neck, sn_vec3(0, -0.1f * girth, 0.085f * girth)),
-              sn_add(body->head, sn_vec3(0, -0.025f, 0.065f)), 0.07f * girth, 0.068f, 0, CREAM, .paint = true);
+              sn_add(body->head, sn_vec3(0, -0.025f, 0.075f)), 0.07f * girth, 0.074f, 0, CREAM, .paint = true);
+    SN_SCULPT(body->sculpt, sn_add(body->neck, sn_vec3(0, -0.1f * girth, 0.085f * girth)),
+              sn_add(ribs, sn_vec3(0, -0.15f * girth, 0.03f)), 0.07f * girth, 0.04f * girth, 0, CREAM, .paint = true);
     SN_SCULPT(body->sculpt, sn_add(rump, sn_vec3(0, -0.12f * girth, 0.06f)),
-              sn_add(ribs, sn_vec3(0, -0.14f * girth, 0.03f)), 0.05f * girth, 0.062f * girth, 0, CREAM, .paint = true);
+              sn_add(ribs, sn_vec3(0, -0.14f * girth, 0.03f)), 0.045f * girth, 0.042f * girth, 0, CREAM, .paint = true);
 }
 
 static void add_leg(animal *body, const char *side, float sign, bool front) {

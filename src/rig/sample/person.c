@@ -110,8 +110,8 @@ static void add_leg(person *body, const char *side, float sign) {
     SN_SCULPT(sculpt, heel, front, 0.047f, 0.036f, 0.006f, SHOE, {1.08f, 1, 1.08f});
     SN_SCULPT(sculpt, sn_add(ankle, sn_vec3(0, -0.012f, 0.005f)), sn_lerp(heel, front, 0.7f), 0.042f, 0.034f, 0.006f,
               SHOE);
-    SN_SCULPT(sculpt, sn_add(ankle, sn_vec3(0, -0.09f, -0.04f)), sn_add(ankle, sn_vec3(0, -0.09f, 0.18f)), 0.025f,
-              0.025f, 0, WHITE, {3, 1, 3}, true);
+    SN_SCULPT(sculpt, sn_add(ankle, sn_vec3(0, -0.09f, -0.04f)), sn_add(ankle, sn_vec3(0, -0.09f, 0.18f)), 0.032f,
+              0.032f, 0, WHITE, {3, 1, 3}, true);
 }
 
 static void add_hand(person *body, const limb *arm, sinew_vec3 wrist, int hand) {
@@ -163,7 +163,8 @@ static void add_arm(person *body, const char *side, float sign) {
     bone = arm_bone(body, &arm, "ForeArm", bone, elbow, wrist, SINEW_PART_FOREARM, true);
     bone = arm_bone(body, &arm, "Hand", bone, wrist, reach(&arm, wrist, 0.1f, 0, 0), SINEW_PART_HAND, true);
 
-    SN_SCULPT(sculpt, shoulder, sn_lerp(shoulder, elbow, 0.42f), 0.054f * thickness, 0.05f * thickness, 0.016f, SHIRT);
+    SN_SCULPT(sculpt, sn_lerp(shoulder, elbow, 0.06f), sn_lerp(shoulder, elbow, 0.42f), 0.05f * thickness,
+              0.05f * thickness, 0.012f, SHIRT);
     SN_SCULPT(sculpt, sn_lerp(shoulder, elbow, 0.45f), elbow, 0.043f * thickness, 0.034f * thickness, 0.003f, SKIN);
     SN_SCULPT(sculpt, elbow, brawn, 0.033f * thickness, 0.037f * thickness, 0.003f, SKIN);
     SN_SCULPT(sculpt, brawn, wrist, 0.037f * thickness, 0.023f, 0.002f, SKIN);
