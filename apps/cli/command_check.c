@@ -82,8 +82,10 @@ static int show(cli *run, const char *input, const sinew_skeleton *skeleton, con
     run->quiet = quiet;
     cli_say(run, "  most bones on a vertex: %d", figures->most_influences);
     cli_say(run, "  edges that double in the test poses: %.2f%%", 100 * figures->over_stretched);
-    cli_say(run, "  worst stretch: %.1f times%s", figures->worst_stretch, site_text(run, figures->stretch_site, skeleton));
-    cli_say(run, "  worst volume loss: %.0f%%%s", 100 * figures->volume_loss, site_text(run, figures->volume_site, skeleton));
+    cli_say(run, "  worst stretch: %.1f times%s", figures->worst_stretch,
+            site_text(run, figures->stretch_site, skeleton));
+    cli_say(run, "  worst volume loss: %.0f%%%s", 100 * figures->volume_loss,
+            site_text(run, figures->volume_site, skeleton));
     json_object_object_add(report, "passed", json_object_new_boolean(passed));
     json_object_object_add(report, "figures", describe_figures(figures, skeleton));
     json_object_object_add(report, "findings", findings);

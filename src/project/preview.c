@@ -32,7 +32,7 @@ typedef struct studio {
     sinew_quat facing;
     float turn; /* the side from which this kind of body is best seen */
     sinew_clip *clip;
-    sinew_vec3 drift;             /* the clip's travel over the ground in a second, which the camera keeps up with */
+    sinew_vec3 drift;            /* the clip's travel over the ground in a second, which the camera keeps up with */
     sinew_progress_fn *progress; /* taken from the context while a view is drawn, which would count from 0 again */
     sinew_canvas *canvas;
     sinew_transform *poses; /* room for the test poses */

@@ -271,7 +271,8 @@ static void save(patient *body, const char *path) {
     sinew_weights *weights;
     sinew_context *context = body->context;
     assert_ok(context, sinew_model_from_mesh(context, "Body", &body->mesh, NULL, &model));
-    assert_ok(context, sinew_weights_create(context, body->mesh.vertex_count, WIDTH, body->bones, body->shares, &weights));
+    assert_ok(context,
+              sinew_weights_create(context, body->mesh.vertex_count, WIDTH, body->bones, body->shares, &weights));
     assert_ok(context, sinew_model_set_rig(context, model, body->skeleton, weights));
     assert_ok(context, sinew_model_save(context, model, path));
     sinew_weights_destroy(weights);
