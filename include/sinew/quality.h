@@ -24,7 +24,7 @@ typedef struct sinew_quality_options {
     int influences; /* more bones than this on a vertex is a fault. 0: no fault, but a remark above four. */
 } sinew_quality_options;
 
-/* One thing that is wrong with a rig, or may be. */
+/* One thing that is wrong with a rig, or may be. It may grow at its end. */
 typedef struct sinew_finding {
     const char *code; /* a name for programs that never changes, such as "torn-seam" */
     const char *text; /* a sentence for people, with the remedy */

@@ -5,7 +5,7 @@
 #include "base/arena.h"
 #include "base/maths.h"
 #include "base/text.h"
-#include "sinew/animation.h"
+#include "project/named_clip.h"
 #include "sinew/binding.h"
 #include "sinew/deform.h"
 #include "sinew/picture.h"
@@ -70,44 +70,18 @@ static sinew_status set_up(studio *work, sinew_model *model) {
     return sinew_model_weights(work->context, model, &work->weights);
 }
 
-static sinew_status no_such_clip(studio *work, const sinew_model *model, const char *name) {
-    const char *list = "";
-    size_t own = sinew_model_clip_count(model);
-    for (size_t i = 0; list && (i < own || sinew_builtin_name(work->plan, (int)(i - own))); i++)
-        list =
-            sn_arena_format(&work->scratch, "%s%s%s", list, i ? ", " : "",
-                            i < own ? sinew_model_clip_name(model, i) : sinew_builtin_name(work->plan, (int)(i - own)));
-    SN_TRY(sn_arena_status(&work->scratch));
+/* The clip that the film is named after, or else the model's first, or else a walk, or else NULL. */
+static const char *likely_clip(const studio *work, const sinew_model *model, const char *path) {
+    const char *file = sn_path_name(path);
+    size_t own = sinew_model_clip_count(model), length = (size_t)(sn_path_ending(file) - file);
     if (!work->skeleton)
-        return sn_fail(work->context, SINEW_ERROR_UNSUITABLE,
-                       "it has no skeleton to play \"%s\". Run `sinew rig` first.", name);
-    return sn_fail(work->context, SINEW_ERROR_ARGUMENT, "it has no clip \"%s\". %s%s.", name,
-                   *list ? "Choose from: " : "Add one with `sinew animate`", list);
-}
-
-/* Leaves the clip NULL if there is none of that name. */
-static sinew_status load_clip(studio *work, const sinew_model *model, const char *name) {
-    for (size_t i = 0; work->skeleton && i < sinew_model_clip_count(model); i++)
-        if (sn_equals_folded(name, sinew_model_clip_name(model, i)))
-            return sinew_model_read_clip(work->context, model, i, &work->clip);
-    sinew_builtin_options options = sinew_builtin_defaults();
-    options.in_place = true;
-    for (int i = 0; sinew_builtin_name(work->plan, i); i++)
-        if (sn_equals_folded(name, sinew_builtin_name(work->plan, i)))
-            return sinew_builtin_clip(work->context, work->skeleton, sinew_builtin_name(work->plan, i), &options,
-                                      &work->clip);
-    return SINEW_OK;
-}
-
-/* The clip that the film is named after, or else the model's first, or else a walk, or else none. */
-static sinew_status load_likely_clip(studio *work, const sinew_model *model, const char *path) {
-    const char *name = sn_path_name(path);
-    const char *stem = sn_arena_format(&work->scratch, "%.*s", (int)(sn_path_ending(name) - name), name);
-    SN_TRY(sn_arena_status(&work->scratch));
-    SN_TRY(load_clip(work, model, stem));
-    if (work->clip)
-        return SINEW_OK;
-    return load_clip(work, model, sinew_model_clip_count(model) ? sinew_model_clip_name(model, 0) : "walk");
+        return NULL;
+    for (size_t i = 0; i < own || sinew_builtin_name(work->plan, (int)(i - own)); i++) {
+        const char *name = i < own ? sinew_model_clip_name(model, i) : sinew_builtin_name(work->plan, (int)(i - own));
+        if (strlen(name) == length && sn_starts_with_folded(file, name))
+            return name;
+    }
+    return own > 0 ? sinew_model_clip_name(model, 0) : sinew_builtin_name(work->plan, 0) ? "walk" : NULL;
 }
 
 static sinew_status posed_scene(studio *work, const sinew_transform *pose, sinew_scene *scene) {
@@ -173,8 +147,8 @@ static sinew_status draw_still(studio *work) {
     return draw_tile(work, work->rest, 3, SN_PI, "from -Z");
 }
 
-/* The last bone of a chain is drawn as far as the skin that it moves. So is an animal's head, which would otherwise
-   seem to end at the hinge of its jaw. */
+/* The last bone of a chain is drawn as far as the skin that it moves, and not at all if it moves none. So is an
+   animal's head, which would otherwise seem to end at the hinge of its jaw. */
 static sinew_status reach_skin(studio *work) {
     sinew_bone *bones = work->drawn_skeleton->bones;
     bool *inner = SN_NEW(&work->scratch, bool, work->skeleton->count);
@@ -182,6 +156,8 @@ static sinew_status reach_skin(studio *work) {
     for (int i = 0; i < work->skeleton->count; i++)
         if (bones[i].parent >= 0)
             inner[bones[i].parent] = true;
+    for (int i = 0; i < work->skeleton->count; i++)
+        bones[i].deforms &= inner[i];
     if (work->plan == SINEW_PLAN_QUADRUPED && work->head >= 0) {
         sinew_bone *head = &bones[work->head];
         sinew_vec3 along = sn_rotate(head->rotation, sn_vec3(0, 1, 0)), span = sn_sub(head->tail, head->head);
@@ -191,6 +167,7 @@ static sinew_status reach_skin(studio *work) {
     size_t width = (size_t)sinew_weights_influences(work->weights);
     for (size_t slot = 0; slot < work->rest.mesh.vertex_count * width; slot++) {
         int index = sinew_weights_bones(work->weights)[slot];
+        bones[index].deforms |= sinew_weights_shares(work->weights)[slot] > 0;
         if (sinew_weights_shares(work->weights)[slot] < 0.5f || inner[index])
             continue;
         sinew_vec3 span = sn_sub(bones[index].tail, bones[index].head), along = sn_unit(span);
@@ -314,12 +291,9 @@ static sinew_status save(studio *work, sinew_model *model, const char *clip, con
         return sn_fail(work->context, SINEW_ERROR_ARGUMENT, "a preview's side must be from %d to %d pixels.",
                        SMALLEST_SIDE, LARGEST_SIDE);
     SN_TRY(set_up(work, model));
+    clip = film && !clip ? likely_clip(work, model, path) : clip;
     if (clip)
-        SN_TRY(load_clip(work, model, clip));
-    if (clip && !work->clip)
-        return no_such_clip(work, model, clip);
-    if (film && !clip)
-        SN_TRY(load_likely_clip(work, model, path));
+        SN_TRY(sn_named_clip(work->context, model, clip, &work->clip));
     return film ? save_film(work, path) : save_sheet(work, path);
 }
 

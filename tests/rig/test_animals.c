@@ -399,6 +399,19 @@ static void paws_that_touch_are_still_two_legs(void **state) {
     sinew_rig_destroy(rig);
 }
 
+static void paws_on_a_pedestal_are_doubted(void **state) {
+    static const sinew_vec3 statue[][2] = {{{0, 14, 0}, {3.5f, 3.5f, 7}},
+                                           {{0, 19, 9}, {2.5f, 2.5f, 4}},
+                                           {{2.3f, 5.5f, 5}, {1, 5.5f, 1}},
+                                           {{2.3f, 5.5f, -5}, {1, 5.5f, 1}},
+                                           {{0, -0.8f, 0}, {5, 1, 10}}};
+    sinew_mesh mesh = boxes(statue, SN_COUNT(statue));
+    sinew_rig *rig = rig_mesh(*state, &mesh);
+    assert_near(marker_named(rig, "left_hock").position.z, -5, 1);
+    assert_true(marker_named(rig, "left_back_paw").doubtful);
+    sinew_rig_destroy(rig);
+}
+
 static void a_table_is_doubted(void **state) {
     static const sinew_vec3 table[][2] = {
         {{0, 15, 0}, {8, 0.8f, 14}}, {{7, 7.5f, 13}, {0.8f, 7.5f, 0.8f}}, {{7, 7.5f, -13}, {0.8f, 7.5f, 0.8f}}};
@@ -446,6 +459,7 @@ int main(void) {
         TEST(a_hanging_trunk_is_no_leg_and_the_skull_is_the_heads),
         TEST(a_tail_may_be_thicker_than_the_rump),
         TEST(paws_that_touch_are_still_two_legs),
+        TEST(paws_on_a_pedestal_are_doubted),
         TEST(a_table_is_doubted),
         TEST(failures_and_cancelling_leak_nothing),
     };

@@ -253,6 +253,7 @@ static int find_floor(const sn_view *view) {
 
 sinew_status sn_animal_find_legs(sn_arena *scratch, sn_animal *animal) {
     int floor = find_floor(animal->view);
+    animal->on_pedestal = floor > 0;
     half sides[2] = {{animal->view, 1, floor}, {animal->view, -1, floor}};
     for (int i = 0; i < 2; i++) {
         SN_TRY(find_blobs(scratch, &sides[i]));

@@ -63,7 +63,8 @@ typedef struct sn_animal {
     float ground;      /* the height of the lowest sole; a trunk or a tail may hang lower */
     sn_trunk trunk;
     sn_paths from_trunk;
-    bool rough; /* it is hardly an animal, so costly searches are left out */
+    bool on_pedestal; /* which hides the paws, and bends with them */
+    bool rough;       /* it is hardly an animal, so costly searches are left out */
 } sn_animal;
 
 static inline sinew_vec3 sn_axis_end(const sn_axis *axis) { return axis->points[axis->count - 1]; }
