@@ -54,6 +54,24 @@ SINEW_API const sinew_bone_pair *sinew_bone_map_pairs(const sinew_bone_map *map)
 SINEW_API sinew_status sinew_clip_save_bvh(sinew_context *context, const sinew_skeleton *skeleton,
                                            const sinew_clip *clip, float rate, const char *path);
 
+/* sinew_spread_twist for a model's skinned meshes. A model without twist bones or weights is left as it is. */
+SINEW_API sinew_status sinew_model_spread_twist(sinew_context *context, sinew_model *model,
+                                                const sinew_twist_options *options, size_t *changed);
+
+typedef struct sinew_fit_options {
+    size_t size;
+    bool keep_proportions; /* false. The target's joints move to the mesh, which is only posed. */
+    sinew_far_end far_end;
+} sinew_fit_options;
+
+SINEW_API sinew_fit_options sinew_fit_defaults(void);
+
+/* A copy of a rigged model on the target's skeleton, whose names, hierarchy and node transforms it has exactly. The
+   mesh is posed and stretched onto the joints, and its weights go over by role and onto the twist bones. Both must
+   be people, or both animals. It has no clips for bones. */
+SINEW_API sinew_status sinew_model_fit(sinew_context *context, const sinew_model *model, const sinew_model *target,
+                                       const sinew_fit_options *options, sinew_model **fitted);
+
 #ifdef __cplusplus
 }
 #endif

@@ -76,7 +76,8 @@ SINEW_API const sinew_model_facts *sinew_model_get_facts(const sinew_model *mode
 SINEW_API sinew_status sinew_model_appearance(sinew_context *context, sinew_model *model, sinew_appearance *appearance);
 
 /* The model's bones in the bind pose, or NULL. A skin's joints deform; the nodes above and between them, and the
-   meshless nodes below them, are bones that do not. In a file with clips and no skin, every node is a bone. */
+   meshless nodes below them, are bones that do not. In a file with no skin that has clips or lacks meshes, every node
+   is a bone. */
 SINEW_API const sinew_skeleton *sinew_model_skeleton(const sinew_model *model);
 
 /* The flat mesh's weights as the file has them, unrepaired, by the skeleton's indices. A mesh without a skin is

@@ -70,12 +70,7 @@ static void add_chain(stations *row, const sn_puppet *puppet, sinew_chain kind, 
 static sinew_chain source_chain(const sinew_anatomy *source, sinew_chain kind, sinew_side side) {
     if (sn_chain_is_finger(kind) && source->convention == SINEW_NAMES_CMU)
         return SINEW_CHAIN_NONE;
-    for (int step = 0; kind >= SINEW_CHAIN_INDEX && kind <= SINEW_CHAIN_PINKY && step < 8; step++) {
-        int other = (int)kind + (step % 2 ? -(step + 1) / 2 : step / 2);
-        if (other >= SINEW_CHAIN_INDEX && other <= SINEW_CHAIN_PINKY && source->chains[other][side].count > 0)
-            return (sinew_chain)other;
-    }
-    return kind;
+    return sn_nearest_finger(source, kind, side);
 }
 
 static void link_chain(sinew_retargeter *retargeter, sinew_chain kind, sinew_side side) {

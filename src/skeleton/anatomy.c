@@ -203,3 +203,12 @@ sinew_status sinew_skeleton_label_parts(sinew_context *context, sinew_skeleton *
     sinew_anatomy_destroy(anatomy);
     return SINEW_OK;
 }
+
+sinew_chain sn_nearest_finger(const sinew_anatomy *anatomy, sinew_chain kind, sinew_side side) {
+    for (int step = 0; kind >= SINEW_CHAIN_INDEX && kind <= SINEW_CHAIN_PINKY && step < 8; step++) {
+        int other = (int)kind + (step % 2 ? -(step + 1) / 2 : step / 2);
+        if (other >= SINEW_CHAIN_INDEX && other <= SINEW_CHAIN_PINKY && anatomy->chains[other][side].count > 0)
+            return (sinew_chain)other;
+    }
+    return kind;
+}

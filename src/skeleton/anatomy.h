@@ -72,6 +72,9 @@ static inline bool sn_is_below(const sinew_anatomy *anatomy, int bone, int ances
 /* The axis, of the six, that is nearest to a direction. */
 sinew_vec3 sn_nearest_axis(sinew_vec3 direction);
 
+/* For a finger that the hand lacks, the nearest that it has, the thumb aside. Otherwise `kind`. */
+sinew_chain sn_nearest_finger(const sinew_anatomy *anatomy, sinew_chain kind, sinew_side side);
+
 /* The rest is for src/skeleton/recognise. */
 
 /* Appends to a chain. Ignores -1, a bone that has a role, and a chain that is full. */

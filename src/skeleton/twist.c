@@ -172,7 +172,9 @@ static void drive_limb(const sinew_skeleton *skeleton, int bone, const sn_twist_
         if (bones[i].parent != bone || !sinew_is_twist_bone(skeleton, i, &either_spelling))
             continue;
         float along = sn_dot(sn_sub(bones[i].head, bones[bone].head), limb->axis);
-        float share = sn_clamp(along / sn_max(length, SN_TWIST_GAP), 0, 1);
+        /* An upper limb has to roll for its hinge. If its own weight lies at its top, nothing below may turn back. */
+        float share =
+            far_end == SINEW_FAR_END_TWIST && limb_rolls ? 1 : sn_clamp(along / sn_max(length, SN_TWIST_GAP), 0, 1);
         pose[i].rotation = sn_quat_mul(sn_quat_about(axis, share * whole - kept), rest_rotation(skeleton, i));
     }
 }

@@ -95,7 +95,8 @@ static void choose_bones(const sn_gltf *gltf, const sn_scene *scene, bool *is_bo
 static sinew_status build_skeleton(sn_arena *scratch, const sn_gltf *gltf, sn_scene *scene) {
     sinew_context *context = scratch->context;
     bool skinned = sn_gltf_count(gltf, "skins") > 0;
-    if (!skinned && (!moves_nodes(gltf) || scene->node_count > SINEW_MAX_BONES))
+    bool bare = scene->node_count > 1 && sn_gltf_count(gltf, "meshes") == 0;
+    if (!skinned && ((!bare && !moves_nodes(gltf)) || scene->node_count > SINEW_MAX_BONES))
         return SINEW_OK;
     bool *is_bone = SN_NEW(scratch, bool, (size_t)scene->node_count);
     SN_TRY(sn_arena_status(scratch));
