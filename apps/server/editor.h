@@ -90,6 +90,9 @@ void editor_save(editor *e);
 /* Saves once a change has waited long enough. Call it several times a second. */
 void editor_autosave(editor *e);
 
+/* markers.c. Builds the template's skeleton if there is none. From then on it follows the markers. */
+sinew_status markers_show_skeleton(editor *e);
+
 /* arrays.c. Each adds to the reply what the page lacks, and tells whether that was anything. */
 sinew_status editor_send_mesh(editor *e, message *m);
 bool editor_send_weights(editor *e, message *m, bool whole);

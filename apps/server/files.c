@@ -79,9 +79,8 @@ static sinew_status start(editor *e, message *m) {
     sinew_status status = SINEW_OK;
     if (sinew_rig_template(e->rig)->kind == SINEW_TEMPLATE_AUTO)
         status = guess_template(e, m);
-    /* Once it is built, the skeleton follows the markers. */
-    if (status == SINEW_OK && sinew_skeleton_count(sinew_rig_skeleton(e->rig)) == 0)
-        status = sinew_rig_build_skeleton(e->context, e->rig);
+    if (status == SINEW_OK)
+        status = markers_show_skeleton(e);
     keyed_load(e, m);
     sinew_rig_forget_history(e->rig);
     e->started = true;

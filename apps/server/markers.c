@@ -4,6 +4,19 @@
 static const char TEMPLATES[] = "auto|humanoid|quadruped|custom", AXES[] = "auto|+x|-x|+y|-y|+z|-z",
                   FINGERS[] = "five|mitten|none";
 
+sinew_status markers_show_skeleton(editor *e) {
+    return sinew_skeleton_count(sinew_rig_skeleton(e->rig)) > 0 ? SINEW_OK
+                                                                : sinew_rig_build_skeleton(e->context, e->rig);
+}
+
+/* Ends an edit that began a gesture. There is no skeleton yet if the first guess was cancelled. */
+static sinew_status end_with_skeleton(editor *e, sinew_status status) {
+    if (status == SINEW_OK)
+        status = markers_show_skeleton(e);
+    sinew_rig_end_gesture(e->rig);
+    return status;
+}
+
 /* +X and -X give one number, and so on. */
 static int axis_line(sinew_axis axis) { return ((int)axis + 1) / 2; }
 
@@ -43,12 +56,14 @@ static sinew_status set_template(editor *e, message *m) {
     settings = read_settings(m, settings);
     if (message_failed(m))
         return SINEW_ERROR_ARGUMENT;
-    return sinew_rig_set_template(e->context, e->rig, &settings);
+    sinew_rig_begin_gesture(e->rig);
+    return end_with_skeleton(e, sinew_rig_set_template(e->context, e->rig, &settings));
 }
 
 static sinew_status guess_markers(editor *e, message *m) {
     (void)m;
-    return sinew_rig_guess_markers(e->context, e->rig);
+    sinew_rig_begin_gesture(e->rig);
+    return end_with_skeleton(e, sinew_rig_guess_markers(e->context, e->rig));
 }
 
 /* With "eye", the marker has been let go and is centred along the line of sight. */

@@ -7,9 +7,13 @@
 static const char TREATMENTS[] = "guess|skin|rigid|cloth|follower";
 
 static sinew_status make_weights(editor *e, message *m) {
+    sinew_status status =
+        sinew_rig_template(e->rig)->kind == SINEW_TEMPLATE_CUSTOM ? SINEW_OK : markers_show_skeleton(e);
+    if (status != SINEW_OK)
+        return status;
     if (sinew_skeleton_count(sinew_rig_skeleton(e->rig)) == 0)
         return message_fail(m, "There are no bones yet. Add some on the Bones tab.");
-    sinew_status status = sinew_rig_make_weights(e->context, e->rig);
+    status = sinew_rig_make_weights(e->context, e->rig);
     e->model_changed = e->model_changed && status != SINEW_OK;
     return status;
 }

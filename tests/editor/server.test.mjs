@@ -344,6 +344,18 @@ test("keyed clips outlive the editor and edits of the skeleton, and a damaged fi
     assert.equal(readFileSync(`${path}.bak`, "utf8"), text);
 });
 
+test("another template guesses the facing again, unless the user has chosen it", async (t) => {
+    const { editor, state } = await startOnDoll(t);
+    const facing = async (fields) => {
+        assert.ifError((await editor.send("set_template", fields)).error);
+        return (await editor.look()).state.settings.faces;
+    };
+    await facing({ template: "quadruped" });
+    assert.equal(await facing({ template: "humanoid" }), state.settings.faces);
+    await facing({ faces: "-x" });
+    assert.equal(await facing({ template: "custom" }), "-x");
+});
+
 test("a loose piece takes the treatment that is chosen for it", async (t) => {
     const { editor, state } = await startOnDoll(t);
     await editor.send("make_weights");
@@ -375,6 +387,15 @@ test("running work tells its stage, and cancelling it changes nothing", async (t
     });
     assert.equal((await editor.look()).state.weights, undefined);
     assert.ok((await editor.send("make_weights")).weights);
+});
+
+test("without the first guess, as after cancelling it, any step makes the skeleton", async (t) => {
+    const steps = { set_template: { template: "humanoid" }, guess_markers: {}, make_weights: {} };
+    for (const [command, fields] of Object.entries(steps)) {
+        const editor = await startEditor(t, editorFolder("doll.gltf"), "doll.gltf");
+        const { state } = await editor.send(command, fields);
+        assert.ok(named(state.bones, "LeftLeg") && named(state.markers, "left_knee"), command);
+    }
 });
 
 test("the command fails plainly", async (t) => {

@@ -92,6 +92,39 @@ static void flexing_turns_the_asked_bones_and_keeps_both_sides_alike(void **stat
     close_body(&b);
 }
 
+static void flexing_a_long_chain_does_not_roll_it_up(void **state) {
+    enum { BONES = 30 };
+    sinew_skeleton *snake;
+    assert_int_equal(sinew_skeleton_create(*state, &snake), SINEW_OK);
+    for (int i = 0; i < BONES; i++) {
+        sinew_bone bone = sinew_bone_defaults();
+        bone.name = (char[]){(char)('A' + i), 0};
+        bone.parent = i - 1;
+        bone.head = sn_vec3(0, (float)i, 0);
+        assert_int_equal(sinew_skeleton_add(*state, snake, &bone), SINEW_OK);
+    }
+    sinew_transform pose[BONES];
+    sinew_matrix frames[BONES];
+    sinew_rest_pose(snake, pose);
+    sinew_pose_flex(snake, -1, 0.25f, pose);
+    sinew_pose_frames(snake, pose, frames);
+    assert_between(sn_length(sn_matrix_column(&frames[BONES - 1], 3)), 0.8 * BONES, BONES - 1.2);
+    sinew_skeleton_destroy(snake);
+}
+
+static void a_change_from_rest_gives_the_pose_back_and_carries_over_to_another_rest(void **state) {
+    (void)state;
+    sinew_vec3 x = sn_vec3(1, 0, 0), y = sn_vec3(0, 1, 0), z = sn_vec3(0, 0, 1), one = sn_vec3(1, 1, 1);
+    sinew_transform rest = {x, sn_quat_about(z, SN_PI / 2), one}, upright = {y, {0, 0, 0, 1}, one};
+    sinew_transform pose = {sn_add(x, z), sn_quat_mul(rest.rotation, sn_quat_about(x, SN_PI / 2)), one};
+    sinew_transform change = sinew_change_from_rest(rest, pose), back = sinew_changed_rest(rest, change);
+    assert_points_near(back.translation, pose.translation, 1e-6);
+    assert_points_near(sn_rotate(back.rotation, one), sn_rotate(pose.rotation, one), 1e-6);
+    sinew_transform like = sinew_changed_rest(upright, change);
+    assert_points_near(like.translation, sn_add(y, z), 1e-6);
+    assert_points_near(sn_rotate(like.rotation, y), z, 1e-6);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_point_before_a_limb_settles_in_its_middle_or_on_its_skin),
@@ -99,6 +132,8 @@ int main(void) {
         TEST(beside_the_model_a_point_stays_and_a_surface_point_finds_the_skin),
         TEST(a_suggested_joint_is_near_its_parent_and_on_no_other),
         TEST(flexing_turns_the_asked_bones_and_keeps_both_sides_alike),
+        TEST(flexing_a_long_chain_does_not_roll_it_up),
+        TEST(a_change_from_rest_gives_the_pose_back_and_carries_over_to_another_rest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

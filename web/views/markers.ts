@@ -61,6 +61,7 @@ class MarkersView implements View {
     }
 
     hint(): string {
+        if (this.template === "auto") return "Choose a template, or press Guess Markers Again.";
         if (this.markers.length === 0) return "This skeleton has no markers. Its joints are placed on the next tab.";
         return "Drag each marker onto its joint. Drag beside the model to orbit, right-drag to pan, and scroll to zoom.";
     }
@@ -139,7 +140,7 @@ class MarkersView implements View {
             { class: "scroll" },
             shownIf(() => editor.state.model?.rigged && !editor.state.model.adopted, rigged),
             this.templateSection(),
-            shownIf(() => this.markers.length > 0, placing),
+            shownIf(() => this.template !== "custom", placing),
             shownIf(() => this.template === "custom" && !editor.state.model?.adopted, custom),
         );
     }
