@@ -16,5 +16,6 @@ const char *fuzz_file(const char *name, const uint8_t *data, size_t size);
 
 /* Loads the bytes as a model, looks at it, rigs it, writes it, and aborts if that cannot be read back. */
 void fuzz_model(const uint8_t *data, size_t size);
+void fuzz_model_file(const char *path);
 
 #endif

@@ -37,10 +37,8 @@ static void rig_with_one_bone(sinew_context *context, sinew_model *model) {
     sinew_skeleton_destroy(skeleton);
 }
 
-void fuzz_model(const uint8_t *data, size_t size) {
-    sinew_context *context = fuzz_context();
-    sinew_model *model;
-    if (sinew_model_from_bytes(context, data, size, &model) == SINEW_OK) {
+static void exercise(sinew_context *context, sinew_model *model) {
+    if (model) {
         sinew_appearance appearance;
         sinew_weights *weights;
         (void)sinew_model_appearance(context, model, &appearance);
@@ -52,4 +50,18 @@ void fuzz_model(const uint8_t *data, size_t size) {
     }
     sinew_model_destroy(model);
     sinew_context_destroy(context);
+}
+
+void fuzz_model(const uint8_t *data, size_t size) {
+    sinew_context *context = fuzz_context();
+    sinew_model *model;
+    (void)sinew_model_from_bytes(context, data, size, &model);
+    exercise(context, model);
+}
+
+void fuzz_model_file(const char *path) {
+    sinew_context *context = fuzz_context();
+    sinew_model *model;
+    (void)sinew_model_load(context, path, NULL, &model);
+    exercise(context, model);
 }
