@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (sn_plain_text(&scratch, &source.data, &source.size) == SINEW_OK &&
         sn_tell_format(scratch.context, &source, &format) == SINEW_OK &&
         (format == SN_FORMAT_FBX || format == SN_FORMAT_DAE))
-        (void)sn_check_framing(scratch.context, &source, format);
+        (void)sn_check_framing(&scratch, &source, format);
     sn_arena_free(&scratch);
     sinew_context_destroy(scratch.context);
     return 0;

@@ -148,10 +148,11 @@ static void convert_clip(conversion *job, const struct aiAnimation *source) {
         if (target <= 0 || moved[target])
             continue;
         moved[target] = true;
+        float scale = job->nodes[target].parent == 0 ? job->top_scale : 1;
         add_channel(&made, target, "translation",
-                    vector_track(&made, keys->mPositionKeys, keys->mNumPositionKeys, job->metres));
+                    vector_track(&made, keys->mPositionKeys, keys->mNumPositionKeys, scale * job->metres));
         add_channel(&made, target, "rotation", rotation_track(&made, keys->mRotationKeys, keys->mNumRotationKeys));
-        add_channel(&made, target, "scale", vector_track(&made, keys->mScalingKeys, keys->mNumScalingKeys, 1));
+        add_channel(&made, target, "scale", vector_track(&made, keys->mScalingKeys, keys->mNumScalingKeys, scale));
     }
     for (unsigned i = 0; i < source->mNumMorphMeshChannels; i++) {
         const struct aiMeshMorphAnim *keys = source->mMorphMeshChannels[i];

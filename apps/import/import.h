@@ -1,7 +1,8 @@
 /* sinew-import turns an FBX or DAE file into a .glb, through assimp. It is a program of its own so that a crash or
    a hang ends only itself. It does one job and exits, so it frees nothing.
 
-   Its materials are not yet glTF's: src/formats/import/helper.c reads them, and finds their pictures. */
+   src/formats/import/helper.c finishes the job. It makes glTF of the materials, finds their pictures, and warns of
+   what the list "skipped" names. */
 #ifndef IMPORT_H
 #define IMPORT_H
 
@@ -33,7 +34,8 @@ typedef struct node {
 typedef struct conversion {
     const struct aiScene *scene;
     bool fbx;
-    float metres; /* in the file's unit of length */
+    float metres;    /* in the file's unit of length */
+    float top_scale; /* of the root's children, on top of their own */
     json_object *root;
     uint8_t *data;
     size_t data_size;

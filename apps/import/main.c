@@ -48,13 +48,24 @@ static char *read_input(size_t *size) {
     return bytes;
 }
 
-static const struct aiScene *import(const char *bytes, size_t size, const char *format) {
+/* assimp leaves out an object that it cannot read, and says so only in its log. */
+static void watch_log(const char *line, char *root) {
+    const char *text = strstr(line, ": ");
+    if (strncmp(line, "Error", 5) != 0 || !text)
+        return;
+    if (strstr(text, "out of range") || strstr(text, "out of bounds") || strstr(text, "FBX-Parser"))
+        fail(text + 2);
+    json_object_array_add(need_list((json_object *)root, "skipped"), new_text(text + 2));
+}
+
+static const struct aiScene *import(const char *bytes, size_t size, const char *format, json_object *root) {
     struct aiPropertyStore *settings = aiCreatePropertyStore();
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, 0); /* or clips come out wrong */
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_OPTIMIZE_EMPTY_ANIMATION_CURVES, 0);
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_REMOVE_EMPTY_BONES, 0);
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, 1);
+    aiAttachLogStream(&(struct aiLogStream){watch_log, (char *)root});
     const struct aiScene *scene =
         aiImportFileFromMemoryWithProperties(bytes, (unsigned)size, aiProcess_Triangulate, format, settings);
     if (!scene || !scene->mRootNode)
@@ -71,8 +82,8 @@ int main(int count, char **words) {
     set_limits(strtoul(words[2], NULL, 10), strtoul(words[3], NULL, 10));
     size_t size;
     char *bytes = read_input(&size);
-    conversion job = {
-        .scene = import(bytes, size, words[1]), .fbx = strcmp(words[1], "fbx") == 0, .root = json_object_new_object()};
+    conversion job = {.fbx = strcmp(words[1], "fbx") == 0, .root = json_object_new_object()};
+    job.scene = import(bytes, size, words[1], job.root);
     convert_nodes(&job);
     convert_materials(&job);
     convert_meshes(&job);

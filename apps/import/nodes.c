@@ -13,6 +13,8 @@ matrix multiply(matrix left, matrix right) {
     return left;
 }
 
+static matrix scaling(float by) { return (matrix){.a1 = by, .b2 = by, .c3 = by, .d4 = 1}; }
+
 matrix invert(matrix forward) {
     aiMatrix4Inverse(&forward);
     return isfinite(forward.a1) ? forward : IDENTITY;
@@ -57,18 +59,30 @@ static matrix find_axes_and_unit(conversion *job) {
     job->metres = job->fbx ? (float)(setting(scene, "UnitScaleFactor", 1) / 100) : hypotf(root.a1, root.b1);
     if (!(job->metres > 0) || !isfinite(job->metres))
         job->metres = 1;
-    if (!job->fbx) {
-        float back = 1 / job->metres;
-        return multiply((matrix){.a1 = back, .b2 = back, .c3 = back, .d4 = 1}, root);
-    }
+    if (!job->fbx)
+        return multiply(scaling(1 / job->metres), root);
     vector x = fbx_axis(scene, "CoordAxis", "CoordAxisSign", 0), y = fbx_axis(scene, "UpAxis", "UpAxisSign", 1),
            z = fbx_axis(scene, "FrontAxis", "FrontAxisSign", 2);
     root = (matrix){x.x, x.y, x.z, 0, y.x, y.y, y.z, 0, z.x, z.y, z.z, 0, 0, 0, 0, 1};
     return aiMatrix4Determinant(&root) != 0 ? root : IDENTITY;
 }
 
+/* Blender writes metres, calls them centimetres, and scales every top node by 100. The two are made to cancel. */
+static void cancel_unit(conversion *job) {
+    const struct aiNode *root = job->scene->mRootNode;
+    bool cancels = root->mNumChildren > 0 && root->mNumMeshes == 0 && job->fbx;
+    for (unsigned i = 0; i < root->mNumChildren; i++) {
+        float size = cbrtf(fabsf(aiMatrix4Determinant(&root->mChildren[i]->mTransformation)));
+        cancels &= fabsf(logf(size * job->metres)) < fabsf(logf(size));
+    }
+    job->top_scale = cancels ? job->metres : 1;
+    job->metres = cancels ? 1 : job->metres;
+}
+
 static void place(const conversion *job, node *made, matrix local) {
     const node *parent = made->parent < 0 ? NULL : &job->nodes[made->parent];
+    if (made->parent == 0)
+        local = multiply(scaling(job->top_scale), local);
     if (parent && parent->sheared)
         local = multiply(parent->shear, local);
     aiDecomposeMatrix(&local, &made->scale, &made->rotation, &made->translation);
@@ -112,7 +126,9 @@ static void add_node(conversion *job, const struct aiNode *source, int parent, m
 
 void convert_nodes(conversion *job) {
     job->node_of_name = json_object_new_object();
-    add_node(job, job->scene->mRootNode, -1, find_axes_and_unit(job));
+    matrix axes = find_axes_and_unit(job);
+    cancel_unit(job);
+    add_node(job, job->scene->mRootNode, -1, axes);
     json_object_array_add(need_list(append(job->root, "scenes", NULL), "nodes"), json_object_new_int(0));
     set_integer(job->root, "scene", 0);
 }

@@ -1,5 +1,4 @@
 /* Skins and weights. assimp gives each mesh its own bones; meshes that were bound alike share one skin here. */
-#include <assimp/version.h>
 #include <math.h>
 #include <string.h>
 
@@ -13,17 +12,6 @@ typedef struct skin {
     matrix *inverse_binds;
     int *joint_of_node; /* plus one */
 } skin;
-
-/* Before 5.3, assimp takes a mesh's place in an FBX file from its node and that node's parent alone. */
-static matrix inverse_bind(const conversion *job, const struct aiNode *holder, const struct aiBone *bone) {
-    matrix offset = bone->mOffsetMatrix;
-    if (!job->fbx || aiGetVersionMajor() > 5 || aiGetVersionMinor() >= 3 || !holder->mParent)
-        return offset;
-    matrix used = multiply(holder->mParent->mTransformation, holder->mTransformation), whole = used;
-    for (const struct aiNode *above = holder->mParent->mParent; above; above = above->mParent)
-        whole = multiply(above->mTransformation, whole);
-    return holder->mParent->mParent ? multiply(multiply(offset, invert(used)), whole) : offset;
-}
 
 static bool alike(const matrix *a, const matrix *b) {
     float size = hypotf(hypotf(a->a1, a->b1), a->c1), reach = hypotf(hypotf(a->a4, a->b4), a->c4);
@@ -56,7 +44,7 @@ static skin gather_bones(const conversion *job, const struct aiNode *holder) {
             if (bone >= 0 && !own.joint_of_node)
                 own.joint_of_node = allocate((size_t)job->node_count, sizeof(int));
             if (bone >= 0)
-                add_joint(&own, bone, inverse_bind(job, holder, mesh->mBones[k]));
+                add_joint(&own, bone, mesh->mBones[k]->mOffsetMatrix);
         }
     }
     return own;

@@ -90,9 +90,10 @@ static sinew_status check_text_fbx(sinew_context *context, const char *text) {
     return depth <= 0 && strstr(text, "Connections:") ? SINEW_OK : cut_short(context);
 }
 
-sinew_status sn_check_framing(sinew_context *context, const sn_source *source, sn_format format) {
+sinew_status sn_check_framing(sn_arena *scratch, const sn_source *source, sn_format format) {
+    sinew_context *context = scratch->context;
     if (format == SN_FORMAT_DAE)
-        return strstr(source->data, "</COLLADA>") ? SINEW_OK : cut_short(context);
+        return strstr(source->data, "</COLLADA>") ? sn_check_dae_nodes(scratch, source->data) : cut_short(context);
     return strncmp(source->data, "Kaydara", 7) == 0 ? check_binary_fbx(context, source)
                                                     : check_text_fbx(context, source->data);
 }

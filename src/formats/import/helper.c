@@ -34,8 +34,10 @@ static sinew_status explain(sinew_context *context, const sn_process *run, const
                        "again, or as glTF.",
                        format, seconds);
     if (run->ending == SN_CRASHED || !*said)
-        return sn_fail(context, SINEW_ERROR_MALFORMED,
-                       "it crashed the %s reader, so it is probably broken. Export it again, or as glTF.", format);
+        return sn_fail(
+            context, SINEW_ERROR_MALFORMED,
+            "it crashed the %s reader, so it is probably broken, as by a cycle of nodes. Export it again, or as glTF.",
+            format);
     if (strstr(said, "bad_alloc") || strstr(said, "max_size") || strstr(said, "bad_array"))
         return sn_fail(context, SINEW_ERROR_LIMIT,
                        "it claims more memory than the limit for a file of its size. Export it again, or as glTF.");
@@ -84,7 +86,7 @@ static sinew_status replace_materials(sn_arena *scratch, sn_gltf *gltf, const sn
 }
 
 sinew_status sn_read_through_helper(sn_arena *scratch, sn_gltf *gltf, const sn_source *source, sn_format format) {
-    SN_TRY(sn_check_framing(scratch->context, source, format));
+    SN_TRY(sn_check_framing(scratch, source, format));
     const char *helper = source->importer;
     if (!helper)
         SN_TRY(find_helper(scratch, &helper));
@@ -100,5 +102,11 @@ sinew_status sn_read_through_helper(sn_arena *scratch, sn_gltf *gltf, const sn_s
     SN_TRY(sn_run_process(&gltf->memory, &run));
     SN_TRY(explain(scratch->context, &run, gltf->format, seconds));
     SN_TRY(sn_gltf_read(gltf, run.output, &(sn_origin){0}));
+    for (int i = 0; i < sn_gltf_count(gltf, "skipped"); i++) {
+        const char *text = json_object_get_string(sn_gltf_item(gltf, "skipped", i));
+        sn_warn(scratch->context, "part-skipped", "a broken part of it was left out: %.*s",
+                text ? (int)strcspn(text, "\n") : 0, text ? text : "");
+    }
+    sn_json_remove(gltf->root, "skipped");
     return replace_materials(scratch, gltf, &source->origin);
 }

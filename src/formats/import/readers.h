@@ -35,6 +35,9 @@ sinew_status sn_read_stl(sn_arena *scratch, sn_gltf *gltf, const sn_source *sour
 sinew_status sn_read_through_helper(sn_arena *scratch, sn_gltf *gltf, const sn_source *source, sn_format format);
 
 /* framing.c. Finds an FBX or DAE file that is cut short or claims too much, which assimp may take for whole. */
-sinew_status sn_check_framing(sinew_context *context, const sn_source *source, sn_format format);
+sinew_status sn_check_framing(sn_arena *scratch, const sn_source *source, sn_format format);
+
+/* dae_nodes.c. Finds nodes that form a cycle or multiply beyond the limit. */
+sinew_status sn_check_dae_nodes(sn_arena *scratch, const char *text);
 
 #endif

@@ -1,0 +1,128 @@
+// FBX and DAE: units, axes, skins, morphs, clips and materials.
+import assert from "node:assert/strict";
+import { chmodSync, copyFileSync, readFileSync } from "node:fs";
+import { test } from "node:test";
+import { AnimationMixer, Vector3 } from "three";
+import { runBlender, withoutBlender } from "../support/blender.mjs";
+import { assertValidGltf } from "../support/gltf.mjs";
+import { buildPath, runProgram, scratchPath, sourcePath } from "../support/sinew.mjs";
+import { loadInThree, worldPositions } from "../support/three.mjs";
+import { assertClose, PNG, put, seed, written } from "./files.mjs";
+
+/** Every vertex, at this time in the first clip. */
+async function positionsAt(path, seconds) {
+    await assertValidGltf(path);
+    const { scene, animations } = await loadInThree(path);
+    const mixer = new AnimationMixer(scene);
+    if (animations.length > 0) mixer.clipAction(animations[0]).play();
+    mixer.setTime(seconds);
+    return worldPositions(scene);
+}
+
+function assertSamePoints(actual, expected, tolerance) {
+    const others = expected.map((point) => new Vector3(...point));
+    const gap = (from, to) => Math.max(...from.map((a) => Math.min(...to.map((b) => a.distanceTo(b)))));
+    assertClose([gap(actual, others), gap(others, actual)], [0, 0], tolerance);
+}
+
+test("an ASCII FBX in inches with Z up: its clip turns what is weighted, and leaves what is not", async () => {
+    put("flag/cloth.png", PNG);
+    const glb = written("convert", put("flag/flag.fbx", seed("framing/flag.fbx")));
+    const side = 2.54 * Math.SQRT1_2;
+    assertSamePoints(
+        await positionsAt(glb.path, 0.5),
+        [
+            [0, 0, 0],
+            [side, 0, -side],
+            [side, 5.08, -side],
+            [0, 5.08, 0],
+        ],
+        1e-4,
+    );
+    assert.deepEqual([glb.animations[0].name, glb.materials[0].name], ["Turn", "Cloth"]);
+    assert.deepEqual(glb.picture(glb.materials[0].pbrMetallicRoughness.baseColorTexture), PNG);
+    assert.ok(
+        glb.nodes.every((node) => !node.scale),
+        "the unit is in the lengths, not in a scale",
+    );
+});
+
+test("a skinned FBX mesh that lies two nodes deep stays where it is", async () => {
+    const lift = 'Version: 232\nProperties70: {\nP: "Lcl Translation", "Lcl Translation", "", "A",0,0,100\n}';
+    const nested = seed("framing/flag.fbx")
+        .toString()
+        .replace(
+            "Objects:  {",
+            `$&\nModel: 30, "Model::Hill", "Null" {\n${lift}\n}\nModel: 31, "Model::Tower", "Null" {\n${lift}\n}`,
+        )
+        .replace("0,0,0,1\n", "0,0,200,1\n")
+        .replace('C: "OO",11,0', 'C: "OO",30,0\nC: "OO",31,30\nC: "OO",11,31');
+    const expected = [
+        [0, 5.08, 0],
+        [2.54, 5.08, 0],
+        [2.54, 10.16, 0],
+        [0, 10.16, 0],
+    ];
+    assertSamePoints(await positionsAt(written("convert", put("nested.fbx", nested)).path, 0), expected, 1e-4);
+});
+
+test("a broken part that assimp leaves out is a warning", () => {
+    const glb = written("convert", put("keys.fbx", seed("framing/flag.fbx").toString().replace("a: 0,90", "a: 0")));
+    assert.ok(glb.codes.includes("part-skipped"));
+    assert.match(glb.texts, /number of key times/);
+});
+
+test("a DAE in centimetres with Z up, whose second instance is sheared", async () => {
+    const glb = written("convert", put("leaning.dae", seed("framing/leaning.dae")));
+    assertSamePoints(
+        await positionsAt(glb.path, 0),
+        [
+            [0, 0, 0],
+            [1, 0, 0],
+            [0, 2, 0],
+            [0, 0, -1],
+            [1, 0, -1],
+            [3, 2, -1],
+        ],
+        1e-4,
+    );
+});
+
+test("what Blender exports moves as it did in Blender", { skip: withoutBlender }, async () => {
+    const names = ["y_up.fbx", "z_up.fbx", "z_up.dae"];
+    const given = Object.fromEntries(names.map((name) => [name, put(`${name}/${name}`, "")]));
+    const picture = put("z_up.fbx/paint.png", PNG);
+    const shown = runBlender(readFileSync(sourcePath("tests/formats/exported.py"), "utf8"), { ...given, picture });
+    for (const name of names) {
+        const glb = written("convert", given[name]);
+        assertSamePoints(await positionsAt(glb.path, 7 / 24), shown[name.slice(-3)], 1e-3);
+        assert.deepEqual(
+            glb.skins[0].joints.map((joint) => glb.nodes[joint].name),
+            ["Upper", "Lower"],
+        );
+        assert.deepEqual(
+            glb.picture(glb.materials.find((item) => item.name === "Paint").pbrMetallicRoughness.baseColorTexture),
+            PNG,
+        );
+        assertClose(
+            glb.nodes.flatMap((node) => node.scale ?? []).filter((scale) => Math.abs(scale - 1) > 1e-4),
+            [],
+        );
+        const meshOf = (node) => glb.nodes.find((item) => item.name === node).mesh;
+        assertClose(glb.attribute("COLOR_0", meshOf("Badge"))[0], [1, 0.2159, 0, 1], 5e-3);
+        if (name.endsWith("fbx")) assert.deepEqual(glb.meshes[meshOf("Limb")].extras.targetNames, ["Bulge"]);
+    }
+});
+
+test("an installed command finds the helper in libexec", () => {
+    const [command, helper] = [put("prefix/bin/sinew", ""), put("prefix/libexec/sinew/sinew-import", "")];
+    copyFileSync(buildPath("sinew"), command);
+    copyFileSync(buildPath("libexec/sinew/sinew-import"), helper);
+    for (const program of [command, helper]) chmodSync(program, 0o755);
+    assert.match(runProgram(command, ["info", put("plate.fbx", seed("framing/plate.fbx"))]).out, /FBX\n.*2 triangles/);
+    chmodSync(helper, 0o644);
+    assert.match(
+        runProgram(command, ["info", scratchPath("plate.fbx")]).err,
+        /needs the program .*prefix.*sinew-import/,
+    );
+});
