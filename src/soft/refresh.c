@@ -1,6 +1,7 @@
 /* Brings masses, constraints, pieces and the list of the surface up to date after an edit. */
 #include "geometry/sets.h"
 #include "soft/rider.h"
+#include "soft/world.h"
 
 /* In shear moduli. A compressible material's sound is slow, but shearing still needs short substeps. */
 static const float LEAST_STIFFNESS = 4.5f;
@@ -144,6 +145,8 @@ static sinew_status derive(sinew_soft_body *body, sn_arena *scratch) {
 sinew_status sn_soft_refresh(sinew_soft_body *body) {
     if (!body->stale)
         return SINEW_OK;
+    if (body->world)
+        body->world->knows_neighbours = false;
     sn_arena scratch = sn_arena_make(body->memory.context);
     sinew_status status = derive(body, &scratch);
     sn_arena_free(&scratch);

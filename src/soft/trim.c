@@ -6,9 +6,10 @@
 
 /* The paper's thresholds for moving a node along the lattice's long and short edges. */
 static const float WARP_LONG = 0.25f, WARP_SHORT = 0.41f, LONG_EDGE = 0.93f;
-static const float THIN_PADDING = 0.45f;      /* of an edge, that a node beside a thin part keeps around it */
-static const float LEAST_SKIN_QUALITY = 0.3f; /* of a tetrahedron whose corners are all on the surface */
-static const float CRUMB_CELLS = 0.5f;        /* pieces with less volume are dropped */
+static const float THIN_PADDING = 0.35f;         /* of an edge, that the node of a thin part keeps around it */
+static const float LEAST_SKIN_QUALITY = 0.3f;    /* of a tetrahedron whose corners are all on the surface */
+static const float CRUMB_CELLS = 0.5f;           /* pieces with less volume are dropped */
+static const float LEAST_WARPED_QUALITY = 0.05f; /* only at risk where thin parts have bent the lattice */
 static const float RAY_OVERLAP = 1e-3f;
 
 /* How far along the edge, from its inner end, the surface lies. */
@@ -18,9 +19,9 @@ static float surface_along(const sn_mould *mould, const sn_particle *inner, cons
     sn_bvh_hit hit;
     if (!sn_bvh_ray(mould->bvh, sn_add_scaled(outer->rest, span, -RAY_OVERLAP), sn_unit(span),
                     length * (1 + 2 * RAY_OVERLAP), NULL, NULL, &hit))
-        return 0.5f;
+        return inner->level == SN_THIN ? THIN_PADDING : 0.5f;
     float t = sn_clamp(1 + RAY_OVERLAP - hit.distance / length, 0, 1);
-    return inner->level == SN_BESIDE_THIN ? sn_max(t, THIN_PADDING) : t;
+    return inner->level == SN_THIN ? sn_max(t, THIN_PADDING) : t;
 }
 
 static float crossing_from(const sn_mould *mould, const sn_particle *from, const sn_particle *to) {
@@ -45,7 +46,9 @@ static sinew_status warp(const sn_mould *mould, sinew_soft_body *body, uint32_t 
             }
         }
     }
-    if (toward == SN_NO_LINK)
+    if (toward == SN_NO_LINK || own->level == SN_THIN ||
+        sn_quality_around(body, particle, sn_lerp(own->rest, body->particles[toward].rest, best)) <
+            LEAST_WARPED_QUALITY)
         return SINEW_OK;
     body->particles[particle].level = 0;
     return sn_slide_particle(body, particle, toward, best);
@@ -58,7 +61,7 @@ static sinew_status split_edges(const sn_mould *mould, sinew_soft_body *body, fl
             uint32_t b = body->tets[tet].corners[sn_edge_corner(edge, 1)];
             const sn_particle *from = &body->particles[a], *to = &body->particles[b];
             if (from->level * to->level < 0 && sn_distance(from->rest, to->rest) >= shortest)
-                SN_TRY(sn_split_edge(body, a, b, crossing_from(mould, from, to)));
+                SN_TRY(sn_split_edge(body, a, b, sn_clamp(crossing_from(mould, from, to), WARP_LONG, 1 - WARP_LONG)));
         }
     }
     return SINEW_OK;

@@ -7,6 +7,7 @@
 
 /* An automatic substep is the time in which sound crosses this share of a typical edge. */
 static const float SUBSTEP_CROSSING = 0.5f;
+static const float EARLY_SEARCH = 0.3f; /* of the reach, that motion may have used up when a step begins */
 static const float SHORTEST_STEP = 1e-6f;
 enum { PARTICLES_PER_TASK = 4096, MOST_AUTOMATIC_SUBSTEPS_PER_SECOND = 30000, SUBSTEPS_PER_CHECK = 2 };
 
@@ -65,7 +66,8 @@ static sinew_status make_room(sinew_soft_world *world) {
         cells *= 2;
     SN_RESERVE(&world->memory, world->probes, probes);
     SN_RESERVE(&world->memory, world->touching, probes);
-    SN_RESERVE(&world->memory, world->cells, cells);
+    SN_RESERVE(&world->memory, world->cells, cells + 1);
+    SN_RESERVE(&world->memory, world->marks, probes);
     SN_RESERVE(&world->memory, world->tool_faces, faces);
     SN_RESERVE(&world->memory, world->normals, most_particles);
     world->cell_count = cells;
@@ -78,6 +80,7 @@ sinew_status sinew_soft_world_add(sinew_context *context, sinew_soft_world *worl
     if (!SN_PUSH(&world->memory, world->bodies, world->body_count, body))
         return sn_arena_status(&world->memory);
     body->world = world;
+    world->knows_neighbours = false;
     sinew_status status = make_room(world);
     if (status != SINEW_OK)
         sinew_soft_world_remove(world, body);
@@ -91,6 +94,7 @@ void sinew_soft_world_remove(sinew_soft_world *world, sinew_soft_body *body) {
         if (world->bodies[i] != body)
             world->bodies[kept++] = world->bodies[i];
     world->body_count = kept;
+    world->knows_neighbours = false;
     body->world = NULL;
 }
 
@@ -190,7 +194,7 @@ static sinew_status run_substeps(sinew_soft_world *world, float substep) {
     for (int done = 0; done < world->substeps; done++) {
         float from = (float)done / (float)world->substeps, to = (float)(done + 1) / (float)world->substeps;
         bool collides = world->options.bodies_collide;
-        if (collides && (done == 0 || (done % SUBSTEPS_PER_CHECK == 0 && sn_neighbours_are_stale(world))))
+        if (collides && done % SUBSTEPS_PER_CHECK == 0 && sn_neighbours_are_stale(world, done == 0 ? EARLY_SEARCH : 1))
             sn_find_neighbours(world);
         for (size_t i = 0; i < world->body_count; i++)
             SN_TRY(advance_body(world->bodies[i], world->options.gravity, substep, to));

@@ -20,11 +20,19 @@ typedef struct sn_surface_face {
 /* A particle of some body's surface, and the faces that it may touch soon. */
 typedef struct sn_probe {
     sinew_vec3 position, normal; /* when they were looked for */
-    uint32_t body, particle, next_in_cell;
+    uint32_t body, particle;
     uint32_t face_count;
     sn_surface_face faces[SN_NEAR_FACES]; /* nearest first */
     float distances[SN_NEAR_FACES];
 } sn_probe;
+
+/* What the search needs of a probe, in the order of the cells. */
+typedef struct sn_mark {
+    sinew_vec3 position;
+    float reach; /* shrinks once the probe has all its faces */
+    sinew_vec3 normal;
+    uint32_t probe;
+} sn_mark;
 
 /* A face that round tools may touch during this step. */
 typedef struct sn_tool_face {
@@ -48,10 +56,13 @@ struct sinew_soft_world {
     size_t probe_count;
     uint32_t *touching; /* the probes that have faces */
     size_t touching_count;
-    uint32_t *cells; /* a hash table of lists of probes */
+    sn_mark *marks;
+    uint32_t *cells; /* a hash table of where each cell's marks start */
     size_t cell_count;
     sinew_vec3 *normals; /* scratch, for each particle of one body */
     float reach;         /* how far off faces were looked for */
+    float cells_per_metre;
+    bool knows_neighbours; /* of the bodies and surfaces that it has now */
 };
 
 /* Three particles of one body, and a point between them. */
@@ -93,9 +104,10 @@ void sn_push_patch(const sn_patch *patch, sinew_vec3 impulse);
 sinew_vec3 sn_contact_move(sinew_vec3 normal, float depth, sinew_vec3 travel, float friction);
 void sn_solve_contacts(const sinew_soft_world *world, float substep);
 
-/* neighbours.c. Looks for faces near each probe. The second says whether that is due again. */
+/* neighbours.c. Looks for faces near each probe. The second says whether they have since moved by more than a
+   share of the reach. */
 void sn_find_neighbours(sinew_soft_world *world);
-bool sn_neighbours_are_stale(const sinew_soft_world *world);
+bool sn_neighbours_are_stale(const sinew_soft_world *world, float share);
 
 /* tools.c. `from` and `to` say how far through the step this substep lies. */
 void sn_begin_tools(sinew_soft_world *world, float seconds);
