@@ -29,6 +29,7 @@
 #include "soft.h"
 #include "soft_files.h"
 #include "soft_world.h"
+#include "still.h"
 #include "twist.h"
 #include "weighing.h"
 #include "weights.h"

@@ -1,6 +1,6 @@
 // Poses a model in three.js, whatever its format, and compares the results.
 import { readFileSync } from "node:fs";
-import { AnimationMixer, Box3, LoadingManager, LoopOnce, Texture, Vector3 } from "three";
+import { AnimationMixer, Box3, LoopOnce, Texture, TextureLoader, Vector3 } from "three";
 import { FBXLoader } from "three/examples/jsm/loaders/FBXLoader.js";
 import { loadInThree, worldPositions } from "../support/three.mjs";
 
@@ -9,13 +9,9 @@ export async function loadModel(path) {
     if (!path.endsWith(".fbx")) return loadInThree(path);
     const blobs = [];
     globalThis.window = { URL: { createObjectURL: (blob) => `blob:${blobs.push(blob) - 1}` } };
-    const pictures = {
-        path: "",
-        setPath: () => pictures,
-        load: (url) => Object.assign(new Texture(), { userData: { blob: blobs[Number(url.slice("blob:".length))] } }),
-    };
-    const manager = new LoadingManager().addHandler(/./, pictures);
-    const scene = new FBXLoader(manager).parse(new Uint8Array(readFileSync(path)).buffer, "");
+    TextureLoader.prototype.load = (url) =>
+        Object.assign(new Texture(), { userData: { blob: blobs[Number(url?.slice("blob:".length))] } });
+    const scene = new FBXLoader().parse(new Uint8Array(readFileSync(path)).buffer, "");
     delete globalThis.window;
     return { scene, animations: scene.animations };
 }

@@ -4,9 +4,9 @@
 #include "formats/clips/clips.h"
 #include "formats/gltf/takes.h"
 
-static const float step_time = 2e-4f; /* seconds in which a stepped key takes over */
-static const float curve_rate = 60;   /* linear keys a second that stand in for a cubic curve */
-enum { MOST_CURVE_STEPS = 64 };
+static const float step_time = 2e-4f;   /* seconds in which a stepped key takes over */
+static const float curve_error = 4e-4f; /* of the linear keys that stand in for a cubic curve, relative to its values */
+enum { MOST_CURVE_STEPS = 32 };
 
 typedef struct reading {
     const sn_gltf *gltf;
@@ -44,8 +44,7 @@ static sinew_vec4 value_at(const sampler_keys *keys, size_t index) {
 }
 
 /* From `first` on lie a key's value and its out-tangent, then the next key's in-tangent and its value. */
-static sinew_vec4 hermite(const sampler_keys *keys, size_t first, float gap, float t) {
-    float ease = t * t * (3 - 2 * t), weights[4] = {1 - ease, gap * t * sn_square(1 - t), gap * t * t * (t - 1), ease};
+static sinew_vec4 weighted_sum(const sampler_keys *keys, size_t first, const float weights[4]) {
     sinew_vec4 sum = {0};
     for (size_t i = 0; i < 4; i++) {
         sinew_vec4 value = value_at(keys, first + i);
@@ -55,7 +54,22 @@ static sinew_vec4 hermite(const sampler_keys *keys, size_t first, float gap, flo
     return sum;
 }
 
-static int curve_steps(float gap) { return (int)sn_clamp(roundf(gap * curve_rate), 2, MOST_CURVE_STEPS); }
+static sinew_vec4 hermite(const sampler_keys *keys, size_t first, float gap, float t) {
+    float ease = t * t * (3 - 2 * t);
+    return weighted_sum(keys, first, (float[]){1 - ease, gap * t * sn_square(1 - t), gap * t * t * (t - 1), ease});
+}
+
+static float size_of(sinew_vec4 v) { return sqrtf(v.x * v.x + v.y * v.y + v.z * v.z + v.w * v.w); }
+
+/* A chord strays by an eighth of the curve's second derivative, which is greatest at one of its ends. */
+static int curve_steps(const sampler_keys *keys, size_t key) {
+    size_t first = 3 * key + 1;
+    float gap = keys->times[key + 1] - keys->times[key];
+    float bend = sn_max(size_of(weighted_sum(keys, first, (float[]){-6, -4 * gap, -2 * gap, 6})),
+                        size_of(weighted_sum(keys, first, (float[]){6, 2 * gap, 4 * gap, -6})));
+    float size = sn_max(size_of(value_at(keys, first)), size_of(value_at(keys, first + 3)));
+    return (int)sn_clamp(ceilf(sqrtf(bend / (8 * curve_error * size))), 1, MOST_CURVE_STEPS);
+}
 
 /* Of two keys at one time, the later one counts. False if the value is not a number. */
 static bool push_key(sn_track *track, sn_channel channel, float time, sinew_vec4 value) {
@@ -77,7 +91,7 @@ static sinew_status read_track(reading *job, const sampler_keys *keys, sn_channe
     const float *times = keys->times;
     size_t room = keys->stepped ? 2 * keys->count : keys->count;
     for (size_t i = 1; keys->cubic && i < keys->count; i++)
-        room += (size_t)curve_steps(times[i] - times[i - 1]);
+        room += (size_t)curve_steps(keys, i - 1);
     SN_TRY(spend_keys(job, room));
     *track = (sn_track){0, SN_NEW_UNCLEARED(arena, float, room), SN_NEW_UNCLEARED(arena, sinew_vec4, room)};
     SN_TRY(sn_arena_status(arena));
@@ -88,7 +102,7 @@ static sinew_status read_track(reading *job, const sampler_keys *keys, sn_channe
         bool finite = push_key(track, channel, times[i], value);
         if (keys->stepped && gap > 2 * step_time && sn_value_difference(channel, value, value_at(keys, at + 1)) > 0)
             push_key(track, channel, sn_min(times[i + 1] - step_time, nextafterf(times[i + 1], 0)), value);
-        for (int step = 1, steps = curve_steps(gap); keys->cubic && gap > 0 && step < steps; step++) {
+        for (int step = 1, steps = keys->cubic && gap > 0 ? curve_steps(keys, i) : 1; step < steps; step++) {
             float t = (float)step / (float)steps;
             finite &= push_key(track, channel, times[i] + gap * t, hermite(keys, at, gap, t));
         }

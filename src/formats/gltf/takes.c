@@ -88,6 +88,17 @@ static bool stays_at(sn_channel channel, const sinew_transform *keys, size_t cou
     return true;
 }
 
+static bool follows_track(const sn_track *track, sn_channel channel, const float *times, const sinew_transform *keys,
+                          size_t count) {
+    for (size_t i = 0; i < count && track->count > 0; i++) {
+        sinew_transform old = keys[i];
+        sn_set_channel(&old, channel, sn_sample_track(track, channel, times[i]));
+        if (!stays_at(channel, &keys[i], 1, &old))
+            return false;
+    }
+    return track->count > 0;
+}
+
 static sinew_status add_values(sn_gltf *gltf, sn_channel channel, const sinew_transform *keys, size_t count,
                                int *accessor) {
     size_t width = channel == SN_ROTATION ? 4 : 3;
@@ -114,7 +125,8 @@ sinew_status sn_take_set_keys(sn_take *take, sn_gltf *gltf, int node, const floa
     int inputs[2] = {-1, -1}; /* every time, and the two ends, which are enough for a channel that holds still */
     for (sn_channel channel = 0; channel < SN_CHANNELS; channel++) {
         json_object *item = find_channel(animation, node, channel);
-        if (!item && stays_at(channel, keys, count, &rest))
+        if (item ? follows_track(&take->keys.tracks[SN_CHANNELS * node + (int)channel], channel, times, keys, count)
+                 : stays_at(channel, keys, count, &rest))
             continue;
         bool still = count > 2 && stays_at(channel, keys, count, keys);
         int output;

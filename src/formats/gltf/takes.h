@@ -33,7 +33,8 @@ sinew_status sn_take_node_times(sn_take *take, int node, float **times, size_t *
 /* The times of all keys, with more between those that are far apart. */
 sinew_status sn_take_dense_times(sn_take *take, float **times, size_t *count);
 
-/* Replaces a node's channels in the take's animation. One that stays at `rest` is left out, unless it was there. */
+/* Replaces a node's channels in the take's animation. One that would not change stays as it is, steps and curves
+   included, and none is added that would stay at `rest`. */
 sinew_status sn_take_set_keys(sn_take *take, sn_gltf *gltf, int node, const float *times, const sinew_transform *keys,
                               size_t count, sinew_transform rest);
 

@@ -39,8 +39,8 @@ sinew_status sn_gltf_read_influences(sn_arena *arena, const sn_gltf *gltf, const
 }
 
 /* Either method is affine for one vertex, so the images of four points give its matrix. */
-sinew_status sn_gltf_vertex_matrices(sn_arena *arena, const sn_gltf *gltf, const json_object *primitive,
-                                     const sinew_palette *palette, float reach, sinew_matrix **matrices) {
+static sinew_status find_matrices(sn_arena *arena, const sn_gltf *gltf, const json_object *primitive,
+                                  const sinew_palette *palette, float reach, sinew_matrix **matrices) {
     size_t count = sn_gltf_vertex_count(gltf, primitive);
     sinew_influences influences;
     SN_TRY(sn_gltf_read_influences(arena, gltf, primitive, &influences));
@@ -66,8 +66,8 @@ typedef struct warping {
     sn_arena *scratch;
     sn_gltf *gltf;
     json_object *primitive;
-    const sinew_matrix *matrices;
     size_t count;
+    const sinew_matrix *matrices;
 } warping;
 
 static sinew_vec3 map_vector(const sinew_matrix *matrix, bool is_normal, sinew_vec3 vector) {
@@ -121,10 +121,35 @@ static sinew_status warp_attribute(const warping *job, const char *name, int wid
 
 sinew_status sn_gltf_warp_primitive(sn_arena *scratch, sn_gltf *gltf, json_object *primitive,
                                     const sinew_matrix *matrices) {
-    warping job = {scratch, gltf, primitive, matrices, sn_gltf_vertex_count(gltf, primitive)};
+    warping job = {scratch, gltf, primitive, sn_gltf_vertex_count(gltf, primitive), matrices};
     if (job.count == 0)
         return SINEW_OK;
     SN_TRY(warp_attribute(&job, "POSITION", 3));
     SN_TRY(warp_attribute(&job, "NORMAL", 3));
     return warp_attribute(&job, "TANGENT", 4);
+}
+
+static void invert_all(sinew_matrix *matrices, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        sinew_matrix forward = matrices[i];
+        if (sn_matrix_determinant(&forward) < 0.05 || !sn_matrix_invert(&forward, &matrices[i]))
+            matrices[i] = SN_MATRIX_IDENTITY; /* between two bones that turn opposite ways */
+    }
+}
+
+sinew_status sn_gltf_skin_node(sn_gltf *gltf, int node, const sinew_palette *palette, float reach, bool backward) {
+    json_object *primitives = sn_gltf_node_primitives(gltf, node);
+    sinew_status status = SINEW_OK;
+    for (int i = 0; i < sn_json_count(primitives) && status == SINEW_OK; i++) {
+        json_object *primitive = sn_json_at(primitives, i);
+        sn_arena scratch = sn_arena_make(gltf->memory.context);
+        sinew_matrix *matrices;
+        status = find_matrices(&scratch, gltf, primitive, palette, reach, &matrices);
+        if (status == SINEW_OK && backward)
+            invert_all(matrices, sn_gltf_vertex_count(gltf, primitive));
+        if (status == SINEW_OK)
+            status = sn_gltf_warp_primitive(&scratch, gltf, primitive, matrices);
+        sn_arena_free(&scratch);
+    }
+    return status;
 }

@@ -19,12 +19,12 @@ int sn_gltf_node_skin(const sn_gltf *gltf, int node);
 sinew_status sn_gltf_read_influences(sn_arena *arena, const sn_gltf *gltf, const json_object *primitive,
                                      sinew_influences *influences);
 
-/* The matrix that skinning applies to each of the primitive's vertices. `reach` is about the size of the mesh. */
-sinew_status sn_gltf_vertex_matrices(sn_arena *arena, const sn_gltf *gltf, const json_object *primitive,
-                                     const sinew_palette *palette, float reach, sinew_matrix **matrices);
-
 /* Applies one matrix to each vertex: to its position, normal and tangent, and to those of its morph targets. */
 sinew_status sn_gltf_warp_primitive(sn_arena *scratch, sn_gltf *gltf, json_object *primitive,
                                     const sinew_matrix *matrices);
+
+/* Skins a node's mesh: its positions, normals and tangents, and those of its morph targets. `reach` is about the size
+   of the mesh. `backward` puts each vertex where skinning would take it to the place that it has now. */
+sinew_status sn_gltf_skin_node(sn_gltf *gltf, int node, const sinew_palette *palette, float reach, bool backward);
 
 #endif

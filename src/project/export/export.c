@@ -153,6 +153,8 @@ static sinew_status make_ready(sinew_context *context, sinew_export *ready) {
     if (options->format == SINEW_FORMAT_BVH && options->centimetres) /* BVH has no unit to state */
         SN_TRY(
             step(context, ready, sn_settle_scene, &(sinew_matrix){{{100, 0, 0, 0}, {0, 100, 0, 0}, {0, 0, 100, 0}}}));
+    if (ready->copy && ready->model->scene.facts.morph_target_count > 0 && options->format <= SINEW_FORMAT_GLTF)
+        SN_TRY(step(context, ready, sn_back_sparse_targets, NULL));
     bool is_avatar = ready->model->scene.facts.facing.z > 0 && sn_exports_person(job);
     return vrm || (is_avatar && options->forward) ? step(context, ready, sn_make_vrm, job) : SINEW_OK;
 }

@@ -93,26 +93,6 @@ static sinew_status keep_take(sn_take *take, void *data) {
 
 /* Each vertex goes where skinning it back to the old pose gives the old vertex. Skinning it forward would thin the
    shoulders once now, and again in every clip. */
-static sinew_status restance_mesh(const restancing *job, int node, const sinew_palette *back, float reach) {
-    json_object *primitives = sn_gltf_node_primitives(job->gltf, node);
-    sinew_status status = SINEW_OK;
-    for (int i = 0; i < sn_json_count(primitives) && status == SINEW_OK; i++) {
-        json_object *primitive = sn_json_at(primitives, i);
-        sn_arena scratch = sn_arena_make(job->gltf->memory.context);
-        sinew_matrix *matrices;
-        status = sn_gltf_vertex_matrices(&scratch, job->gltf, primitive, back, reach, &matrices);
-        for (size_t k = 0; status == SINEW_OK && k < sn_gltf_vertex_count(job->gltf, primitive); k++) {
-            sinew_matrix backward = matrices[k];
-            if (sn_matrix_determinant(&backward) < 0.05 || !sn_matrix_invert(&backward, &matrices[k]))
-                matrices[k] = SN_MATRIX_IDENTITY; /* between two bones that turn opposite ways */
-        }
-        if (status == SINEW_OK)
-            status = sn_gltf_warp_primitive(&scratch, job->gltf, primitive, matrices);
-        sn_arena_free(&scratch);
-    }
-    return status;
-}
-
 static sinew_status restance_skin(const restancing *job, sn_arena *scratch, int skin) {
     const json_object *joints = sn_json_get(sn_gltf_item(job->gltf, "skins", skin), "joints");
     int count = sn_json_count(joints);
@@ -130,7 +110,7 @@ static sinew_status restance_skin(const restancing *job, sn_arena *scratch, int 
     sinew_status status = SINEW_OK;
     for (int node = 0; node < job->scene->node_count && status == SINEW_OK; node++)
         if (sn_gltf_node_skin(job->gltf, node) == skin)
-            status = restance_mesh(job, node, palette, sn_scene_reach(job->scene));
+            status = sn_gltf_skin_node(job->gltf, node, palette, sn_scene_reach(job->scene), true);
     sinew_palette_destroy(palette);
     return status;
 }

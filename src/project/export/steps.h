@@ -44,6 +44,7 @@ sn_edit_fn sn_name_loops;
 sinew_status sn_reduce_model(sinew_context *context, sinew_model *model, const sinew_export_options *options);
 sinew_status sn_check_vrm(sinew_context *context, const sn_exporting *job); /* vrm.c */
 sn_edit_fn sn_make_vrm;
+sn_edit_fn sn_back_sparse_targets; /* sparse.c */
 
 /* joints.c */
 

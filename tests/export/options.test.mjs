@@ -1,0 +1,295 @@
+// Size, place, root motion, levels of detail, presets and `sinew pose`, judged by three.js and the Khronos validator.
+import assert from "node:assert/strict";
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { test } from "node:test";
+import { VRMHumanBoneList, VRMLoaderPlugin } from "@pixiv/three-vrm";
+import { Quaternion, Vector3 } from "three";
+import { BVHLoader } from "three/examples/jsm/loaders/BVHLoader.js";
+import { assertValidGltf, readGltfJson } from "../support/gltf.mjs";
+import { runSinew, scratchPath, sinew } from "../support/sinew.mjs";
+import { loadInThree, worldPositions } from "../support/three.mjs";
+import { convert, makeAnimal, makeCharacter, readRows, variant } from "./character.mjs";
+import { atPose, boxOf, gapBetween, loadModel, placeOf } from "./engines.mjs";
+
+const { tidy, wild, still } = makeCharacter();
+const animal = makeAnimal();
+const source = await loadModel(convert(tidy, "tidy.glb").output);
+const [WALK, SWERVE] = [0, 1];
+const MOMENTS = [
+    [WALK, 0.37],
+    [SWERVE, 0.3],
+    [SWERVE, 1],
+];
+
+const near = (value, expected, slack, what = "") =>
+    assert.ok(Math.abs(value - expected) <= slack, `${what} is ${value}, not within ${slack} of ${expected}`);
+const codes = (report) => report.warnings.map((warning) => warning.code);
+const worstGap = (a, b) => Math.max(...a.map((point, i) => point.distanceTo(b[i])));
+const direction = (model, from, to) => placeOf(model, to).sub(placeOf(model, from)).normalize();
+
+async function checked(...words) {
+    const report = convert(...words);
+    await assertValidGltf(report.output);
+    return { ...(await loadModel(report.output)), report, json: readGltfJson(report.output) };
+}
+
+/** Vertices may come in another order, as nodes do. */
+function assertSameMotion(model, slack, map = (point) => point) {
+    for (const [clip, share] of MOMENTS) {
+        near(model.animations[clip].duration, source.animations[clip].duration, 1e-5, "the length");
+        near(gapBetween(atPose(source, clip, share).map(map), atPose(model, clip, share), 0.05), 0, slack, "a vertex");
+    }
+}
+
+function weightOn(model, name) {
+    let sum = 0;
+    model.scene.traverse(({ skeleton, geometry }) => {
+        const joint = skeleton?.bones.findIndex((bone) => bone.name === name);
+        assert.notEqual(joint, -1, `${name} is in the skin`);
+        for (const [i, index] of skeleton ? geometry.attributes.skinIndex.array.entries() : [])
+            sum += index === joint ? geometry.attributes.skinWeight.array[i] : 0;
+    });
+    return sum;
+}
+
+test("an armature that is scaled and turned ends up sized, grounded and facing forward, clips and prop included", async () => {
+    const model = await checked(wild, "placed.glb", "--height", "1.8", "--ground", "--forward");
+    const [box, old] = [boxOf(worldPositions(model.scene)), boxOf(worldPositions(source.scene))];
+    near(box.min.y, 0, 1e-5, "the floor");
+    near(box.max.y, 1.8, 1e-5, "the height");
+    const middle = placeOf(model, "LeftUpLeg").lerp(placeOf(model, "RightUpLeg"), 0.5);
+    near(Math.hypot(middle.x, middle.z), 0, 1e-5, "the middle");
+    const factor = 1.8 / (old.max.y - old.min.y);
+    assertSameMotion(model, 2e-4, (point) => point.sub(old.min).multiplyScalar(factor).add(box.min));
+    for (const node of model.json.nodes) assert.deepEqual([node.scale, node.matrix], [undefined, undefined], node.name);
+    for (const name of ["Import", "Armature", "Person"])
+        assert.equal(model.json.nodes.find((node) => node.name === name).rotation, undefined);
+    assert.deepEqual(codes(model.report), []);
+});
+
+test("each flag does its own part alone, and an odd size gets a hint", async () => {
+    const model = await checked(wild, "grounded.glb", "--ground");
+    const box = boxOf(worldPositions(model.scene));
+    near(box.min.z, 0, 1e-4, "the floor of a model with Z up");
+    near(box.max.z, 17, 1, "the height");
+    assert.deepEqual(codes(model.report), ["odd-size"]);
+    assert.deepEqual(codes(convert(tidy, "plain.glb")), []);
+    const kept = model.json.animations[SWERVE].samplers.map((sampler) => sampler.interpolation);
+    assert.ok(kept.includes("CUBICSPLINE") && kept.includes("STEP"));
+});
+
+test("--forward guesses the front of a still model", async () => {
+    const turned = variant(still, "turned.gltf", (gltf) => Object.assign(gltf.nodes[0], { rotation: [0, 1, 0, 0] }));
+    const [model, right] = [await checked(turned, "front.glb", "--forward"), await checked(still, "still.glb")];
+    near(worstGap(worldPositions(model.scene), worldPositions(right.scene)), 0, 1e-5);
+});
+
+test("the root takes travel and turning, stays on the floor, and moves no vertex", async () => {
+    const model = await checked(tidy, "rooted.glb", "--root");
+    assertSameMotion(model, 5e-4);
+    assert.equal(model.scene.getObjectByName("Hips").parent.name, "Root");
+    assert.equal(weightOn(model, "Root"), 0);
+    const root = model.scene.getObjectByName("Root");
+    const start = placeOf(model, "Root");
+    near(start.y, boxOf(worldPositions(model.scene)).min.y, 1e-5, "the root's height");
+    atPose(model, SWERVE, 1, () => {
+        near(placeOf(model, "Root").sub(start).distanceTo(new Vector3(0.6, 0, 0.8)), 0, 1e-4, "the travel");
+        near(root.getWorldDirection(new Vector3()).x, 1, 1e-4, "the turn");
+    });
+    const stride = atPose(model, WALK, 1, () => placeOf(model, "Root").distanceTo(start));
+    assert.ok(stride > 0.8);
+    near(atPose(model, WALK, 0.25, () => placeOf(model, "Root").x), start.x, 1e-4, "the root's sway");
+    const [walk, swerve] = model.report.root_motion;
+    near(walk.ground_speed, stride / model.animations[WALK].duration, 1e-3);
+    assert.equal(swerve.name, "swerve");
+    near(swerve.ground_speed, 0.5, 1e-3);
+    const again = await checked(model.report.output, "rooted_twice.glb", "--root");
+    assert.equal(again.json.nodes.length, model.json.nodes.length);
+    assertSameMotion(again, 5e-4);
+});
+
+test("an animal's root is Ground", async () => {
+    const model = await checked(animal, "animal.glb", "--for", "godot");
+    assert.equal(model.scene.getObjectByName("Root").parent.name, "Ground");
+    assert.equal(model.animations[0].name, "trot-loop");
+    assert.ok(model.report.root_motion[0].ground_speed > 0.5);
+});
+
+test("levels halve the triangles, and keep skin, UVs, morph targets and their clips", async () => {
+    const model = await checked(tidy, "levels.glb", "--triangles", "2000", "--lods", "3");
+    assert.ok(model.report.triangles <= 2000 && model.report.triangles > 1990);
+    const whole = atPose(source, SWERVE, 1, () => worldPositions(source.scene.getObjectByName("Person")));
+    for (const [level, most] of [2000, 1000, 500].entries()) {
+        const mesh = model.scene.getObjectByName(`Person_LOD${level}`);
+        near(mesh.geometry.index.count / 3, most - 10, 10, "the triangles");
+        assert.ok(mesh.geometry.attributes.uv && model.scene.getObjectByName(`Sword_LOD${level}`));
+        for (const point of atPose(model, SWERVE, 1, () => (model.scene.updateMatrixWorld(), worldPositions(mesh))))
+            assert.ok(whole.some((other) => other.distanceToSquared(point) < 1e-10));
+    }
+    const fewer = await checked(model.report.output, "relevelled.glb", "--lods", "2");
+    assert.deepEqual(codes(fewer.report), ["levels-replaced"]);
+    assert.deepEqual(fewer.json.meshes.map((mesh) => mesh.name).sort(), ["Person_LOD0", "Person_LOD1", "Sword_LOD0", "Sword_LOD1"]);
+});
+
+test("a model that comes with levels is rigged by its finest, and the others follow it", async () => {
+    const [alone, levelled] = [scratchPath("alone.glb"), scratchPath("levelled.glb")];
+    const markers = sinew("rig", still, "-o", alone).markers;
+    assert.deepEqual(sinew("rig", convert(still, "lods.glb", "--lods", "3").output, "-o", levelled).markers, markers);
+    const posed = await loadModel(sinew("pose", levelled, "--clip", "run", "--time", "0.2").output);
+    const finest = worldPositions(posed.scene.getObjectByName("Person_LOD0"));
+    for (const point of worldPositions(posed.scene.getObjectByName("Person_LOD2")))
+        near(Math.min(...finest.map((other) => other.distanceTo(point))), 0, 0.005, "a coarse vertex");
+});
+
+test("godot: its profile's names, a root, a T-pose, and loops by name", async () => {
+    const model = await checked(tidy, "godot.glb", "--for", "godot");
+    assert.deepEqual(model.animations.map((clip) => clip.name), ["walk-loop", "swerve"]);
+    assert.equal(model.scene.getObjectByName("LeftThumbMetacarpal").parent.name, "LeftHand");
+    assert.equal(model.scene.getObjectByName("Hips").parent.name, "Root");
+    near(direction(model, "LeftUpperArm", "LeftLowerArm").x, 1, 1e-3);
+    near(direction(model, "RightLowerArm", "RightHand").x, -1, 1e-3);
+    assertSameMotion(model, 0.012);
+});
+
+test("unreal: the mannequin's names, an A-pose, driven twist bones, and IK bones that follow", async () => {
+    const level = convert(tidy, "level.glb", "--rest", "t").output;
+    const model = await checked(level, "unreal.glb", "--for", "unreal");
+    const parents = { pelvis: "root", spine_03: "spine_02", lowerarm_twist_01_l: "lowerarm_l", ik_hand_l: "ik_hand_gun" };
+    for (const [name, parent] of Object.entries(parents))
+        assert.equal(model.scene.getObjectByName(name).parent.name, parent);
+    near(direction(model, "upperarm_l", "lowerarm_l").y, -Math.SQRT1_2, 1e-3);
+    const fromWrist = (name) => placeOf(model, name).distanceTo(placeOf(model, "hand_l"));
+    assert.ok(fromWrist("lowerarm_twist_01_l") < fromWrist("lowerarm_twist_02_l"));
+    assert.ok(weightOn(model, "lowerarm_twist_01_l") > 1);
+    assert.ok(model.animations[WALK].tracks.some((track) => track.name.startsWith("thigh_twist_01_l")));
+    const followed = { ik_foot_l: "foot_l", ik_foot_r: "foot_r", ik_hand_l: "hand_l", ik_hand_r: "hand_r", ik_hand_gun: "hand_r" };
+    const turnOf = (name) => model.scene.getObjectByName(name).getWorldQuaternion(new Quaternion());
+    for (const [target, bone] of Object.entries(followed)) {
+        assert.equal(weightOn(model, target), 0);
+        for (const [clip, share] of MOMENTS)
+            atPose(model, clip, share, () => {
+                near(placeOf(model, target).distanceTo(placeOf(model, bone)), 0, 3e-3, target);
+                near(turnOf(target).angleTo(turnOf(bone)), 0, 0.01, target);
+            });
+    }
+    assertSameMotion(model, 0.02);
+});
+
+test("a VRM loads in three-vrm with a full humanoid in a T-pose, and the terms that were given", async () => {
+    const flags = ["--vrm-author", 'Zoë "Z"', "--vrm-title", "Hero", "--vrm-commercial", "corporate", "--vrm-redistribute"];
+    const { output } = convert(wild, "hero.vrm", "--for", "vrm", "--height", "1.6", ...flags);
+    await assertValidGltf(output);
+    const { vrm } = (await loadInThree(output, [(parser) => new VRMLoaderPlugin(parser)])).userData;
+    const missing = VRMHumanBoneList.filter((name) => !vrm.humanoid.getRawBoneNode(name));
+    assert.deepEqual(missing.sort(), ["jaw", "leftEye", "rightEye"]);
+    const place = (name) => vrm.humanoid.getRawBoneNode(name).getWorldPosition(new Vector3());
+    near(place("leftHand").sub(place("leftUpperArm")).normalize().x, 1, 1e-3);
+    assert.ok(place("leftToes").z > place("leftFoot").z);
+    near(boxOf(worldPositions(vrm.scene)).min.y, 0, 1e-5);
+    const { metaVersion, name, authors, commercialUsage, allowRedistribution, modification } = vrm.meta;
+    assert.deepEqual(
+        [metaVersion, name, authors, commercialUsage, allowRedistribution, modification],
+        ["1", "Hero", ['Zoë "Z"'], "corporation", true, "prohibited"],
+    );
+    assert.ok(vrm.expressionManager.getExpression("Flex"));
+});
+
+test("VRM 0.x becomes 1.0, with its author, expressions and springs", async () => {
+    const old = variant(tidy, "old.gltf", (gltf, find) => {
+        gltf.nodes[find("Armature")].rotation = [0, 1, 0, 0];
+        gltf.extensionsUsed = ["VRM"];
+        const sphere = { offset: { x: 0, y: 0.1, z: 0.05 }, radius: 0.1 };
+        const VRM = {
+            meta: { author: "Old", allowedUserName: "Everyone" },
+            blendShapeMaster: { blendShapeGroups: [{ presetName: "joy", binds: [{ mesh: 0, index: 0, weight: 50 }] }] },
+            secondaryAnimation: {
+                boneGroups: [{ bones: [find("LeftHandPinky1")], stiffiness: 2, colliderGroups: [0], center: -1 }],
+                colliderGroups: [{ node: find("Head"), colliders: [sphere] }],
+            },
+            materialProperties: [{ shader: "VRM/MToon", vectorProperties: { _ShadeColor: [1, 0, 0, 1] } }],
+        };
+        gltf.extensions = { VRM };
+    });
+    const report = convert(old, "new.vrm", "--height", "3.4");
+    assert.deepEqual(codes(report), ["vrm-upgraded"]);
+    const { vrm } = (await loadInThree(report.output, [(parser) => new VRMLoaderPlugin(parser)])).userData;
+    assert.deepEqual([vrm.meta.authors, vrm.meta.avatarPermission], [["Old"], "everyone"]);
+    assert.equal(vrm.expressionManager.getExpression("happy").binds[0].weight, 0.5);
+    assert.deepEqual([...vrm.springBoneManager.joints].map((joint) => joint.settings.stiffness), [2, 2, 2]);
+    near(vrm.springBoneManager.colliders[0].shape.radius, 0.2, 0.01);
+    assert.deepEqual(vrm.materials[0].shadeColorFactor.toArray(), [1, 0, 0]);
+    assert.ok(vrm.humanoid.getRawBoneNode("leftHand").getWorldPosition(new Vector3()).x > 1);
+});
+
+test("what cannot be met gets a clear error, and no file", () => {
+    const output = scratchPath("refused.vrm");
+    const cases = [
+        [[animal, "--for", "vrm"], 1, /VRM is a format for humanoids, and this is a four-legged animal/],
+        [[still], 1, /no skeleton. Rig it first/],
+        [[tidy, "--lods", "2"], 1, /no levels of detail/],
+        [[tidy, "--for", "unreal5"], 2, /--for takes godot\|unity/],
+        [[tidy, "--height", "0"], 2, /--height takes a number/],
+        [[tidy, "--vrm-modify", "maybe"], 2, /--vrm-modify takes/],
+    ];
+    for (const [words, code, message] of cases) {
+        const run = runSinew("convert", ...words, "-o", output);
+        assert.equal(run.code, code);
+        assert.match(run.err, message);
+        assert.ok(!existsSync(output));
+    }
+});
+
+test("BVH holds the chosen clip, in the preset's units", () => {
+    const { output } = convert(tidy, "swerve.bvh", "--bvh-clip", "swerve", "--for", "unreal");
+    const { skeleton, clip } = new BVHLoader().parse(readFileSync(output, "utf8"));
+    near(clip.duration, 2, 1e-3);
+    assert.ok(skeleton.getBoneByName("pelvis").position.y > 70);
+    const travel = clip.tracks.find((track) => track.name === "root.position").values;
+    near(travel.at(-3) - travel[0], 60, 0.01);
+    assert.match(runSinew("convert", tidy, "-o", output, "--bvh-clip", "swim").err, /Its clips are "walk", "swerve"/);
+});
+
+test("rig and its batches take the preset's file ending", () => {
+    const [folder, out] = [scratchPath("batch"), scratchPath("out")];
+    mkdirSync(folder);
+    copyFileSync(still, `${folder}/a.gltf`);
+    sinew("rig", folder, "-o", `${out}/`, "--for", "unity");
+    assert.deepEqual(readdirSync(out), ["a_Rigged.fbx"]);
+    assert.ok(sinew("rig", folder, "-o", `${out}/`, "--for", "unity", "--skip-existing").skipped);
+    assert.equal(sinew("rig", `${folder}/a.gltf`, "--for", "vrm").output, `${folder}/a_Rigged.vrm`);
+});
+
+test("pose writes what three.js shows at that moment, morph target and held prop included", async () => {
+    const moving = await loadModel(convert(wild, "wild.glb").output);
+    const { output } = sinew("pose", wild, "--clip", "swerve", "--time", "1.5", "-o", scratchPath("posed.glb"));
+    await assertValidGltf(output);
+    const json = readGltfJson(output);
+    assert.deepEqual([json.skins, json.animations], [undefined, undefined]);
+    assert.ok(!json.nodes.some((node) => node.name === "LeftHand"));
+    near(gapBetween(worldPositions((await loadModel(output)).scene), atPose(moving, SWERVE, 0.75), 0.5), 0, 3e-3);
+});
+
+test("pose turns normals and tangents with the bone, and can preserve volume", () => {
+    const posed = (name, ...flags) => {
+        const gltf = readGltfJson(sinew("pose", tidy, ...flags, "-o", scratchPath(name)).output);
+        const { attributes } = gltf.meshes[0].primitives[0];
+        return Object.fromEntries(["POSITION", "NORMAL", "TANGENT"].map((key) => [key, readRows(gltf, attributes[key])]));
+    };
+    const [rest, turned] = [posed("rest.gltf"), posed("turned.gltf", "--turn", "hips=90,90,0")];
+    const axes = source.scene.getObjectByName("Hips").getWorldQuaternion(new Quaternion());
+    const turn = axes.clone().multiply(new Quaternion(0.5, 0.5, -0.5, 0.5)).multiply(axes.clone().invert());
+    for (const key of ["NORMAL", "TANGENT"])
+        for (const [i, [x, y, z, w]] of rest[key].entries()) {
+            near(new Vector3(x, y, z).applyQuaternion(turn).distanceTo(new Vector3(...turned[key][i])), 0, 1e-3, key);
+            assert.equal(turned[key][i][3], w);
+        }
+    const twist = ["--turn", "LeftForeArm=0,170,0"];
+    const [linear, dual] = [posed("linear.gltf", ...twist), posed("dual.gltf", ...twist, "--preserve-volume")];
+    const elbow = placeOf(source, "LeftForeArm");
+    const girth = ({ POSITION }) => Math.min(...POSITION.map((row) => new Vector3(...row).distanceTo(elbow)));
+    near(girth(dual), girth(rest), 1e-3, "the elbow's radius");
+    assert.ok(girth(linear) < 0.6 * girth(rest));
+    assert.match(runSinew("pose", tidy, "--turn", "Tail=0,0,1").err, /no bone named "Tail". Choose among .*Hips/);
+    assert.equal(runSinew("pose", tidy, "--turn", "Hips=1,2").code, 2);
+    assert.match(runSinew("pose", still).err, /no skeleton to pose/);
+});
