@@ -42,13 +42,18 @@ static bool is_ground_root(const sinew_anatomy *anatomy, int bone) {
 sinew_status sn_choose_bearers(sinew_context *context, sinew_skeleton *skeleton, const bool *wanted) {
     sinew_anatomy *anatomy;
     SN_TRY(sinew_anatomy_create(context, skeleton, &anatomy));
+    /* A skin that leaves out some of its end markers lists the others on purpose. */
+    bool is_chosen = false;
+    for (int index = 0; index < skeleton->count; index++)
+        is_chosen |= !skeleton->bones[index].deforms && is_end_marker(anatomy, index);
     int left = 0;
     for (int index = 0; index < skeleton->count; index++) {
         sinew_bone *bone = &skeleton->bones[index];
         if (bone->part == SINEW_PART_UNKNOWN)
             bone->part = anatomy->facts[index].part;
-        bone->deforms = wanted[index] || (bone->deforms && !is_end_marker(anatomy, index) &&
-                                          !is_control(anatomy, index) && !is_ground_root(anatomy, index));
+        bool is_helper = (!is_chosen && is_end_marker(anatomy, index)) || is_control(anatomy, index) ||
+                         is_ground_root(anatomy, index);
+        bone->deforms = wanted[index] || (bone->deforms && !is_helper);
         left += bone->deforms;
     }
     for (int index = 0; left == 0 && index < skeleton->count; index++)

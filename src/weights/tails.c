@@ -3,6 +3,7 @@
 #include "weights/tails.h"
 
 #include "sinew/binding.h"
+#include "weights/parts.h"
 
 enum { NO_AXIS = -1, MOST_EXITS = 16, REFITS = 3, REFIT_SAMPLES = 4096 };
 
@@ -18,6 +19,7 @@ typedef struct joint {
 } joint;
 
 typedef struct tail_search {
+    const sinew_skeleton *skeleton;
     const sinew_bone *bones;
     int count;
     const sinew_surface *surface;
@@ -63,7 +65,20 @@ static int aligned_child(const tail_search *search, int bone, int axis) {
     return best;
 }
 
+/* Some exporters give every bone the model's own axes. */
+static bool are_turned_alike(const tail_search *search) {
+    int alike = 0, bearers = 0;
+    const sinew_bone *last = &search->bones[search->count - 1];
+    for (const sinew_bone *bone = search->bones; bone <= last; bone++) {
+        bearers += bone->deforms;
+        alike += bone->deforms && fabsf(sn_quat_dot(bone->rotation, last->rotation)) > 0.9999f;
+    }
+    return bearers > 1 && alike == bearers;
+}
+
 static int habitual_axis(const tail_search *search) {
+    if (search->count == 0 || are_turned_alike(search))
+        return NO_AXIS;
     int parents = 0, votes[3] = {0}, best = 0;
     for (int bone = 0; bone < search->count; bone++) {
         parents += search->joints[bone].first_child >= 0;
@@ -99,10 +114,33 @@ static float distance_to_exit(const sinew_surface *surface, sinew_vec3 origin, s
         if (!sn_bvh_ray(surface->bvh, sn_add_scaled(origin, direction, last), direction, limit - last, NULL, NULL,
                         &hit))
             break;
+        /* A finger's ray must not go on through the air to a thigh. */
+        if (i > 0 && !sn_bvh_inside(surface->bvh, sn_add_scaled(origin, direction, last + hit.distance / 2)))
+            break;
         last += hit.distance + SHORTEST;
         limit = i == 0 ? 4 * last : limit;
     }
     return last * surface->size;
+}
+
+/* Whether a bone of that part may end at a joint of the other. A head ends at none: its joints are the face's. */
+static bool may_end_at(sinew_body_part own, sinew_body_part other) {
+    static const uint32_t families[] = {SN_TRUNK_PARTS | SN_PART(HEAD) | SN_PART(TAIL), SN_ARM_PARTS, SN_LEG_PARTS};
+    if (sn_part_bit(own) & SN_HEAD_PARTS)
+        return false;
+    bool related = own == SINEW_PART_UNKNOWN || other == SINEW_PART_UNKNOWN;
+    for (size_t i = 0; i < SN_COUNT(families); i++)
+        related |= (families[i] & sn_part_bit(own)) && (families[i] & sn_part_bit(other));
+    return related;
+}
+
+/* A foot or a hand that hangs from an IK control, and not from its limb. */
+static bool is_loose_end_of(const tail_search *search, int bone, int limb) {
+    const sinew_bone *own = &search->bones[bone];
+    uint32_t above = own->parent < 0 ? 0 : sn_part_bit(search->bones[own->parent].part);
+    return (sn_part_bit(own->part) & (SN_PART(FOOT) | SN_PART(TOE) | SN_PART(HAND))) &&
+           own->part > search->bones[limb].part && !(above & (SN_ARM_PARTS | SN_LEG_PARTS)) &&
+           (sn_part_bit(search->bones[limb].part) & (SN_ARM_PARTS | SN_LEG_PARTS));
 }
 
 static sinew_vec3 free_tail(tail_search *search, int bone, sinew_vec3 direction) {
@@ -111,13 +149,17 @@ static sinew_vec3 free_tail(tail_search *search, int bone, sinew_vec3 direction)
         own->parent < 0 ? 0 : sn_distance(search->bones[own->parent].head, search->tails[own->parent]);
     float length = search->surface ? distance_to_exit(search->surface, own->head, direction) : 0.6f * parent_length;
     length = sn_max(length, parent_length > 0 ? 0.3f * parent_length : 0.02f * search->size);
-    float nearest = 1.5f * length;
+    if (own->part == SINEW_PART_FINGER && parent_length > 0)
+        length = sn_min(length, 2 * parent_length);
+    float nearest = INFINITY;
     sinew_vec3 tail = sn_add_scaled(own->head, direction, length);
     search->joints[bone].free_end = true;
     for (int other = 0; other < search->count; other++) {
         sinew_vec3 span = toward(search, bone, other);
         float distance = sn_length(span);
-        if (distance < nearest && distance > SHORTEST * search->size &&
+        float reach = is_loose_end_of(search, other, bone) ? sn_max(3 * parent_length, 1.5f * length) : 1.5f * length;
+        if (distance < sn_min(nearest, reach) && distance > SHORTEST * search->size &&
+            may_end_at(own->part, search->bones[other].part) && !sn_bone_is_under(search->skeleton, bone, other) &&
             sn_dot(span, direction) > AHEAD_COSINE * distance) {
             nearest = distance;
             tail = search->bones[other].head;
@@ -125,6 +167,12 @@ static sinew_vec3 free_tail(tail_search *search, int bone, sinew_vec3 direction)
         }
     }
     return tail;
+}
+
+static bool is_skull(const tail_search *search, int bone) {
+    const sinew_bone *own = &search->bones[bone];
+    return own->part == SINEW_PART_HEAD &&
+           (own->parent < 0 || !(sn_part_bit(search->bones[own->parent].part) & SN_HEAD_PARTS));
 }
 
 static sinew_vec3 guess_tail(tail_search *search, int bone) {
@@ -146,6 +194,9 @@ static sinew_vec3 guess_tail(tail_search *search, int bone) {
     }
     if (child < 0 && links->first_child >= 0 && search->joints[links->first_child].next_sibling < 0)
         child = links->first_child;
+    if (child >= 0 && search->bones[child].deforms && is_skull(search, bone) &&
+        (search->axis == NO_AXIS || aligned_child(search, bone, search->axis) < 0))
+        child = -1;
     if (child >= 0)
         return search->bones[child].head;
     return own->deforms || links->first_child >= 0 ? free_tail(search, bone, direction) : own->head;
@@ -189,7 +240,7 @@ static void refit_free_ends(const tail_search *search, sinew_vec4 *sums) {
 sinew_status sn_find_tails(sn_arena *scratch, const sinew_skeleton *skeleton, const sinew_surface *surface,
                            sinew_vec3 *tails) {
     size_t count = (size_t)skeleton->count;
-    tail_search search = {skeleton->bones, skeleton->count, surface, tails, SN_NEW(scratch, joint, count)};
+    tail_search search = {skeleton, skeleton->bones, skeleton->count, surface, tails, SN_NEW(scratch, joint, count)};
     sinew_vec4 *sums = SN_NEW(scratch, sinew_vec4, count);
     SN_TRY(sn_arena_status(scratch));
     for (size_t bone = 0; bone < count; bone++)

@@ -45,11 +45,15 @@ static sinew_status weigh(sn_heat *heat, const sinew_heat_options *options, sine
     heat->members = SN_NEW_UNCLEARED(scratch, uint32_t, surface->vertex_count);
     heat->areas = SN_NEW_UNCLEARED(scratch, float, surface->vertex_count);
     heat->depths = SN_NEW_UNCLEARED(scratch, float, surface->vertex_count);
+    heat->owners = SN_NEW(scratch, uint16_t, surface->vertex_count);
     heat->table = sn_new_slot_table(scratch, surface);
     SN_TRY(sn_arena_status(scratch));
     SN_TRY(take_treatments(heat, options->treatments));
-    SN_TRY(sn_measure_pieces(heat));
+    sn_list_members(heat);
+    SN_TRY(sn_probe_from_bones(heat));
+    SN_TRY(sn_turn_outward(heat));
     SN_TRY(sn_warm_vertices(heat, NULL, surface->vertex_count));
+    SN_TRY(sn_find_contacts(heat));
     SN_TRY(sn_sort_out_pieces(heat));
 
     sn_link *links;

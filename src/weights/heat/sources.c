@@ -4,24 +4,20 @@
 #include "geometry/winding.h"
 #include "weights/heat/heat.h"
 
-enum { BLOCK = 512 };
+enum { BLOCK = 1024, SIGHTINGS = 64 };
 
-#define NEAREST 1e-3f
-#define LEAST_FACING 0.02f
 #define RAY_START 1e-4f
+/* Vertices this close, for their distance from a bone, and facing this alike have the same view of it. */
+#define SAME_VIEW 0.1f
+#define SAME_FACING 0.95f
+#define FARTHEST_SAME_VIEW 0.005f
 #define LEAST_AREA 1e-9f
 /* A rival shares in the heat until its cost is the twelfth root of 100 times the least. */
 #define RIVAL_RATIO 1.4678f
 #define RIVAL_FLOOR 0.01f
 
-typedef enum obstacle { CLEAR, OTHER_PIECE, OWN_PIECE } obstacle;
-
-typedef struct candidate {
-    float cost, strength;
-    sinew_vec3 direction; /* to the bone */
-    float distance;
-    uint16_t bone;
-} candidate;
+/* What lies between a vertex and a bone, from the least to the most telling. */
+typedef enum obstacle { CLEAR, OTHER_PIECE, OWN_LINING, OWN_PIECE, OUTSIDE } obstacle;
 
 typedef struct sight {
     const sn_heat *heat;
@@ -31,111 +27,129 @@ typedef struct sight {
     obstacle worst;
 } sight;
 
+/* What each does to a segment's cost, and to its heat. */
+static const struct {
+    float cost, heat;
+} hiding[] = {[CLEAR] = {1, 1},
+              [OTHER_PIECE] = {1.5f, 0.2f},
+              [OWN_LINING] = {1.2f, 0.7f},
+              [OWN_PIECE] = {3, 0.2f},
+              [OUTSIDE] = {3, 0.001f}};
+
+/* The last ray that was cast to a segment. On a dense mesh it serves the vertices around its own. */
+typedef struct sighting {
+    const sn_segment *segment;
+    const sn_piece *piece;
+    sinew_vec3 point, normal;
+    obstacle worst;
+} sighting;
+
 typedef struct warming {
     const sn_heat *heat;
     const uint32_t *vertices;
 } warming;
 
-/* Only faces that the ray enters count: one that it leaves is the inside of a garment or a mouth. */
+/* A face that the ray enters is a wall. One of its own piece that it leaves is the inside of a coat or a mouth. */
 static bool is_own_wall(void *user, uint32_t triangle) {
     sight *look = user;
     const sinew_surface *surface = look->heat->surface;
     const uint32_t *corners = surface->indices + 3 * (size_t)triangle;
     const sn_piece *piece = sn_piece_of_triangle(look->heat, triangle);
-    if (corners[0] == look->vertex || corners[1] == look->vertex || corners[2] == look->vertex ||
-        sn_is_follower(piece) ||
-        (float)look->heat->signs[triangle] * sn_dot(sn_face_normal(surface, triangle), look->direction) >= 0)
+    if (corners[0] == look->vertex || corners[1] == look->vertex || corners[2] == look->vertex || sn_is_follower(piece))
         return false;
-    look->worst = piece == look->piece ? OWN_PIECE : look->worst == CLEAR ? OTHER_PIECE : look->worst;
-    return piece == look->piece;
+    bool enters = (float)look->heat->signs[triangle] * sn_dot(sn_face_normal(surface, triangle), look->direction) < 0;
+    obstacle met = piece == look->piece ? (enters ? OWN_PIECE : OWN_LINING) : enters ? OTHER_PIECE : CLEAR;
+    look->worst = met > look->worst ? met : look->worst;
+    return met == OWN_PIECE;
 }
 
-static void look_at(const sn_heat *heat, uint32_t vertex, candidate *bone) {
+/* Raises the cost for what hides the segment, and returns the heat that it would give to a unit of area. */
+static float look_at(const sn_heat *heat, uint32_t vertex, sinew_vec3 normal, const sn_segment *segment, sighting *last,
+                     float *cost) {
     const sinew_surface *surface = heat->surface;
-    sight look = {heat, &heat->pieces[surface->piece_of[vertex]], vertex, bone->direction, CLEAR};
-    sn_bvh_hit hit;
-    sn_bvh_ray(surface->bvh, sn_add_scaled(surface->positions[vertex], bone->direction, RAY_START), bone->direction,
-               bone->distance - RAY_START, is_own_wall, &look, &hit);
-    bone->cost *= look.worst == OWN_PIECE ? 3.0f : look.worst == OTHER_PIECE ? 2.0f : 1;
-    bone->strength *= look.worst == OWN_PIECE ? 0.05f : look.worst == OTHER_PIECE ? 0.3f : 1;
-}
-
-static candidate appraise(const sn_segment *segment, sinew_vec3 point, sinew_vec3 normal) {
-    float place = sn_segment_place(segment, point), along = sn_clamp(place, 0, 1);
-    sinew_vec3 offset = sn_sub(sn_add_scaled(segment->start, segment->span, along), point);
-    float distance = sn_length(offset), inverse = 1 / sn_max(distance, 1e-12f);
-    sinew_vec3 direction = sn_scale(offset, inverse);
-    inverse = sn_min(inverse, 1 / NEAREST);
-    float facing = sn_max(0.5f - 0.5f * sn_dot(normal, direction), LEAST_FACING);
-    float overshoot = sn_max(place - 1, 0) * segment->length * inverse;
-    float cost = sn_max(distance, NEAREST) / (facing * sqrtf(facing)) * (1 + 0.1f * overshoot) *
-                 (1 - 0.4f * along * (1 - along)) * (segment->is_side ? 1.5f : 1);
-    return (candidate){cost, 4.0f * sn_square(facing * inverse), direction, distance, segment->bone};
-}
-
-/* Looks at the cheapest first, until the rest cannot compete. Returns how many it looked at, now at the front. */
-static int look_at_cheapest(const sn_heat *heat, uint32_t vertex, candidate *candidates, int count, float *least) {
-    *least = INFINITY;
-    for (int seen = 0; seen < count; seen++) {
-        int next = seen;
-        for (int i = seen + 1; i < count; i++)
-            next = candidates[i].cost < candidates[next].cost ? i : next;
-        if (candidates[next].cost >= *least * RIVAL_RATIO)
-            return seen;
-        candidate chosen = candidates[next];
-        candidates[next] = candidates[seen];
-        look_at(heat, vertex, &chosen);
-        candidates[seen] = chosen;
-        *least = sn_min(*least, chosen.cost);
+    sinew_vec3 point = surface->positions[vertex], offset = sn_segment_offset(segment, point);
+    float distance = sn_max(sn_length(offset), SN_NEAREST_BONE), inverse = 1 / distance;
+    sight look = {heat, &heat->pieces[surface->piece_of[vertex]], vertex, sn_scale(offset, -inverse), CLEAR};
+    if (last->segment == segment && last->piece == look.piece && sn_dot(last->normal, normal) > SAME_FACING &&
+        sn_distance_squared(last->point, point) < sn_square(sn_min(SAME_VIEW * distance, FARTHEST_SAME_VIEW))) {
+        look.worst = last->worst;
+    } else {
+        sn_bvh_hit hit;
+        sn_bvh_ray(surface->bvh, sn_add_scaled(point, look.direction, RAY_START), look.direction, distance - RAY_START,
+                   is_own_wall, &look, &hit);
+        *last = (sighting){segment, look.piece, point, normal, look.worst};
     }
-    return count;
+    /* A coat's lining faces away from a hand that hangs beside it, but is farther off than any sleeve. */
+    if (look.worst == OWN_LINING && sn_is_beyond_sleeve(segment, distance))
+        look.worst = OUTSIDE;
+    *cost *= hiding[look.worst].cost;
+    float facing = sn_max(0.5f - 0.5f * sn_dot(normal, look.direction), SN_LEAST_FACING);
+    /* A shirt sees its bones through the skin, and must blend no more widely than the skin does. */
+    bool is_layer = look.worst == OTHER_PIECE && (look.piece->wrapped_parts & segment->part_bit);
+    return SN_HEAT * segment->warmth * (is_layer ? 1 : hiding[look.worst].heat) * sn_square(facing * inverse);
 }
 
-static void warm_vertex(const sn_heat *heat, uint32_t vertex, sn_nearest_lanes nearest, size_t lane) {
-    float area;
-    sinew_vec3 normal = sn_vertex_normal(heat->surface, heat->signs, vertex, &area);
-    candidate candidates[SN_CANDIDATES] = {0};
+static void warm_vertex(const sn_heat *heat, uint32_t vertex, sinew_vec3 normal, const sn_candidate_lanes *found,
+                        size_t lane, sighting *sightings) {
+    const sn_segment *segments[SN_CANDIDATES];
+    float costs[SN_CANDIDATES], heats[SN_CANDIDATES], least = INFINITY, sum = 0;
     int count = 0;
-    for (; count < SN_CANDIDATES && nearest[count][lane] >= 0; count++)
-        candidates[count] =
-            appraise(&heat->segments.items[(int)nearest[count][lane]], heat->surface->positions[vertex], normal);
-    heat->areas[vertex] = area = sn_max(area, LEAST_AREA);
-    heat->depths[vertex] = sn_max(candidates[0].distance, NEAREST);
-
-    float least, sum = 0;
-    count = look_at_cheapest(heat, vertex, candidates, count, &least);
+    /* The cheapest first, until the rest cannot compete. */
+    for (; count < SN_CANDIDATES && found->indices[count][lane] >= 0; count++) {
+        costs[count] = found->costs[count][lane];
+        if (costs[count] >= least * RIVAL_RATIO)
+            break;
+        int index = (int)found->indices[count][lane];
+        segments[count] = &heat->segments.items[index];
+        heats[count] = look_at(heat, vertex, normal, segments[count], &sightings[index % SIGHTINGS], &costs[count]);
+        if (costs[count] < least) {
+            least = costs[count];
+            heat->owners[vertex] = segments[count]->bone;
+        }
+    }
     sn_row row;
     row.count = 0;
     for (int i = 0; i < count; i++) {
-        float ratio = least / candidates[i].cost;
+        float ratio = least / costs[i];
         float share = sn_max(sn_square(sn_square(ratio * ratio * ratio)) - RIVAL_FLOOR, 0);
         sum += share;
-        sn_row_add(&row, candidates[i].bone, share * candidates[i].strength);
+        sn_row_add(&row, segments[i]->bone, share * heats[i]);
     }
     size_t first = (size_t)vertex * SN_NETWORK_SLOTS;
+    float scale = heat->areas[vertex] / sum;
     for (int i = 0; i < SN_NETWORK_SLOTS; i++) {
         heat->table->bones[first + (size_t)i] = i < row.count ? row.bones[i] : 0;
-        heat->table->shares[first + (size_t)i] = i < row.count ? row.shares[i] * (area / sum) : 0;
+        heat->table->shares[first + (size_t)i] = i < row.count ? row.shares[i] * scale : 0;
     }
+    heat->depths[vertex] = found->depths[lane];
 }
 
 static void warm_block(void *data, size_t begin, size_t end, int worker) {
     (void)worker;
     const warming *job = data;
     const sn_heat *heat = job->heat;
-    sn_nearest_lanes nearest = {{[SN_LANES - 1] = -1}};
-    for (size_t first = begin; first < end; first += SN_LANES) {
+    const sinew_surface *surface = heat->surface;
+    sighting sightings[SIGHTINGS] = {0};
+    for (size_t first = begin, hint = 0; first < end; first += SN_LANES) {
         uint32_t vertices[SN_LANES];
+        sinew_vec3 normals[SN_LANES];
         sn_point_lanes points;
         for (size_t lane = 0; lane < SN_LANES; lane++) {
             size_t item = sn_min_size(first + lane, end - 1);
             uint32_t vertex = vertices[lane] = job->vertices ? job->vertices[item] : (uint32_t)item;
-            sn_set_point_lane(&points, lane, heat->surface->positions[vertex],
-                              heat->pieces[heat->surface->piece_of[vertex]].parts);
+            float area;
+            normals[lane] = sn_vertex_normal(surface, heat->signs, vertex, &area);
+            heat->areas[vertex] = sn_max(area, LEAST_AREA);
+            sn_set_lane(points.at, lane, surface->positions[vertex]);
+            sn_set_lane(points.normal, lane, normals[lane]);
+            points.parts[lane] = heat->pieces[surface->piece_of[vertex]].parts;
         }
-        SN_PICK_KERNEL(heat->scratch->context->options.simd, sn_nearest_segments)(&heat->segments, &points, nearest);
+        sn_candidate_lanes found;
+        SN_PICK_KERNEL(heat->scratch->context->options.simd, sn_cheapest_segments)
+        (&heat->segments, &points, hint, &found);
         for (size_t lane = 0; lane < SN_LANES && first + lane < end; lane++)
-            warm_vertex(heat, vertices[lane], nearest, lane);
+            warm_vertex(heat, vertices[lane], normals[lane], &found, lane, sightings);
+        hint = (size_t)sn_max(found.indices[0][SN_LANES - 1], 0);
     }
 }
 

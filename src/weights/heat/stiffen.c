@@ -4,7 +4,8 @@
 #include "weights/heat/heat.h"
 
 typedef struct branching {
-    int fork; /* the nearest deforming bone above that has several children, or -1 */
+    int fork;  /* the nearest deforming bone above that has several children, or -1 */
+    int skull; /* for a bone of the face, the head that it is on; else -1 */
     int children;
     float reach; /* from its head to the farthest end below it */
 } branching;
@@ -18,6 +19,10 @@ static void find_branchings(const sn_heat *heat, branching *bones) {
         int parent = skeleton->bones[bone].parent;
         bones[bone].fork =
             parent < 0 || (bones[parent].children > 1 && skeleton->bones[parent].deforms) ? parent : bones[parent].fork;
+        bool is_on_head = parent >= 0 && (sn_part_bit(skeleton->bones[parent].part) & SN_HEAD_PARTS);
+        bones[bone].skull = !is_on_head || skeleton->bones[bone].part == SINEW_PART_JAW    ? -1
+                            : bones[parent].skull >= 0 || !skeleton->bones[parent].deforms ? bones[parent].skull
+                                                                                           : parent;
     }
     for (size_t i = 0; i < heat->segments.count; i++) {
         const sn_segment *segment = &heat->segments.items[i];
@@ -28,11 +33,14 @@ static void find_branchings(const sn_heat *heat, branching *bones) {
     }
 }
 
-/* A prop that is larger than a hand is held by the hand, not by its fingers. */
-static int holder(const branching *bones, const sn_piece *piece, int bone) {
+/* A prop that is larger than a hand is held by the hand, not by its fingers, and a hat is not worn on an ear. */
+static int holder(const sn_heat *heat, const branching *bones, const sn_piece *piece, int bone) {
     int fork = bones[bone].fork;
-    return piece->warmth < 0.5f && fork >= 0 && bones[fork].reach < 0.5f * sn_distance(piece->low, piece->high) ? fork
-                                                                                                                : bone;
+    if (bones[bone].skull >= 0 && bones[bone].reach < 0.4f * sn_piece_size(piece))
+        return bones[bone].skull;
+    if (!(sn_part_bit(heat->skeleton->bones[bone].part) & (SN_PART(FINGER) | SN_PART(TOE) | SN_PART(UNKNOWN))))
+        return bone;
+    return piece->warmth < 0.5f && fork >= 0 && bones[fork].reach < 0.5f * sn_piece_size(piece) ? fork : bone;
 }
 
 static int strongest_bone(const sn_heat *heat, const branching *bones, const sn_piece *piece, float *sums,
@@ -42,7 +50,8 @@ static int strongest_bone(const sn_heat *heat, const branching *bones, const sn_
     for (uint32_t member = piece->first; member < piece->first + piece->count; member++) {
         size_t vertex = heat->members[member], first = vertex * SN_NETWORK_SLOTS;
         for (size_t slot = first; slot < first + SN_NETWORK_SLOTS && heat->table->shares[slot] > 0; slot++)
-            sums[holder(bones, piece, heat->table->bones[slot])] += heat->table->shares[slot] * heat->areas[vertex];
+            sums[holder(heat, bones, piece, heat->table->bones[slot])] +=
+                heat->table->shares[slot] * heat->areas[vertex];
         total += heat->areas[vertex];
     }
     int best = heat->segments.items[0].bone;
@@ -61,6 +70,22 @@ static void make_rigid(const sn_heat *heat, const sn_piece *piece) {
     }
 }
 
+/* How much of a piece one bone must have for the piece to be rigid. */
+static float rigid_share(const sn_heat *heat, const sn_piece *piece, int bone) {
+    bool is_on_head = bone >= 0 && (sn_part_bit(heat->skeleton->bones[bone].part) & SN_HEAD_PARTS);
+    if (piece->is_articulated)
+        return is_on_head && piece->wrapped_count <= 2 ? 0.85f : 0.97f;
+    if (is_on_head)
+        return 0.6f;
+    if (piece->clings)
+        return 0.9f;
+    if (piece->warmth < 0.5f)
+        return sn_is_closed(piece) && sn_piece_size(piece) > 0.18f ? 0 : 0.65f;
+    if (sn_is_closed(piece))
+        return piece->wrapped_count <= 1 ? 0.6f : 0.7f;
+    return piece->wrapped_count <= 1 ? 0.7f : 0.8f;
+}
+
 sinew_status sn_stiffen_pieces(sn_heat *heat) {
     branching *bones = SN_NEW(heat->scratch, branching, (size_t)heat->skeleton->count);
     float *sums = SN_NEW(heat->scratch, float, (size_t)heat->skeleton->count);
@@ -70,8 +95,9 @@ sinew_status sn_stiffen_pieces(sn_heat *heat) {
         sinew_treatment *treatment = &piece->treatment;
         float share = 0;
         if (treatment->kind == SINEW_TREAT_GUESS) {
-            int bone = piece->is_articulated ? -1 : strongest_bone(heat, bones, piece, sums, &share);
-            *treatment = (sinew_treatment){share > 0.7f ? SINEW_TREAT_RIGID : SINEW_TREAT_SKIN, bone};
+            int bone = heat->surface->piece_count == 1 ? -1 : strongest_bone(heat, bones, piece, sums, &share);
+            *treatment =
+                (sinew_treatment){share > rigid_share(heat, piece, bone) ? SINEW_TREAT_RIGID : SINEW_TREAT_SKIN, bone};
         }
         if (treatment->kind == SINEW_TREAT_RIGID && treatment->bone < 0)
             treatment->bone = strongest_bone(heat, bones, piece, sums, &share);
