@@ -69,13 +69,15 @@ void sinew_clip_sample(const sinew_clip *clip, float time, sinew_transform *pose
         pose[bone] = sn_sample_bone(clip, bone, time);
 }
 
-static int compare_times(const void *first, const void *second) {
+static int compare_floats(const void *first, const void *second) {
     float a = *(const float *)first, b = *(const float *)second;
     return (a > b) - (a < b);
 }
 
+void sn_sort_floats(float *values, size_t count) { qsort(values, count, sizeof *values, compare_floats); }
+
 size_t sn_sort_times(float *times, size_t count) {
-    qsort(times, count, sizeof *times, compare_times);
+    sn_sort_floats(times, count);
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
         if (kept == 0 || times[i] > times[kept - 1])

@@ -46,6 +46,8 @@ float sn_value_difference(sn_channel channel, sinew_vec4 a, sinew_vec4 b);
 sinew_vec4 sn_sample_track(const sn_track *track, sn_channel channel, float time);
 sinew_transform sn_sample_bone(const sinew_clip *clip, int bone, float time);
 
+void sn_sort_floats(float *values, size_t count);
+
 /* Sorts times and drops repeats. Returns how many are left. */
 size_t sn_sort_times(float *times, size_t count);
 

@@ -4,7 +4,8 @@
    way to lengthen, by straightening them all. So one number is sought, and the answer cannot jump between frames. */
 #include "motion/puppet.h"
 
-static const float paw_height = 0.2f; /* of a leg's height: a bone that starts lower is part of the foot */
+static const float paw_height = 0.2f;  /* of a leg's height: a bone that starts lower is part of the foot */
+static const float usual_foot = 0.15f; /* of a person's leg, from the ankle to the ball */
 
 static sinew_vec3 joint_at_rest(const sn_puppet *puppet, const sn_leg *leg, int joint) {
     return joint < leg->count ? puppet->rest[leg->bones[joint]] : leg->ankle.rest;
@@ -24,8 +25,12 @@ static void end_in_foot(const sn_puppet *puppet, sn_leg *leg, int foot) {
     sinew_vec3 span = sn_bone_span(&puppet->body, foot);
     leg->foot = foot;
     leg->ankle = leg->toe = (sn_mark){foot, puppet->rest[foot]};
-    if (span.z > 0.3f * sn_length(span))
+    bool person = puppet->body.anatomy->plan == SINEW_PLAN_HUMANOID;
+    if (span.z > 0.3f * sn_length(span) ||
+        (person && sn_first_of(puppet->body.anatomy, SINEW_CHAIN_TOE, leg->role.side) >= 0))
         leg->toe.rest = sn_add(leg->toe.rest, span);
+    else if (person) /* it has toes even if its skeleton has none */
+        leg->toe.rest.z += usual_foot * sn_distance(puppet->rest[leg->bones[0]], leg->ankle.rest);
 }
 
 static void find_person_leg(const sn_puppet *puppet, sinew_side side, sn_leg *leg) {
@@ -41,14 +46,19 @@ static void find_person_leg(const sn_puppet *puppet, sinew_side side, sn_leg *le
         end_without_foot(puppet, leg);
 }
 
-/* A joint folds the way that it is bent. If it is straight: stifle and wrist forward, elbow and hock back. */
+/* A joint folds the way that it is bent. If it is straight: stifle and wrist forward, elbow and hock back. A wrist
+   that stands bent back, as a dog's does, still folds forward. */
 static void find_hinges(const sn_puppet *puppet, sn_leg *leg) {
     for (int i = 1; i < leg->count; i++) {
         sinew_vec3 joint = joint_at_rest(puppet, leg, i);
-        sinew_vec3 bend = sn_cross(sn_unit(sn_sub(joint, joint_at_rest(puppet, leg, i - 1))),
-                                   sn_unit(sn_sub(joint_at_rest(puppet, leg, i + 1), joint)));
-        bool forward = leg->role.chain == SINEW_CHAIN_BACK_LEG ? i == 1 && leg->count > 2 : i == leg->count - 1;
-        leg->hinges[i] = sn_length(bend) > 0.25f ? sn_unit(bend) : sn_vec3(forward ? 1 : -1, 0, 0);
+        sinew_vec3 above = sn_sub(joint, joint_at_rest(puppet, leg, i - 1));
+        sinew_vec3 below = sn_sub(joint_at_rest(puppet, leg, i + 1), joint),
+                   bend = sn_cross(sn_unit(above), sn_unit(below));
+        bool front = leg->role.chain == SINEW_CHAIN_FRONT_LEG, last = i == leg->count - 1;
+        bool forward = front ? last : i == 1 && leg->count > 2, wrist = front && last && leg->count > 2;
+        sinew_vec3 usual = sn_unit_or(sn_reject(sn_vec3(forward ? 1 : -1, 0, 0), sn_unit(above)), sn_vec3(0, 0, 1));
+        leg->hinges[i] = sn_length(bend) > 0.25f && !wrist ? sn_unit(bend) : usual;
+        leg->stops[i] = sn_min(sn_signed_angle(above, below, leg->hinges[i]), 0);
     }
 }
 
@@ -99,6 +109,7 @@ void sn_find_legs(sn_puppet *puppet) {
 /* A posed leg, and for the joint above each bone its two ways to go. */
 typedef struct folding {
     int count;
+    sinew_quat stopped[SN_MAX_LEG_BONES]; /* brings each bone back within its joint's range */
     sinew_vec3 spans[SN_MAX_LEG_BONES];
     sinew_vec3 fold_axes[SN_MAX_LEG_BONES], bend_axes[SN_MAX_LEG_BONES];
     float folds[SN_MAX_LEG_BONES], bends[SN_MAX_LEG_BONES];
@@ -119,23 +130,31 @@ static sinew_vec3 fold(const folding *leg, float amount, sinew_quat turns[SN_MAX
 
 static folding measure_folding(const sn_puppet *puppet, const sn_stance *stance, const sn_leg *leg) {
     const float hinge_bias = 0.3f, least_share = 0.2f, tightest = sn_radians(165);
-    folding made = {.count = leg->count};
-    float most = 0;
+    bool animal = puppet->leg_count > 2;
+    folding made = {.count = leg->count, .stopped = {SN_QUAT_IDENTITY}};
+    float most = 0, folded[SN_MAX_LEG_BONES];
     for (int i = 0; i < leg->count; i++) {
         sinew_vec3 end =
             i + 1 < leg->count ? stance->places[leg->bones[i + 1]] : sn_mark_place(puppet, stance, leg->ankle);
         made.spans[i] = sn_sub(end, stance->places[leg->bones[i]]);
         if (i == 0)
             continue;
+        sinew_vec3 hinge =
+            sn_rotate(sn_quat_mul(made.stopped[i - 1], stance->turns[leg->bones[i - 1]]), leg->hinges[i]);
+        /* Another animal's leg may bend the other way here, which this one's joint cannot. */
+        float angle = sn_signed_angle(made.spans[i - 1], sn_rotate(made.stopped[i - 1], made.spans[i]), hinge);
+        float beyond = animal && angle > -tightest ? sn_max(leg->stops[i] - angle, 0) : 0;
+        made.stopped[i] = sn_quat_mul(sn_quat_about(hinge, beyond), made.stopped[i - 1]);
+        made.spans[i] = sn_rotate(made.stopped[i], made.spans[i]);
         sinew_vec3 bend = sn_cross(sn_unit(made.spans[i - 1]), sn_unit(made.spans[i]));
-        sinew_vec3 hinge = sn_rotate(stance->turns[leg->bones[i - 1]], leg->hinges[i]);
         made.bend_axes[i] = sn_unit_or(bend, hinge);
-        made.fold_axes[i] = sn_unit_or(sn_add_scaled(bend, hinge, hinge_bias), hinge);
+        made.fold_axes[i] = animal ? hinge : sn_unit_or(sn_add_scaled(bend, hinge, hinge_bias), hinge);
         made.bends[i] = sn_angle(made.spans[i - 1], made.spans[i]);
-        most = sn_max(most, made.bends[i]);
+        folded[i] = animal ? sn_max(angle + beyond, i == 1 ? 2 * least_share : -least_share) : made.bends[i];
+        most = sn_max(most, folded[i]);
     }
-    for (int i = 1; i < leg->count; i++) /* a joint that is locked straight stays nearly so */
-        made.folds[i] = sn_max(tightest - made.bends[i], 0) * (least_share + made.bends[i]) / (least_share + most);
+    for (int i = 1; i < leg->count; i++) /* a lower joint that is locked straight stays nearly so */
+        made.folds[i] = sn_max(tightest - made.bends[i], 0) * (least_share + folded[i]) / (least_share + most);
     return made;
 }
 
@@ -157,7 +176,8 @@ void sn_stance_reach(const sn_puppet *puppet, sn_stance *stance, const sn_leg *l
     sinew_quat aim = sn_quat_between(way, wanted);
     for (int i = 0; i < leg->count; i++) {
         int bone = leg->bones[i];
-        stance->turns[bone] = sn_quat_unit(sn_quat_mul(sn_quat_mul(aim, turns[i]), stance->turns[bone]));
+        stance->turns[bone] =
+            sn_quat_unit(sn_quat_mul(sn_quat_mul(aim, turns[i]), sn_quat_mul(posed.stopped[i], stance->turns[bone])));
         stance->held[bone] = true;
     }
 }

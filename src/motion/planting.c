@@ -8,7 +8,7 @@
 static const float contact_height = 0.025f;
 static const float free_height = 0.25f; /* a foot above this is left alone */
 static const float creep_speed = 0.12f; /* slower than this, the source's foot is meant to be still */
-static const float greatest_shift = 0.15f;
+static const float greatest_shift = 0.25f, greatest_drop = 0.15f;
 static const float fade_time = 0.3f;
 static const float hips_ease_time = 0.1f;
 
@@ -118,7 +118,9 @@ static void meet_floor(const sn_puppet *puppet, sn_footwork *work, size_t frame)
     float rise = work->rises[frame] = sum / sn_max(total, 1);
     for (int i = 0; i < puppet->leg_count; i++) {
         sn_footing *foot = &work->feet[i][frame];
-        foot->shift.y = sn_max(sn_mix(rise, foot->shift.y, holds[i]), -lift_of(foot->target));
+        /* A long paw that hangs from a lifted leg must not drag. */
+        float clearance = 0.6f * sn_clamp(lift_of(foot->source) - contact_height * leg, 0, free_height * leg);
+        foot->shift.y = sn_max(sn_mix(rise, foot->shift.y, holds[i]), clearance - lift_of(foot->target));
     }
 }
 
@@ -131,7 +133,7 @@ static float drop_needed(const sn_puppet *puppet, const sn_footwork *work, size_
         sinew_vec3 top = sn_add(foot->hip, sn_vec3(0, work->rises[frame], 0));
         drop = sn_max(drop, hold * sn_drop_to_reach(top, foot->shift, reach));
     }
-    return sn_min(drop, greatest_shift * puppet->leg_length);
+    return sn_min(drop, greatest_drop * puppet->leg_length);
 }
 
 /* The greatest value, or the weighted mean, within `width` of one frame. */

@@ -18,9 +18,10 @@ typedef struct sn_leg {
     int count;       /* of the bones that fold, from the hip down to the ankle */
     int bones[SN_MAX_LEG_BONES];
     sinew_vec3 hinges[SN_MAX_LEG_BONES]; /* at rest, about which the joint above each bone folds */
-    int foot;                            /* or -1 */
-    sn_mark ankle, toe;                  /* the same point, if there is no toe */
-    float length;                        /* when straight */
+    float stops[SN_MAX_LEG_BONES]; /* an animal's: the angle, 0 or less, to which that joint may go the other way */
+    int foot;                      /* or -1 */
+    sn_mark ankle, toe;            /* the same point, if there is no toe */
+    float length;                  /* when straight */
 } sn_leg;
 
 typedef struct sn_puppet {

@@ -1,11 +1,15 @@
 /* Plays a clip on another skeleton. Each bone takes its source's turn away from a T-pose, in stage space, so rest
    poses and bone axes do not matter. A first pass watches the feet, and a second poses the target with them planted. */
 #include "motion/clip.h"
+#include "motion/floor.h"
 #include "motion/planting.h"
 #include "motion/retargeter.h"
 
 static const float longest_gap = 1.0f / 19; /* seconds between keys: over a longer one, two skeletons blend apart */
 static const float added_rate = 30;
+static const float longest_step =
+    0.1f;                            /* legs that a foot may move between keys, before their blend leaves the floor */
+enum { MOST_PARTS = 4 };             /* that such a step is cut into */
 static const float sway_time = 0.6f; /* seconds: hips that come back within twice this sway, and do not travel */
 
 typedef struct take {
@@ -22,7 +26,30 @@ typedef struct take {
     float floor;           /* the height of the source's standing feet above their height at rest */
     sinew_vec3 *path;      /* of the source's hips, and later the travel to take out */
     sn_footwork work;
+    float levels[SN_MAX_LEGS][2]; /* the heights of the source's ankles and toes when they stand */
+    sinew_quat *from_t_pose;      /* the source's, with its feet's mended */
 } take;
+
+static void read_source_at(take *job, float time) {
+    sinew_clip_sample(job->clip, time, job->source_pose);
+    sinew_pose_frames(job->match->source->skeleton, job->source_pose, job->frames);
+    sn_stance_read(&job->match->from, job->frames, job->into_stage, &job->from);
+}
+
+static void read_source(take *job, size_t frame) { read_source_at(job, job->times[frame]); }
+
+/* How far, in legs, a foot has moved against the hips since `ankles`, which it brings up to the time. */
+static float step_until(take *job, float time, sinew_vec3 ankles[SN_MAX_LEGS]) {
+    const sn_puppet *from = &job->match->from;
+    float furthest = 0;
+    read_source_at(job, time);
+    for (int i = 0; i < from->leg_count; i++) {
+        sinew_vec3 ankle = sn_sub(sn_mark_place(from, &job->from, from->legs[i].ankle), job->from.centre);
+        furthest = sn_max(furthest, sn_distance(ankle, ankles[i]));
+        ankles[i] = ankle;
+    }
+    return furthest / from->leg_length;
+}
 
 static sinew_status choose_times(take *job) {
     const sn_keys *keys = &job->clip->keys;
@@ -30,22 +57,20 @@ static sinew_status choose_times(take *job) {
     if (most * sn_max_int(job->match->target->skeleton->count, 16) > (double)SN_MAX_BONE_KEYS)
         return sn_fail(job->scratch->context, SINEW_ERROR_LIMIT, "clip \"%s\" is too long, at %g s. Trim it first.",
                        job->clip->name, (double)sinew_clip_duration(job->clip));
-    job->times = SN_NEW(job->scratch, float, (size_t)most + 2 * keys->time_count);
+    job->times = SN_NEW(job->scratch, float, (size_t)most + MOST_PARTS * keys->time_count);
     SN_TRY(sn_arena_status(job->scratch));
+    sinew_vec3 ankles[SN_MAX_LEGS] = {{0}};
     for (size_t i = 0; i < keys->time_count; i++) {
-        float gap = i + 1 < keys->time_count ? keys->times[i + 1] - keys->times[i] : 0;
-        int steps = gap > longest_gap && job->match->by_role ? (int)lroundf(gap * added_rate) : 1;
-        for (int step = 0; step < steps; step++)
-            job->times[job->count++] = keys->times[i] + gap * (float)step / (float)steps;
+        float gap = i > 0 ? keys->times[i] - keys->times[i - 1] : 0, parts = 1;
+        if (job->match->by_role)
+            parts = sn_clamp(ceilf(step_until(job, keys->times[i], ankles) / longest_step), 1, MOST_PARTS);
+        if (job->match->by_role && gap > longest_gap)
+            parts = sn_max(parts, roundf(gap * added_rate));
+        for (int part = gap > 0.25f / added_rate ? (int)parts - 1 : 0; part >= 0; part--)
+            job->times[job->count++] = keys->times[i] - gap * (float)part / parts;
     }
     job->count = sn_sort_times(job->times, job->count);
     return SINEW_OK;
-}
-
-static void read_source(take *job, size_t frame) {
-    sinew_clip_sample(job->clip, job->times[frame], job->source_pose);
-    sinew_pose_frames(job->match->source->skeleton, job->source_pose, job->frames);
-    sn_stance_read(&job->match->from, job->frames, job->into_stage, &job->from);
 }
 
 /* Some files bind a skeleton lying down, and stand it up in every clip. */
@@ -53,7 +78,7 @@ static void find_stage(take *job) {
     const sn_puppet *from = &job->match->from;
     job->into_stage = from->body.into_stage;
     sinew_vec3 world_up = sn_rotate(job->into_stage, sn_vec3(0, 1, 0));
-    read_source(job, 0);
+    read_source_at(job, 0);
     sinew_quat hips = sn_quat_mul(job->from.turns[from->hips], from->from_t_pose[from->hips]);
     if (world_up.y > 0.5f || sn_dot(sn_rotate(hips, sn_vec3(0, 1, 0)), world_up) < 0.7f)
         return;
@@ -62,41 +87,72 @@ static void find_stage(take *job) {
     job->into_stage = sn_quat_mul(sn_quat_inverse(upright), job->into_stage);
 }
 
-static sinew_vec3 above_standing(const sn_puppet *puppet, const sn_stance *stance, sn_mark mark) {
-    return sn_sub(sn_mark_place(puppet, stance, mark), sn_vec3(0, mark.rest.y, 0));
+static sn_mark foot_mark(const sn_leg *leg, int point) { return point == SN_TOE ? leg->toe : leg->ankle; }
+
+static sinew_vec3 source_above_standing(const take *job, int leg, int point) {
+    sinew_vec3 place = sn_mark_place(&job->match->from, &job->from, foot_mark(&job->match->from.legs[leg], point));
+    return sn_sub(place, sn_vec3(0, job->levels[leg][point], 0));
 }
 
-static float ankle_height(const sn_puppet *puppet) {
-    return (puppet->legs[0].ankle.rest.y + puppet->legs[1].ankle.rest.y) / 2;
+/* Takes the foot for flat and on the floor in the frame where its ankle is lowest, if the leg is upright there. */
+static void learn_foot(take *job, int index) {
+    const sn_puppet *from = &job->match->from;
+    const sn_leg *leg = &from->legs[index];
+    size_t lowest = 0;
+    float least = INFINITY;
+    for (size_t frame = 0; frame < job->count; frame++) {
+        read_source(job, frame);
+        if (job->from.places[leg->foot].y < least) {
+            least = job->from.places[leg->foot].y;
+            lowest = frame;
+        }
+    }
+    read_source(job, lowest);
+    sinew_vec3 ankle = job->from.places[leg->foot], toe = sn_mark_place(from, &job->from, leg->toe);
+    if (job->from.places[leg->bones[0]].y - ankle.y < 0.6f * leg->length)
+        return;
+    job->levels[index][SN_ANKLE] = ankle.y;
+    job->levels[index][SN_TOE] = toe.y;
+    sinew_quat heading = sn_quat_about(sn_vec3(0, 1, 0), atan2f(toe.x - ankle.x, toe.z - ankle.z));
+    job->from_t_pose[leg->foot] = sn_quat_mul(sn_quat_inverse(job->from.turns[leg->foot]), heading);
+    int toes = sn_first_of(job->match->source, SINEW_CHAIN_TOE, leg->role.side);
+    if (toes >= 0)
+        job->from_t_pose[toes] = sn_quat_mul(sn_quat_inverse(job->from.turns[toes]), heading);
 }
 
-/* The floor is where the lowest foot mostly is. If the rest pose stands on one, a clip far above it is flying. */
+/* A file without a skin may have a frame of its clip for a rest pose, with a foot in mid-stride. */
+static void learn_feet(take *job) {
+    const sn_puppet *from = &job->match->from;
+    sinew_vec3 apart = sn_scale(sn_sub(from->legs[0].ankle.rest, from->legs[1].ankle.rest), 1 / from->leg_length);
+    for (int i = 0; i < from->leg_count; i++) {
+        job->levels[i][SN_ANKLE] = from->legs[i].ankle.rest.y;
+        job->levels[i][SN_TOE] = from->legs[i].toe.rest.y;
+        if (from->leg_count == 2 && from->legs[i].foot >= 0 && (fabsf(apart.y) > 0.02f || fabsf(apart.z) > 0.25f))
+            learn_foot(job, i);
+    }
+}
+
+static float source_ankle_height(const take *job) { return (job->levels[0][SN_ANKLE] + job->levels[1][SN_ANKLE]) / 2; }
+
+/* If the rest pose stands on a floor, a clip far above that is flying, and one a little below digs its toes in. */
 static sinew_status find_floor(take *job) {
     const sn_puppet *from = &job->match->from;
-    float *lows = SN_NEW(job->scratch, float, job->count), leg = from->leg_length, lowest = INFINITY;
+    size_t count = 0;
+    float *heights = SN_NEW(job->scratch, float, job->count *(size_t)from->leg_count), leg = from->leg_length;
     SN_TRY(sn_arena_status(job->scratch));
     for (size_t frame = 0; frame < job->count; frame++) {
         read_source(job, frame);
         job->path[frame] = job->from.centre;
-        lows[frame] = INFINITY;
         for (int i = 0; i < from->leg_count; i++)
-            lows[frame] = sn_min(lows[frame], sn_min(above_standing(from, &job->from, from->legs[i].ankle).y,
-                                                     above_standing(from, &job->from, from->legs[i].toe).y));
-        lowest = sn_min(lowest, lows[frame]);
+            heights[count++] =
+                sn_clamp(sn_min(source_above_standing(job, i, SN_ANKLE).y, source_above_standing(job, i, SN_TOE).y),
+                         -1e30f, 1e30f);
         SN_TRY(sn_progress(job->scratch->context, 0.2f * (float)frame / (float)job->count));
     }
-    float low = lowest, high = lowest + 0.08f * leg; /* the level that a third of the low frames are under */
-    size_t low_frames = 0;
-    for (size_t frame = 0; frame < job->count; frame++)
-        low_frames += lows[frame] <= high;
-    for (int step = 0; step < 16; step++) {
-        size_t under = 0;
-        for (size_t frame = 0; frame < job->count; frame++)
-            under += lows[frame] <= (low + high) / 2;
-        *(3 * under > low_frames ? &high : &low) = (low + high) / 2;
-    }
-    bool stands = ankle_height(from) > -0.05f * leg && ankle_height(from) < 0.35f * leg;
-    job->floor = stands && low > 0.08f * leg ? 0 : low;
+    float level = sn_find_floor(heights, count, leg), ankle = source_ankle_height(job);
+    bool stands = ankle > -0.05f * leg && ankle < 0.35f * leg;
+    bool flies = level > 0.08f * leg && heights[0] > 0.05f * leg, dips = level < 0 && level > -0.08f * leg;
+    job->floor = stands && (flies || dips) ? 0 : level;
     return SINEW_OK;
 }
 
@@ -108,7 +164,8 @@ static void find_origin(take *job) {
     if (hypotf(start.x - from->centre.x, start.z - from->centre.z) > 0.5f * from->leg_length)
         job->origin = sn_vec3(start.x, from->centre.y, start.z); /* captured somewhere in a room */
     if (to->leg_count == 2)
-        job->origin.y = ankle_height(from) + (to->centre.y - ankle_height(to)) / job->match->scale;
+        job->origin.y = source_ankle_height(job) +
+                        (to->centre.y - (to->legs[0].ankle.rest.y + to->legs[1].ankle.rest.y) / 2) / job->match->scale;
     job->origin.y += job->floor;
 }
 
@@ -131,16 +188,16 @@ static void copy_strides(take *job) {
 }
 
 static void copy_stance(take *job, size_t frame) {
-    const sn_puppet *from = &job->match->from, *to = &job->match->to;
+    const sn_puppet *to = &job->match->to;
     read_source(job, frame);
     sn_stance_reset(to, &job->to);
     for (int i = 0; i < to->count; i++) {
         const sn_link *link = &job->match->links[i];
         if (link->kind != SN_LINK_ROLE)
             continue;
-        sinew_quat turn = sn_quat_mul(job->from.turns[link->source], from->from_t_pose[link->source]);
+        sinew_quat turn = sn_quat_mul(job->from.turns[link->source], job->from_t_pose[link->source]);
         if (link->blend > 0)
-            turn = sn_quat_slerp(turn, sn_quat_mul(job->from.turns[link->second], from->from_t_pose[link->second]),
+            turn = sn_quat_slerp(turn, sn_quat_mul(job->from.turns[link->second], job->from_t_pose[link->second]),
                                  link->blend);
         sn_hold(to, &job->to, i, turn);
     }
@@ -162,7 +219,7 @@ static bool ends_as_it_starts(const take *job) {
 }
 
 static sinew_status plan_footwork(take *job) {
-    const sn_puppet *from = &job->match->from, *to = &job->match->to;
+    const sn_puppet *to = &job->match->to;
     job->work = (sn_footwork){job->times, job->count, .rises = SN_NEW(job->scratch, float, job->count)};
     for (int i = 0; i < to->leg_count; i++)
         job->work.feet[i] = SN_NEW(job->scratch, sn_footing, job->count);
@@ -170,12 +227,13 @@ static sinew_status plan_footwork(take *job) {
     for (size_t frame = 0; frame < job->count; frame++) {
         copy_stance(job, frame);
         for (int i = 0; i < to->leg_count; i++) {
-            const sn_leg *source = &from->legs[i], *target = &to->legs[i];
+            const sn_leg *target = &to->legs[i];
             sn_footing *foot = &job->work.feet[i][frame];
             for (int point = SN_ANKLE; point <= SN_TOE; point++) {
-                sinew_vec3 place = above_standing(from, &job->from, point == SN_TOE ? source->toe : source->ankle);
+                sinew_vec3 place = source_above_standing(job, i, point);
+                sn_mark mark = foot_mark(target, point);
                 foot->source[point] = sn_scale(sn_sub(place, sn_vec3(0, job->floor, 0)), job->match->scale);
-                foot->target[point] = above_standing(to, &job->to, point == SN_TOE ? target->toe : target->ankle);
+                foot->target[point] = sn_sub(sn_mark_place(to, &job->to, mark), sn_vec3(0, mark.rest.y, 0));
             }
             foot->hip = sn_sub(job->to.places[target->bones[0]], sn_mark_place(to, &job->to, target->ankle));
         }
@@ -261,10 +319,14 @@ static bool legs_are_linked(const sinew_retargeter *match) {
 }
 
 static sinew_status study_clip(take *job) {
-    job->path = SN_NEW(job->scratch, sinew_vec3, job->count);
     SN_TRY(sn_stance_make(job->scratch, &job->match->from, &job->from));
     SN_TRY(sn_stance_make(job->scratch, &job->match->to, &job->to));
     find_stage(job);
+    SN_TRY(choose_times(job));
+    job->path = SN_NEW(job->scratch, sinew_vec3, job->count);
+    job->from_t_pose = SN_COPY(job->scratch, sinew_quat, job->match->from.from_t_pose, (size_t)job->match->from.count);
+    SN_TRY(sn_arena_status(job->scratch));
+    learn_feet(job);
     SN_TRY(find_floor(job));
     find_origin(job);
     if (job->match->options.plant_feet && legs_are_linked(job->match))
@@ -276,16 +338,15 @@ static sinew_status retarget(take *job, sinew_clip **clip) {
     const sinew_skeleton *target = job->match->target->skeleton;
     size_t bones = (size_t)target->count, source_bones = (size_t)job->clip->bone_count;
     SN_TRY(sn_begin_stage(job->scratch->context, "Retargeting"));
-    SN_TRY(choose_times(job));
     job->source_rest = job->clip->rest;
     job->source_pose = SN_NEW(job->scratch, sinew_transform, source_bones);
     job->frames = SN_NEW(job->scratch, sinew_matrix, source_bones);
+    SN_TRY(sn_arena_status(job->scratch));
+    SN_TRY(job->match->by_role ? study_clip(job) : choose_times(job));
     sinew_transform *rest = SN_NEW(job->scratch, sinew_transform, bones);
     sinew_transform *poses = SN_NEW_UNCLEARED(job->scratch, sinew_transform, bones * job->count);
     SN_TRY(sn_arena_status(job->scratch));
     sinew_rest_pose(target, rest);
-    if (job->match->by_role)
-        SN_TRY(study_clip(job));
     for (size_t frame = 0; frame < job->count; frame++) {
         sinew_transform *pose = poses + frame * bones;
         if (job->match->by_role) {

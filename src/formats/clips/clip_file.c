@@ -69,7 +69,7 @@ static sinew_status name_clips(sn_arena *scratch, sinew_clip_file *file, const c
     int length = (int)(sn_path_ending(path) - stem), nameless = 0;
     for (size_t i = 0; i < file->count; i++) {
         const char *name = own_name(scratch, file->clips[i]->name);
-        if (!name)
+        if (!name || sinew_skeleton_find(file->skeleton, name) >= 0) /* some take the name of a node that they move */
             name = ++nameless == 1 ? sn_arena_format(scratch, "%.*s", length, stem)
                                    : sn_arena_format(scratch, "%.*s_%d", length, stem, nameless);
         SN_TRY(sn_arena_status(scratch));

@@ -70,14 +70,10 @@ sinew_vec3 sn_home_of(const sn_actor *actor, int leg, float gather) {
                    sn_mix(home.z, top.z, gather));
 }
 
-/* From the ankle to where the foot bends. A person whose skeleton has no toes has them all the same. */
+/* From the ankle to where the foot bends, when it points forward. */
 static sinew_vec3 ball_of(const sn_puppet *puppet, const sn_leg *leg) {
     sinew_vec3 ball = sn_sub(leg->toe.rest, leg->ankle.rest);
-    if (leg->foot < 0)
-        return ball;
-    if (sn_length(ball) > 0)
-        return sn_rotate(sn_quat_inverse(puppet->from_t_pose[leg->foot]), ball);
-    return sn_vec3(0, 0, (puppet->leg_count == 2 ? 0.15f : 0) * puppet->leg_length);
+    return leg->foot < 0 ? ball : sn_rotate(sn_quat_inverse(puppet->from_t_pose[leg->foot]), ball);
 }
 
 /* A long foot on a short leg tips less. */

@@ -42,10 +42,26 @@ static float drop_needed(const sn_actor *actor) {
     return drop;
 }
 
+/* Legs without knees cannot crouch, so the body rides on the longer. */
+static void ride_on_stiff_legs(sn_actor *actor) {
+    const sn_puppet *puppet = actor->puppet;
+    float rise = 0;
+    for (int i = 0; i < puppet->leg_count; i++) {
+        const sn_leg *leg = &puppet->legs[i];
+        sinew_vec3 way = sn_sub(actor->stance.places[leg->bones[0]], actor->goals[i]);
+        if (leg->count == 1 && actor->loads[i] > 0)
+            rise = sn_max(rise, actor->loads[i] *
+                                    (sqrtf(sn_max(sn_square(leg->length) - way.x * way.x - way.z * way.z, 0)) - way.y));
+    }
+    actor->stance.centre.y += rise;
+    sn_stance_settle(puppet, &actor->stance);
+}
+
 static void stand_on_goals(sn_actor *actor, float drop) {
     const sn_puppet *puppet = actor->puppet;
     actor->stance.centre.y -= drop;
     sn_stance_settle(puppet, &actor->stance);
+    ride_on_stiff_legs(actor);
     for (int i = 0; i < puppet->leg_count; i++) {
         const sn_leg *leg = &puppet->legs[i];
         sinew_vec3 top = actor->stance.places[leg->bones[0]], way = sn_sub(actor->goals[i], top);
