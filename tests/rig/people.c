@@ -89,6 +89,16 @@ void people_add_box(people_model *model, sinew_vec3 centre, sinew_vec3 sides) {
     add_lathe(model, &frame, outline, SN_COUNT(outline), 4);
 }
 
+void people_attach(people_model *model, size_t vertex, size_t earlier_than) {
+    const sinew_vec3 *points = model->positions;
+    size_t nearest = 0;
+    for (size_t v = 1; v < earlier_than; v++)
+        nearest = sn_distance(points[v], points[vertex]) < sn_distance(points[nearest], points[vertex]) ? v : nearest;
+    make_room(model, 0, 1);
+    const uint32_t corners[] = {(uint32_t)vertex, (uint32_t)vertex + 1, (uint32_t)nearest};
+    memcpy(model->indices + 3 * model->triangle_count++, corners, sizeof corners);
+}
+
 void people_move(people_model *model, const sinew_matrix *move) {
     for (size_t v = 0; v < model->vertex_count; v++)
         model->positions[v] = sn_matrix_point(move, model->positions[v]);

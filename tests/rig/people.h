@@ -25,6 +25,9 @@ void people_add_tube(people_model *model, sinew_vec3 from, sinew_vec3 to, float 
                      bool capped);
 void people_add_box(people_model *model, sinew_vec3 centre, sinew_vec3 sides);
 
+/* Makes one piece of two, with a thin triangle from a vertex and the one after it to the nearest earlier vertex. */
+void people_attach(people_model *model, size_t vertex, size_t earlier_than);
+
 /* Moves the mesh and the true joints. */
 void people_move(people_model *model, const sinew_matrix *move);
 

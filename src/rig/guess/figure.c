@@ -15,11 +15,6 @@ static float choose_resolution(const sn_figure *figure) {
     return sn_clamp(roundf(along), FEWEST_ALONG, MOST_ALONG) / longest;
 }
 
-static sinew_vec3 grid_centre(const sn_figure *figure) {
-    sinew_vec3 crossing = {figure->mirrors[0].place, figure->mirrors[1].place, figure->mirrors[2].place};
-    return sn_lower(sn_upper(crossing, figure->low), figure->high);
-}
-
 sinew_status sn_figure_fill_solid(sn_arena *scratch, sn_figure *figure) {
     const sinew_surface *surface = figure->surface;
     uint32_t *indices = SN_NEW_UNCLEARED(scratch, uint32_t, 3 * surface->triangle_count);
@@ -29,7 +24,7 @@ sinew_status sn_figure_fill_solid(sn_arena *scratch, sn_figure *figure) {
         if (sn_figure_has_vertex(figure, surface->indices[i]))
             indices[count++] = surface->indices[i];
     sinew_mesh body = {surface->positions, surface->vertex_count, indices, count / 3};
-    SN_TRY(sn_voxels_fill(scratch->context, &body, grid_centre(figure), figure->cells_per_unit, &figure->solid));
+    SN_TRY(sn_voxels_fill(scratch->context, &body, figure->centre, figure->cells_per_unit, &figure->solid));
     SN_TRY(sn_voxels_join(scratch->context, &figure->solid));
     const sn_voxels *solid = &figure->solid;
     int first = 0;
@@ -65,8 +60,10 @@ static int find_core(const sn_voxels *solid) {
 static sinew_status measure(sn_arena *scratch, sn_figure *figure, const bool *excluded) {
     SN_TRY(sn_begin_stage(scratch->context, "Measuring the shape"));
     SN_TRY(sn_figure_sort_pieces(scratch, figure, excluded));
+    sinew_vec3 crossing = {figure->mirrors[0].place, figure->mirrors[1].place, figure->mirrors[2].place};
+    figure->centre = sn_lower(sn_upper(crossing, figure->low), figure->high);
     figure->cells_per_unit = choose_resolution(figure);
-    SN_TRY(sn_voxels_create(&figure->memory, figure->low, figure->high, grid_centre(figure), figure->cells_per_unit,
+    SN_TRY(sn_voxels_create(&figure->memory, figure->low, figure->high, figure->centre, figure->cells_per_unit,
                             &figure->solid));
     return sn_figure_fill_solid(scratch, figure);
 }
@@ -118,7 +115,7 @@ sn_view sn_figure_view(const sn_figure *figure, sinew_axis faces, sinew_axis up)
     sn_view view = {.figure = figure, .axes = {left, direction_of(up), direction_of(faces)}};
     view.asymmetry = figure->mirrors[left.x != 0 ? 0 : left.y != 0 ? 1 : 2].error;
     sinew_vec3 a = sn_view_from_unit(&view, figure->low), b = sn_view_from_unit(&view, figure->high);
-    sinew_vec3 centre = sn_view_from_unit(&view, grid_centre(figure));
+    sinew_vec3 centre = sn_view_from_unit(&view, figure->centre);
     view.offset = sn_vec3(-centre.x, -sn_min(a.y, b.y), -(a.z + b.z) / 2);
     view.low = sn_add(sn_lower(a, b), view.offset);
     view.high = sn_add(sn_upper(a, b), view.offset);

@@ -40,6 +40,7 @@ struct sn_figure {
 
     /* The body alone, without the pieces that were set aside, joined into one solid. It is never empty. */
     sinew_vec3 low, high; /* in unit space */
+    sinew_vec3 centre;    /* the grid's zero: where the mirror planes cross */
     float cells_per_unit;
     sn_voxels solid;
 

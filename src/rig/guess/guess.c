@@ -16,15 +16,18 @@ static const struct {
 static const float Z_UP_COST = 0.6f, SIDEWAYS_COST = 0.2f, ASYMMETRY_COST = 2.5f, FRONT_BIAS = 0.8f;
 
 /* At this cost the confidence is a half, and the user is warned. */
-static const float POOR_COST = 4;
+static const float POOR_COST = 3.5f;
+
+static const float SURE_FACING = 0.7f;
 
 enum { MAX_HYPOTHESES = 4 * SN_COUNT(TEMPLATES) };
 
 typedef struct sn_guessed {
     const sn_template *shape;
     sinew_axis faces, up;
-    float prior;
+    float prior; /* beyond that of the likeliest frame */
     sn_fit fit;
+    bool unsure_of_facing;
 } sn_guessed;
 
 static const sn_template *template_of(sinew_template kind) {
@@ -132,25 +135,34 @@ static sinew_status remember(sn_figure *figure, const sn_guessed *guess) {
     return SINEW_OK;
 }
 
+static float total_of(const sn_guessed *guess) { return guess->prior + guess->fit.cost; }
+
+/* A fit that needed an unusual frame is worth less. */
+static float misfit_of(const sn_guessed *guess) { return guess->fit.cost + 0.5f * guess->prior; }
+
 static sinew_status choose(sinew_context *context, sn_figure *figure, const sinew_template_settings *given,
                            sn_guessed *best) {
     sn_guessed list[MAX_HYPOTHESES];
     int count = list_hypotheses(figure, given, list);
-    float least = INFINITY;
+    for (int i = count - 1; i >= 0; i--)
+        list[i].prior -= list[0].prior;
     *best = list[0];
-    for (int i = 0; i < count && list[i].prior < least; i++) {
-        SN_TRY(sn_progress(context, (float)i / (float)count));
+    sn_guessed upright = {.prior = INFINITY};
+    for (int i = 0; i < count && (i == 0 || list[i].prior < total_of(best)); i++) {
         SN_TRY(run_fit(context, figure, &list[i]));
-        if (list[i].prior + list[i].fit.cost < least) {
-            least = list[i].prior + list[i].fit.cost;
+        if (i == 0 || total_of(&list[i]) < total_of(best))
             *best = list[i];
-        }
+        if (list[i].up == SINEW_AXIS_PLUS_Y && total_of(&list[i]) < total_of(&upright))
+            upright = list[i];
     }
-    float bias = best->faces == usual_front(best->up) ? FRONT_BIAS : 0;
-    if (!given->faces && best->fit.facing + bias < 0) {
+    if (misfit_of(best) > POOR_COST && upright.shape) /* a poor fit is no reason to lay a model on its back */
+        *best = upright;
+    float evidence = best->fit.facing + (best->faces == usual_front(best->up) ? FRONT_BIAS : 0);
+    if (!given->faces && evidence < 0) {
         best->faces = opposite(best->faces);
         SN_TRY(run_fit(context, figure, best));
     }
+    best->unsure_of_facing = !given->faces && fabsf(evidence) < SURE_FACING;
     return remember(figure, best);
 }
 
@@ -176,15 +188,20 @@ sinew_status sn_guess_template(sinew_context *context, sn_figure *figure, sinew_
 }
 
 static void warn_of_fit(sinew_context *context, const sn_guessed *guess) {
-    if (guess->fit.cost > POOR_COST)
+    if (misfit_of(guess) > POOR_COST) {
         sn_warn(context, "unknown-shape",
                 "the model does not look like a standing person or animal, so it was rigged as %s at a guess. Move "
                 "the markers, or choose the custom template and place bones of your own.",
                 guess->shape->noun);
-    else if (guess->fit.fused_arms)
+        return;
+    }
+    if (guess->fit.fused_arms)
         sn_warn(context, "fused-arms",
                 "the arms are fused to the body, so lifting one will stretch its side. Model a gap under each arm, "
                 "as in an A-pose.");
+    if (guess->unsure_of_facing)
+        sn_warn(context, "unsure-facing",
+                "its front and back look alike. If it walks backward, set which way it faces.");
 }
 
 sinew_status sn_guess_markers(sinew_context *context, sn_figure *figure, const sinew_template_settings *settings,
@@ -201,17 +218,18 @@ sinew_status sn_guess_markers(sinew_context *context, sn_figure *figure, const s
     else
         SN_TRY(run_fit(context, figure, &guess));
     SN_TRY(remember(figure, &guess));
-    sn_view view = sn_figure_view(figure, guess.faces, guess.up);
+    sn_view view = view_for(guess.shape, figure, guess.faces, guess.up);
     int doubts = 0;
     for (int i = 0; i < guess.shape->marker_count; i++) {
         bool fingertip = guess.shape->markers[i].fingertip;
         markers[i] = guess.fit.markers[i];
         markers[i].position = sn_view_to_model(&view, markers[i].position);
-        markers[i].doubtful |= guess.fit.cost > POOR_COST && !markers[i].absent && !fingertip;
+        markers[i].doubtful |= misfit_of(&guess) > POOR_COST && !markers[i].absent && !fingertip;
         doubts += markers[i].doubtful;
     }
-    *confidence = 1 / (1 + sn_square(guess.fit.cost / POOR_COST));
+    *confidence = 1 / (1 + sn_square(misfit_of(&guess) / POOR_COST));
     *confidence *= doubts ? 0.8f - 0.4f * (float)doubts / (float)guess.shape->marker_count : 1;
+    *confidence *= guess.unsure_of_facing ? 0.7f : 1;
     warn_of_fit(context, &guess);
     return SINEW_OK;
 }

@@ -4,7 +4,7 @@
 
 static const float SPECK_LENGTH = 0.012f, SHEET_THICKNESS = 0.02f, SHEET_WIDTH = 0.08f, SHEET_FLATNESS = 6;
 static const float STICK_LENGTH = 0.25f, STICK_SLENDERNESS = 4, OFF_CENTRE = 0.07f, IMAGE_REACH = 0.02f;
-static const float TWIN_TOLERANCE = 0.2f;
+static const float NEAR_TWIN_TOLERANCE = 0.2f, FAR_TWIN_TOLERANCE = 0.03f;
 
 /* Beyond these shares of the area, such pieces are what the body is made of. */
 static const float MOST_SPECKS = 0.05f, MOST_SHEETS = 0.7f, MOST_PROPS = 0.6f;
@@ -129,16 +129,18 @@ static void set_aside_specks_and_sheets(sn_figure *figure) {
     limit_role(figure, SN_PIECE_SHEET, MOST_SHEETS);
 }
 
-static bool alike(float a, float b) { return fabsf(a - b) <= TWIN_TOLERANCE * sn_max(a, b); }
+static bool alike(float a, float b, float tolerance) { return fabsf(a - b) <= tolerance * sn_max(a, b); }
 
-/* A twin may be posed differently, so only its size and side count. */
+/* A twin may be posed differently: a near one must be about the same size, and a far one just the same. */
 static bool has_twin(const sn_figure *figure, const sn_piece *piece, int axis) {
     float place = figure->mirrors[axis].place, side = sn_component(piece->centre, axis) - place;
-    for (const sn_piece *other = figure->pieces; other < figure->pieces + figure->surface->piece_count; other++)
+    for (const sn_piece *other = figure->pieces; other < figure->pieces + figure->surface->piece_count; other++) {
+        bool near = sn_distance(sn_reflect(other->centre, axis, place), piece->centre) < fabsf(side);
+        float tolerance = near ? NEAR_TWIN_TOLERANCE : FAR_TWIN_TOLERANCE;
         if ((sn_component(other->centre, axis) - place) * side < -0.25f * side * side &&
-            sn_distance(sn_reflect(other->centre, axis, place), piece->centre) < fabsf(side) &&
-            alike(other->area, piece->area) && alike(other->extents.x, piece->extents.x))
+            alike(other->area, piece->area, tolerance) && alike(other->extents.x, piece->extents.x, 0.05f + tolerance))
             return true;
+    }
     return false;
 }
 

@@ -1,11 +1,12 @@
-/* Takes off what hides an upright body: long hair, packs, thick capes and skirts. Such a piece crosses the mirror
+/* Takes off what hides an upright body: long hair, packs, thick capes, skirts and plinths. A garment crosses the mirror
    plane, but at nearly every height another piece is there too, nearer to the body's axis or inside it. */
 #include "rig/guess/pieces.h"
 
 enum { MOST_ROWS = 160, MOST_LAYERS = 12, MOST_CROSSINGS = 32 };
 
 /* Shares of the height. */
-static const float SHORTEST_GARMENT = 0.07f, HIGHEST_HEM = 0.45f;
+static const float SHORTEST_GARMENT = 0.07f, HIGHEST_HEM = 0.45f, HIGHEST_PLINTH = 0.25f, NARROWEST_PLINTH = 0.2f;
+static const float LEAST_LEFT = 0.25f;     /* of the volume */
 static const float LEAST_REDUNDANT = 0.8f; /* of a piece's rows */
 
 /* Where one piece lies along a row of the mirror plane. */
@@ -133,19 +134,70 @@ static sinew_status mark_garments(sn_arena *scratch, const sn_view *view, sn_pie
     return SINEW_OK;
 }
 
+static int volume_of(const sn_voxels *solid) {
+    int cells = 0;
+    for (int cell = 0; cell < solid->count; cell++)
+        cells += solid->depth[cell] > 0;
+    return cells;
+}
+
+static float area_of_row(const sn_voxels *solid, int y) {
+    int cells = 0;
+    for (int z = 0; z < solid->size[2]; z++)
+        for (int x = 0; x < solid->size[0]; x++)
+            cells += solid->depth[sn_voxels_cell(solid, x, y, z)] > 0;
+    return (float)cells;
+}
+
+/* The first row above a plinth, or 0: a broad slab from the ground up, that ends abruptly under a much slimmer body. */
+static int find_plinth(const sn_view *view) {
+    const sn_voxels *solid = &view->solid;
+    float height = view->high.y, broad = sn_square(NARROWEST_PLINTH * height);
+    int top = 0;
+    for (int y = sn_voxels_index(solid, 1, 1); y < sn_voxels_index(solid, 1, HIGHEST_PLINTH * height); y++) {
+        sinew_vec3 middle = {0, solid->origin.y + (float)y, 0};
+        float area = sn_voxels_solid(solid, middle) ? area_of_row(solid, y) : 0;
+        if (area < broad)
+            break;
+        if (area > 3 * area_of_row(solid, sn_voxels_index(solid, 1, middle.y + 0.04f * height)))
+            top = area_of_row(solid, y + 1) < 0.8f * area || !top ? y + 1 : top;
+    }
+    return top;
+}
+
+static sinew_status cut_plinth(sn_arena *scratch, sn_figure *bare, const sn_view *view, int top) {
+    const sn_voxels *solid = &view->solid;
+    for (int y = 0; y < top; y++)
+        for (int z = 0; z < solid->size[2]; z++)
+            for (int x = 0; x < solid->size[0]; x++)
+                bare->solid.depth[sn_voxels_cell(solid, x, y, z)] = 0;
+    sinew_vec3 a = sn_view_to_unit(view, sn_vec3(view->low.x, solid->origin.y + (float)top - 0.5f, view->low.z));
+    sinew_vec3 b = sn_view_to_unit(view, view->high);
+    bare->low = sn_lower(a, b);
+    bare->high = sn_upper(a, b);
+    return sn_voxels_measure_depth(scratch->context, &bare->solid);
+}
+
 static sinew_status undress(sn_arena *scratch, sn_figure *figure, const sn_view *view, const sn_figure **result) {
     sn_figure *bare = SN_COPY(&figure->memory, sn_figure, figure, 1);
     sn_piece *pieces = SN_COPY(&figure->memory, sn_piece, figure->pieces, figure->surface->piece_count);
     SN_TRY(sn_arena_status(&figure->memory));
     bool any = false;
+    int plinth = find_plinth(view);
     SN_TRY(mark_garments(scratch, view, pieces, &any));
-    if (any) {
-        bare->pieces = pieces;
-        bare->solid.depth = SN_NEW(&figure->memory, float, bare->solid.count);
-        SN_TRY(sn_arena_status(&figure->memory));
-        SN_TRY(sn_figure_fill_solid(scratch, bare));
+    if (!any && !plinth) {
+        *result = figure;
+        return SINEW_OK;
     }
-    *result = any ? bare : figure;
+    bare->pieces = pieces;
+    bare->solid.depth = SN_NEW(&figure->memory, float, bare->solid.count);
+    SN_TRY(sn_arena_status(&figure->memory));
+    SN_TRY(sn_figure_fill_solid(scratch, bare));
+    if (plinth)
+        SN_TRY(cut_plinth(scratch, bare, view, plinth));
+    /* In a frame that is not the body's, the body itself passes for a garment. */
+    bool gutted = (float)volume_of(&bare->solid) < (plinth ? 0.1f : LEAST_LEFT) * (float)volume_of(&figure->solid);
+    *result = gutted ? figure : bare;
     return SINEW_OK;
 }
 

@@ -87,9 +87,11 @@ sinew_vec3 sn_place_shoulder(const sn_trunk *trunk, int side, sinew_vec3 wrist, 
     sinew_vec3 direction = upper_arm_direction(view, elbow, hint ? *hint : sn_lerp(straight, socket, bent), radius);
     socket.x = sign * (1.0f * sn_chest_half_width(trunk, elbow.y + direction.y * usual, radius) + 0.1f * radius);
     float length = upper_arm_length(trunk, sign, elbow, direction, socket, usual);
-    float run = sn_voxels_run(&view->solid, sn_add_scaled(elbow, direction, 0.6f * usual), direction);
-    if (run > 0)
-        length = sn_min(length, 0.6f * usual + run - 1.0f * radius);
+    /* It stops a radius short of where it would leave the body for good; a robot's may cross a gap first. */
+    float end = length + radius;
+    while (end > 0.5f * length && sn_voxels_depth(&view->solid, sn_add_scaled(elbow, direction, end)) < 0.3f)
+        end -= 0.5f;
+    length = sn_max(end - radius, 0.75f * length);
     sinew_vec3 shoulder = sn_add_scaled(elbow, direction, sn_clamp(length, 0.5f * usual, 1.8f * usual));
     const sn_slice *chest = sn_slice_at(trunk, shoulder.y - radius);
     if (chest->radius > 0)

@@ -8,9 +8,9 @@ enum { UPPER_BALLS = 5, LOWER_BALLS = 9, BALLS = UPPER_BALLS + LOWER_BALLS };
 enum { MAX_HANDS = 6, MAX_SHOULDERS = 3, KEPT = 3, MAX_TRIALS = 2 * MAX_SHOULDERS * (MAX_HANDS + 2) };
 
 /* Weights of the terms of a chain's cost. */
-static const float GAIN_WEIGHT = 4, RANKING_GAIN_WEIGHT = 2.5f, OUTSIDE_WEIGHT = 12, SUNK_WEIGHT = 1,
+static const float GAIN_WEIGHT = 6, RANKING_GAIN_WEIGHT = 2.5f, OUTSIDE_WEIGHT = 12, SUNK_WEIGHT = 2,
                    BEND_WEIGHT = 0.6f;
-static const float NECK_WEIGHT = 1.3f, NECK_BELOW_WEIGHT = 1.2f, BURIED_WEIGHT = 3, HEADROOM_WEIGHT = 1;
+static const float NECK_WEIGHT = 1.3f, NECK_BELOW_WEIGHT = 0.5f, BURIED_WEIGHT = 3, HEADROOM_WEIGHT = 1;
 static const float THINNEST = 0.6f, HEADROOM = 0.03f;
 
 /* A chain that slides downhill in steps from `step` to `finest`, which are shares of the height. */
@@ -68,7 +68,8 @@ static float proportions_cost(const sn_arm *arm, float thickness, float height) 
         beyond(sn_length(upper) / length, 0.38f, 0.44f, 0.08f) + BEND_WEIGHT * sn_square(sn_angle(upper, lower));
     cost +=
         beyond(length / sn_max(arm->shoulder.y, 1), 0.5f, 1.1f, 0.12f) + beyond(thickness / length, 0, 0.22f, 0.08f);
-    cost += beyond(upper.x / length, 0, 1, 0.08f) + beyond(upper.y / length, -1, 0.05f, 0.15f);
+    cost += beyond(upper.x / length, 0, 1, 0.08f) + beyond(upper.y / length, -1, 0.05f, 0.07f);
+    cost += beyond((upper.x + lower.x) / length, -0.05f, 1, 0.08f);
     return cost + beyond(arm->tip.y / height, 0.08f, 1, 0.04f) + beyond((upper.y + lower.y) / length, -1, 0.1f, 0.12f);
 }
 
@@ -140,9 +141,10 @@ static void settle(const search *job, trial *own) {
             }
         own->step *= arm->cost < before - 0.03f ? 1 : 0.5f;
     }
+    arm->flatness = flatness(skin, arm);
+    arm->left_over = skin->unexplained - arm->gain;
     /* The gain steers a chain well, but between chains it would favour whatever is large. */
-    arm->cost +=
-        (GAIN_WEIGHT - RANKING_GAIN_WEIGHT) * logf(arm->gain + 0.002f) + beyond(flatness(skin, arm), 0, 1.4f, 0.4f);
+    arm->cost += (GAIN_WEIGHT - RANKING_GAIN_WEIGHT) * logf(arm->gain + 0.002f) + beyond(arm->flatness, 0, 1.4f, 0.4f);
 }
 
 static void settle_range(void *data, size_t begin, size_t end, int worker) {
@@ -216,6 +218,10 @@ static void list_trials(search *job, int side) {
     }
 }
 
+static bool differ(const search *job, const sn_arm *a, const sn_arm *b, float share) {
+    return sn_distance(a->tip, b->tip) + sn_distance(a->shoulder, b->shoulder) > share * job->trunk->height;
+}
+
 /* Keeps each side's cheapest arms that differ from each other, for a finer search. */
 static void keep_best(search *job) {
     int kept = 0, counts[2] = {0};
@@ -227,9 +233,7 @@ static void keep_best(search *job) {
         job->trials[best] = job->trials[i];
         bool fresh = counts[own.side] < KEPT;
         for (const trial *other = job->trials; other < job->trials + kept && fresh; other++)
-            fresh = other->side != own.side ||
-                    sn_distance(other->arm.tip, own.arm.tip) + sn_distance(other->arm.shoulder, own.arm.shoulder) >
-                        0.1f * job->trunk->height;
+            fresh = other->side != own.side || differ(job, &other->arm, &own.arm, 0.1f);
         if (fresh) {
             job->trials[kept++] = (trial){own.side, own.arm, 0.02f, 0.004f, 14};
             counts[own.side]++;
@@ -266,6 +270,12 @@ static void choose_pair(const search *job, bool symmetric, sn_arm arms[2]) {
                 arms[1] = right->arm;
             }
         }
+    for (int side = 0; side < 2; side++) {
+        arms[side].lead = INFINITY;
+        for (const trial *other = job->trials; other < job->trials + job->trial_count; other++)
+            if ((symmetric || other->side == side) && differ(job, &other->arm, &arms[side], 0.2f))
+                arms[side].lead = sn_min(arms[side].lead, other->arm.cost - arms[side].cost);
+    }
     arms[1].shoulder = sn_mirrored(arms[1].shoulder);
     arms[1].elbow = sn_mirrored(arms[1].elbow);
     arms[1].tip = sn_mirrored(arms[1].tip);

@@ -174,6 +174,29 @@ static void even_out(sinew_vec3 *left, sinew_vec3 *right, float middle, float he
     *right = sn_sub(*right, sn_mirrored(step));
 }
 
+static bool is_mirrored(const sn_view *view, const sinew_marker *markers) {
+    const float rounding = 0.01f;
+    bool mirrored = sn_view_is_symmetric(view) &&
+                    fabsf(markers[SN_CHIN].position.x) + fabsf(markers[SN_GROIN].position.x) < rounding;
+    for (int i = SN_WRIST; i < SN_PERSON_MARKERS; i += 2)
+        mirrored &= markers[i].absent == markers[i + 1].absent &&
+                    sn_distance(markers[i].position, sn_mirrored(markers[i + 1].position)) < rounding;
+    return mirrored;
+}
+
+/* The two sides of a symmetric model are seldom cut into the same triangles, which would show in the joints. */
+static void mirror_left_limbs(joints *body) {
+    for (size_t i = 0; i < SN_COUNT(body->arms[0]); i++)
+        body->arms[1][i] = sn_mirrored(body->arms[0][i]);
+    for (size_t i = 0; i < SN_COUNT(body->legs[0]); i++)
+        body->legs[1][i] = sn_mirrored(body->legs[0][i]);
+    for (int finger = 0; finger < SN_FINGERS; finger++)
+        for (int i = 0; i < 4; i++)
+            body->hands[1].joints[finger][i] = sn_mirrored(body->hands[0].joints[finger][i]);
+    body->hands[1].palm_end = sn_mirrored(body->hands[0].palm_end);
+    body->hands[1].thumbward = sn_mirrored(body->hands[0].thumbward);
+}
+
 static void place_limbs(const sn_trunk *trunk, const sinew_marker *markers, sinew_fingers fingers, joints *body) {
     sinew_vec3 chin = markers[SN_CHIN].position, groin = markers[SN_GROIN].position;
     for (int side = 0; side < 2; side++) {
@@ -189,6 +212,8 @@ static void place_limbs(const sn_trunk *trunk, const sinew_marker *markers, sine
         for (size_t i = 0; i < SN_COUNT(points); i++)
             body->legs[side][i] = points[i];
     }
+    if (is_mirrored(trunk->view, markers))
+        mirror_left_limbs(body);
     even_out(&body->arms[0][1], &body->arms[1][1], chin.x, trunk->height);
     even_out(&body->legs[0][0], &body->legs[1][0], groin.x, trunk->height);
     for (int side = 0; side < 2; side++) {

@@ -27,8 +27,8 @@ static census take_census(const sn_trunk *trunk, const sn_leg_joints legs[2], fl
         }
         int side = point.x < 0;
         sinew_vec3 offset = sn_sub(point, legs[side].ankle);
-        if (offset.y < 0.5f && fabsf(offset.x) < 0.6f * fabsf(legs[side].ankle.x) + 1 && role != SN_PIECE_GARMENT &&
-            role != SN_PIECE_SPECK) {
+        if (point.y > -0.5f && offset.y < 0.5f && fabsf(offset.x) < 0.6f * fabsf(legs[side].ankle.x) + 1 &&
+            role != SN_PIECE_GARMENT && role != SN_PIECE_SPECK) {
             counts.toe[side] = sn_max(counts.toe[side], offset.z);
             counts.heel[side] = sn_max(counts.heel[side], -offset.z);
         }

@@ -7,9 +7,10 @@
 enum { MAX_TIPS = 24 };
 
 static const float HAND_REACH = 1.6f, LEAST_PERSISTENCE = 0.08f, SAME_TIP = 0.075f, SHORTEST_FINGER = 0.35f;
+static const float SKIN_DEEP = 0.06f;
 
 typedef struct fingertip {
-    sinew_vec3 point;
+    sinew_vec3 point, outward;
     float distance, persistence;
 } fingertip;
 
@@ -138,17 +139,19 @@ static bool is_continued(const hand_search *job, int summit) {
     const uint32_t *piece_of = job->view->figure->surface->piece_of;
     for (int i = 0; i < job->count; i++) {
         float distance = sn_distance(job->points[i], job->points[summit]);
-        if (distance < 0.1f * job->length && piece_of[job->vertices[i]] != piece_of[job->vertices[summit]] &&
-            job->distance[job->summit_of[i]] > job->distance[i] + 0.06f * job->length &&
-            job->distance[i] - job->distance[job->previous[i]] >= 0 &&
-            sn_distance(job->points[job->summit_of[i]], job->wrist) >
-                sn_distance(job->points[summit], job->wrist) + 0.05f * job->length) {
-            int root = i;
-            while (job->previous[root] != root)
-                root = job->previous[root];
-            if (sn_distance(job->points[root], job->points[summit]) < 0.2f * job->length)
-                return true;
-        }
+        int root = i, end = job->summit_of[i];
+        if (distance > 0.1f * job->length || piece_of[job->vertices[i]] == piece_of[job->vertices[summit]] ||
+            job->distance[end] < job->distance[i] + 0.06f * job->length ||
+            sn_distance(job->points[end], job->wrist) <
+                sn_distance(job->points[summit], job->wrist) + 0.05f * job->length)
+            continue;
+        while (job->previous[root] != root)
+            root = job->previous[root];
+        /* The next finger's last piece is near as well, but it lies to the side. */
+        bool ahead = sn_angle(sn_sub(job->points[end], job->points[summit]), sn_sub(job->points[summit], job->wrist)) <
+                     sn_radians(50);
+        if (sn_distance(job->points[root], job->points[summit]) < (ahead ? 0.2f : 0.1f) * job->length)
+            return true;
     }
     return false;
 }
@@ -157,8 +160,8 @@ static void consider(hand_search *job, int summit, float persistence) {
     if (persistence < LEAST_PERSISTENCE * job->length || job->distance[summit] < SHORTEST_FINGER * job->length ||
         is_at_border(job, summit) || is_continued(job, summit))
         return;
-    sinew_vec3 outward;
-    fingertip tip = {end_around(job, summit, &outward), job->distance[summit], persistence};
+    fingertip tip = {.distance = job->distance[summit], .persistence = persistence};
+    tip.point = end_around(job, summit, &tip.outward);
     int place = job->tip_count;
     for (int i = 0; i < job->tip_count; i++)
         place = sn_distance(job->tips[i].point, tip.point) < SAME_TIP * job->length ? i : place;
@@ -201,6 +204,38 @@ static sinew_status find_tips(sn_arena *scratch, hand_search *job) {
 }
 
 static void remove_tip(hand_search *job, int index) { job->tips[index] = job->tips[--job->tip_count]; }
+
+/* Whether unbroken flesh lies between two tips, a little below the skin. */
+static bool are_one_flesh(const hand_search *job, const fingertip *a, const fingertip *b) {
+    if (sn_distance(a->point, b->point) < 0.6f * sn_min(a->persistence, b->persistence))
+        return false; /* a deep cleft parts them */
+    for (int way = 0; way < 2; way++) {
+        sinew_vec3 from =
+            sn_add_scaled(a->point, way ? a->outward : sn_unit(sn_sub(a->point, job->wrist)), -SKIN_DEEP * job->length);
+        sinew_vec3 to =
+            sn_add_scaled(b->point, way ? b->outward : sn_unit(sn_sub(b->point, job->wrist)), -SKIN_DEEP * job->length);
+        if (sn_view_ray(job->view, from, sn_unit_or(sn_sub(to, from), job->along)) > sn_distance(from, to) &&
+            sn_bvh_inside(job->view->figure->surface->bvh, sn_view_to_unit(job->view, sn_lerp(from, to, 0.5f))))
+            return true;
+    }
+    return false;
+}
+
+/* The corners of a coarse stump or mitten stand out along its edges, but they are one tip. */
+static void merge_corners(hand_search *job) {
+    for (int i = 0; i < job->tip_count; i++) {
+        sinew_vec3 sum = job->tips[i].point;
+        float count = 1;
+        for (int k = job->tip_count - 1; k > i; k--)
+            if (are_one_flesh(job, &job->tips[i], &job->tips[k])) {
+                sum = sn_add(sum, job->tips[k].point);
+                count++;
+                job->tips[i].persistence = sn_max(job->tips[i].persistence, job->tips[k].persistence);
+                remove_tip(job, k);
+            }
+        job->tips[i].point = sn_scale(sum, 1 / count);
+    }
+}
 
 static void keep_five(hand_search *job) {
     while (job->tip_count > SN_FINGERS) {
@@ -250,6 +285,32 @@ static void sort_fingers(hand_search *job, sinew_vec3 thumb) {
         }
 }
 
+/* Once the thumb is taken, a tip that is far shorter than the rest is a knuckle or a bump. */
+static void drop_knuckles(hand_search *job) {
+    float longest = 0, farthest = 0;
+    for (int i = 0; i < job->tip_count; i++) {
+        longest = sn_max(longest, job->tips[i].distance);
+        farthest = sn_max(farthest, sn_distance(job->tips[i].point, job->wrist));
+    }
+    for (int i = job->tip_count - 1; i >= 0; i--) /* a curled finger is near, but long */
+        if (job->tips[i].distance < 0.8f * longest && sn_distance(job->tips[i].point, job->wrist) < 0.66f * farthest)
+            remove_tip(job, i);
+}
+
+/* A mitten's tip is the middle of its end, wherever the farthest corner lies. */
+static void centre_mitten(const hand_search *job, fingertip *tip) {
+    sinew_vec3 sum = {0};
+    float total = 0, far = sn_dot(tip->point, job->along);
+    for (int i = 0; i < job->count; i++) {
+        float weight = sn_max(sn_dot(job->points[i], job->along) - far + 0.12f * job->length, 0);
+        weight *= sn_distance(job->points[i], tip->point) < 0.5f * job->length;
+        sum = sn_add_scaled(sum, job->points[i], weight);
+        total += weight;
+    }
+    if (total > 0)
+        tip->point = sn_add(tip->point, sn_reject(sn_sub(sn_scale(sum, 1 / total), tip->point), job->along));
+}
+
 static void name_fingers(hand_search *job, int side, sinew_marker *markers) {
     static const sinew_vec2 USUAL[SN_FINGERS] = {{0.6f, 0.3f}, {0.95f, 0.14f}, {1, 0}, {0.95f, -0.1f}, {0.83f, -0.2f}};
     sinew_vec3 forward = sn_unit_or(sn_reject(sn_vec3(0, 0.1f, 1), job->along), sn_perpendicular(job->along));
@@ -265,6 +326,9 @@ static void name_fingers(hand_search *job, int side, sinew_marker *markers) {
         markers[sn_fingertip(side, SN_THUMB)] = (sinew_marker){sn_view_onto_surface(job->view, job->tips[thumb].point)};
         remove_tip(job, thumb);
     }
+    drop_knuckles(job);
+    if (job->tip_count == 1)
+        centre_mitten(job, &job->tips[0]);
     sort_fingers(job, markers[sn_fingertip(side, SN_THUMB)].position);
     for (int i = 0; i < job->tip_count; i++)
         markers[sn_fingertip(side, SN_INDEX + i)] = (sinew_marker){sn_view_onto_surface(job->view, job->tips[i].point)};
@@ -277,6 +341,7 @@ sinew_status sn_find_fingertips(sn_arena *scratch, const sn_view *view, int side
     SN_TRY(gather(scratch, &job));
     SN_TRY(measure(scratch, &job));
     SN_TRY(find_tips(scratch, &job));
+    merge_corners(&job);
     keep_five(&job);
     name_fingers(&job, side, markers);
     return SINEW_OK;

@@ -90,6 +90,10 @@ sn_hand sn_place_hand(const sn_view *view, int side, const sinew_marker *markers
         if (finger == SN_THUMB)
             joints[0] = sn_lerp(wrist, joints[3], THUMB_ROOT_ALONG);
         run_finger(view, joints, finger == SN_THUMB ? THUMB_JOINTS : FINGER_JOINTS, reach, hand.absent[finger]);
+        if (finger != SN_THUMB) { /* parallel fingers have their knuckles in line with them */
+            float drift = sn_dot(sn_sub(sn_lerp(joints[2], joints[1], 2.4f), joints[0]), hand.thumbward);
+            joints[0] = sn_add_scaled(joints[0], hand.thumbward, 0.6f * sn_clamp(drift, -0.4f * reach, 0.4f * reach));
+        }
     }
     if (fingers == SINEW_FINGERS_NONE || !present) /* the hand's own bone must reach what no finger will */
         hand.palm_end = sn_lerp(wrist, middle, 0.85f);

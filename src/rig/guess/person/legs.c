@@ -5,6 +5,8 @@
 static const float HIP_OVER_GROIN = 0.035f, ANKLE_HEIGHT = 0.09f;
 static const float KNEE_ALONG = 0.51f, KNEE_SIGMA = 0.05f; /* from the ankle to the hip */
 
+static const float THIGH_TOP_TRUST = 0.5f;
+
 static float row_height(const sn_trunk *trunk, int row) { return trunk->view->solid.origin.y + (float)row; }
 
 /* The lowest place on a side that is thick enough, and far enough from the mirror plane, to be a foot. */
@@ -140,6 +142,14 @@ static float hip_over_groin(const sn_trunk *trunk, float groin_y, float chin_y) 
     return HIP_OVER_GROIN * fabsf(chin_y) + 0.2f * sn_min(radius, 0.2f * fabsf(chin_y));
 }
 
+/* Where a thigh that is a piece of its own would turn: just under its top, if that is near the crotch. Or INFINITY. */
+static float top_of_thigh(const sn_trunk *trunk, const sn_leg legs[2], float crotch) {
+    float radius = legs[0].radii[sn_voxels_index(&trunk->view->solid, 1, 0.8f * crotch)];
+    float from = sn_max(crotch - 1.5f * radius - 0.03f * trunk->height, 0.7f * crotch);
+    float top = from + sn_view_ray(trunk->view, leg_middle(trunk, &legs[0], from), sn_vec3(0, 1, 0));
+    return top > crotch - 0.05f * trunk->height && top < crotch + 0.5f * radius ? top : INFINITY;
+}
+
 sinew_vec3 sn_find_groin(const sn_trunk *trunk, const sn_leg legs[2], sinew_vec3 chest, float chin_y, float *surprise) {
     float shoulder_y = chest.y;
     float expected = usual_hip_height(trunk, shoulder_y), sigma = 0.07f * sn_max(shoulder_y, 1);
@@ -149,7 +159,9 @@ sinew_vec3 sn_find_groin(const sn_trunk *trunk, const sn_leg legs[2], sinew_vec3
     float trust = *surprise < 0 ? 0.8f / (1 + sn_square(*surprise / 6)) : 0.6f;
     if (*surprise < 0)
         trust = sn_mix(trust, 0.4f / (1 + sn_square(*surprise / 1.5f)), false_crotch(trunk, legs, crotch));
-    float y = sn_mix(expected, crotch, trust);
+    float y = sn_mix(expected, crotch, trust), top = top_of_thigh(trunk, legs, crotch);
+    if (top < INFINITY)
+        y = sn_min(y, sn_mix(y, top - hip_over_groin(trunk, y, chin_y), THIGH_TOP_TRUST));
     sinew_vec3 groin = sn_lerp(leg_middle(trunk, &legs[0], y), leg_middle(trunk, &legs[1], y), 0.5f);
     /* Hips are about over the feet or under the shoulders, even where a tail draws the body's middle back. */
     float feet = (leg_middle(trunk, &legs[0], 0.2f * y).z + leg_middle(trunk, &legs[1], 0.2f * y).z) / 2,

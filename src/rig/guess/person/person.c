@@ -19,14 +19,6 @@ static const sinew_marker_info MARKERS[SN_PERSON_MARKERS] = {
     PAIR(SN_FINGERTIP + 2 * SN_PINKY, "pinky", "little finger", "On the tip of the little finger.", true),
 };
 
-typedef struct person {
-    sn_trunk trunk;
-    sn_leg legs[2];
-    sn_arm arms[2];
-    sn_leg_joints leg_joints[2];
-    float shoulder_y, neck_cost, groin_surprise;
-} person;
-
 static sinew_vec3 centre_marker(const sn_view *view, const sinew_marker *markers, int index) {
     sinew_vec3 point = markers[index].position, along = {0, 1, 0};
     if (index == SN_GROIN) { /* it lies between the legs, often in the air */
@@ -39,7 +31,7 @@ static sinew_vec3 centre_marker(const sn_view *view, const sinew_marker *markers
     return sn_view_centre(view, point, along, (index == SN_CHIN ? 0.15f : 0.08f) * view->high.y);
 }
 
-static void place_chin(person *body, sinew_marker *markers) {
+static void place_chin(sn_person *body, sinew_marker *markers) {
     const sn_arm *arms = body->arms;
     float radius = 0, y;
     for (int side = 0; side < 2; side++)
@@ -53,7 +45,7 @@ static void place_chin(person *body, sinew_marker *markers) {
     markers[SN_CHIN].position = sn_vec3(0, y, slice->radius > 0 ? z : spine);
 }
 
-static void place_markers(person *body, sinew_marker *markers) {
+static void place_markers(sn_person *body, sinew_marker *markers) {
     const sn_trunk *trunk = &body->trunk;
     place_chin(body, markers);
     for (int side = 0; side < 2; side++) {
@@ -75,49 +67,15 @@ static void place_markers(person *body, sinew_marker *markers) {
     }
 }
 
-/* How far the trunk reaches from front to back, as a share of the height. */
-static float body_depth(const person *body) {
-    float sum = 0, total = 1e-6f;
-    for (const sn_slice *slice = body->trunk.slices; slice <= sn_slice_at(&body->trunk, body->shoulder_y); slice++) {
-        sum += (slice->front - slice->back) * slice->radius;
-        total += slice->radius;
-    }
-    return sum / total / body->trunk.height;
-}
-
-static void judge(const person *body, sn_fit *fit) {
-    const sn_trunk *trunk = &body->trunk;
-    float height = trunk->height;
-    float neck = sn_misfit(body->neck_cost, -INFINITY, -0.5f, 1.2f);
-    fit->cost =
-        neck + sn_misfit(body->shoulder_y / height, 0.24f, 0.87f, 0.06f) + sn_misfit(body_depth(body), 0, 0.42f, 0.1f);
-    fit->markers[SN_CHIN].doubtful = body->neck_cost > -1;
-    fit->markers[SN_GROIN].doubtful = fabsf(body->groin_surprise) > 3;
-    for (int side = 0; side < 2; side++) {
-        const sn_arm *arm = &body->arms[side];
-        const sn_leg_joints *leg = &body->leg_joints[side];
-        float arm_cost =
-            sn_misfit(sn_arm_length(arm) / height, 0.2f, 0.65f, 0.06f) + sn_misfit(arm->gain, 0.02f, 1, 0.009f);
-        float leg_cost =
-            sn_misfit(fabsf(leg->ankle.z - arm->shoulder.z) / height, 0, 0.12f, 0.08f) +
-            sn_misfit(leg->toe.y / height, 0, 0.06f, 0.05f) +
-            0.3f * sn_misfit((float)(body->legs[side].parted - body->legs[side].first) / height, 0.04f, 1, 0.02f);
-        fit->cost += (arm_cost + leg_cost) / 2;
-        fit->markers[SN_WRIST + side].doubtful = fit->markers[SN_ELBOW + side].doubtful = arm_cost > 0.3f;
-        fit->markers[SN_KNEE + side].doubtful = leg_cost > 1.5f;
-        fit->fused_arms |= sn_arm_is_fused(trunk, arm->elbow, fit->markers[SN_WRIST + side].position);
-    }
-}
-
 static sinew_status fit_person(sn_arena *scratch, const sn_view *view, sn_fit *fit) {
-    person *body = SN_NEW(scratch, person, 1);
+    sn_person *body = SN_NEW(scratch, sn_person, 1);
     SN_TRY(sn_arena_status(scratch));
     sn_measure_trunk(view, &body->trunk);
     for (int side = 0; side < 2; side++)
         sn_trace_leg(&body->trunk, side, &body->legs[side]);
     SN_TRY(sn_find_arms(scratch, &body->trunk, body->legs, body->arms));
     place_markers(body, fit->markers);
-    for (int side = 0; side < 2; side++)
+    for (int side = 0; side < 2 - sn_view_is_symmetric(view); side++)
         SN_TRY(sn_find_fingertips(scratch, view, side, fit->markers[SN_WRIST + side].position, body->arms[side].tip,
                                   fit->markers));
     for (int i = SN_WRIST; i < SN_PERSON_MARKERS && sn_view_is_symmetric(view); i += 2) {
@@ -125,7 +83,7 @@ static sinew_status fit_person(sn_arena *scratch, const sn_view *view, sn_fit *f
         fit->markers[i + 1].position = sn_mirrored(fit->markers[i].position);
     }
     fit->facing = sn_person_facing(&body->trunk, body->arms, body->leg_joints, fit->markers[SN_CHIN].position.y);
-    judge(body, fit);
+    sn_judge_person(body, fit);
     return SINEW_OK;
 }
 

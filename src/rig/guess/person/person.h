@@ -100,8 +100,11 @@ sinew_vec3 sn_find_knee(const sn_trunk *trunk, const sn_leg *leg, const sn_leg_j
 
 typedef struct sn_arm {
     sinew_vec3 shoulder, elbow, tip;
-    float gain; /* the share of the surface that it alone explains */
+    float gain;      /* the share of the surface that it alone explains */
+    float left_over; /* the share that nothing explains */
+    float flatness;  /* of its section: about 1 for a tube */
     float cost;
+    float lead; /* how much more the best quite different pair of arms costs */
 } sn_arm;
 
 static inline float sn_arm_length(const sn_arm *arm) {
@@ -144,6 +147,19 @@ sn_hand sn_place_hand(const sn_view *view, int side, const sinew_marker *markers
 
 /* As sn_fit's `facing`. */
 float sn_person_facing(const sn_trunk *trunk, const sn_arm arms[2], const sn_leg_joints legs[2], float chin_y);
+
+/* ---- verdict.c ---- */
+
+typedef struct sn_person {
+    sn_trunk trunk;
+    sn_leg legs[2];
+    sn_arm arms[2];
+    sn_leg_joints leg_joints[2];
+    float shoulder_y, neck_cost, groin_surprise;
+} sn_person;
+
+/* Fills in the fit's cost and doubts. */
+void sn_judge_person(const sn_person *body, sn_fit *fit);
 
 /* ---- bones.c ---- */
 

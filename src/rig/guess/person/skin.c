@@ -104,5 +104,6 @@ void sn_sample_skin(const sn_trunk *trunk, const sn_leg *leg, int side, sinew_si
         skin->distance[kept] = skin->distance[i];
         skin->gap[kept] = gap;
         skin->weight[kept] = (1 + OUTWARD_WEIGHT * skin->x[kept] / trunk->height) / (2 * (float)picked * farthest);
+        skin->unexplained += gap * skin->weight[kept];
     }
 }

@@ -25,6 +25,7 @@ typedef struct sn_skin {
     float distance[SN_MAX_SAMPLES]; /* from the body's balls */
     float gap[SN_MAX_SAMPLES];      /* that distance, limited so that a long sword cannot outweigh an arm */
     float weight[SN_MAX_SAMPLES];   /* turns a gap into a share of the whole surface */
+    float unexplained;              /* the weighted sum of the gaps */
 } sn_skin;
 
 /* `skin` starts zeroed. */

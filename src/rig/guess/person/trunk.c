@@ -109,7 +109,7 @@ static float neckless_chin(const sn_trunk *trunk, float shoulder_y) {
     float radius = 0, crown = shoulder_y;
     for (; crown < trunk->height && sn_slice_at(trunk, crown)->radius > 0.4f * radius; crown++)
         radius = sn_max(radius, sn_slice_at(trunk, crown)->radius);
-    return sn_min(crown - 3.0f * radius, sn_mix(shoulder_y, crown, 0.4f));
+    return sn_min(crown - 2.1f * radius, sn_mix(shoulder_y, crown, 0.4f));
 }
 
 float sn_find_neck(const sn_trunk *trunk, float shoulder_y, float arm_radius, float *chin_y) {
