@@ -1,5 +1,5 @@
-/* Skinning on one core, four weights with normals, against a loop that only copies as many bytes and against
-   Blender's armature modifier on the same mesh. Exits with 1 if a target is missed. */
+/* Skinning on one core, four weights with normals, against a loop that only copies as many bytes. It prints one JSON
+   object for bench/skinning.bench.mjs: for each size, millions of vertices a second in the order of `contender`. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -8,8 +8,6 @@
 
 enum { BONES = 52, WIDTH = 4, SMALL = 20000, LARGE = 4000000, ROUNDS = 15, VERTICES_PER_ROUND = 4000000 };
 enum { READ_FLOATS = 3 + 3 + WIDTH, BLOCK = SINEW_SKIN_BLOCK };
-
-static const double LEAST_SHARE_OF_COPY = 0.55, LEAST_TIMES_BLENDER = 25;
 
 typedef enum contender { COPY, PREPARED_LINEAR, PREPARED_DUAL, PLAIN_LINEAR, PLAIN_DUAL, CONTENDERS } contender;
 
@@ -102,7 +100,8 @@ static void run_frame(const workload *work, contender who) {
 }
 
 /* Millions of vertices a second of CPU time: the best of rounds in which all take turns. */
-static void measure(sinew_context *context, size_t count, double rates[CONTENDERS]) {
+static void measure(sinew_context *context, size_t count) {
+    double rates[CONTENDERS] = {0};
     workload work;
     make_workload(context, count, &work);
     for (int turn = 0; turn < ROUNDS * CONTENDERS; turn++) {
@@ -113,46 +112,19 @@ static void measure(sinew_context *context, size_t count, double rates[CONTENDER
         rates[turn % CONTENDERS] = fmax(rates[turn % CONTENDERS], rate);
     }
     free_workload(&work);
-    printf("%9zu vertices: copy %.0f, prepared %.0f / %.0f, any order %.0f / %.0f\n", count, rates[COPY],
-           rates[PREPARED_LINEAR], rates[PREPARED_DUAL], rates[PLAIN_LINEAR], rates[PLAIN_DUAL]);
-}
-
-static bool measure_blender(double rates[2]) {
-    const char *const words[] = {"blender", "-b", "--factory-startup",
-                                 "-t",      "1",  "--python-exit-code",
-                                 "1",       "-P", test_source_path("bench/skinning_blender.py"),
-                                 NULL};
-    test_run run = test_run_program(words);
-    char *line = strstr(run.out, "RATES ");
-    if (run.code != 0 || !line)
-        return false;
-    rates[0] = strtod(line + strlen("RATES "), &line);
-    rates[1] = strtod(line, NULL);
-    printf("%9d vertices: Blender, positions only, %.1f / %.1f\n", SMALL, rates[0], rates[1]);
-    return true;
-}
-
-static bool report(const char *what, double linear, double dual, double target) {
-    bool met = linear >= target && dual >= target;
-    printf("%s: %.2f / %.2f (target %g) %s\n", what, linear, dual, target, met ? "met" : "MISSED");
-    return met;
+    for (int i = 0; i < CONTENDERS; i++)
+        printf("%s%.1f", i ? ", " : "[", rates[i]);
+    printf("]");
 }
 
 int main(void) {
     sinew_context *context = NULL;
     sinew_context_create(NULL, &context);
-    double small[CONTENDERS] = {0}, large[CONTENDERS] = {0}, blender[2];
-    puts("Skinning, millions of vertices a second, linear / dual quaternion");
-    measure(need(context), LARGE, large);
-    measure(context, SMALL, small);
+    printf("{\"large\": ");
+    measure(need(context), LARGE);
+    printf(", \"small\": ");
+    measure(context, SMALL);
+    puts("}");
     sinew_context_destroy(context);
-    bool has_blender = measure_blender(blender);
-    bool met = report("prepared over copy at 4M", large[PREPARED_LINEAR] / large[COPY],
-                      large[PREPARED_DUAL] / large[COPY], LEAST_SHARE_OF_COPY);
-    if (has_blender)
-        met &= report("prepared over Blender at 20k", small[PREPARED_LINEAR] / blender[0],
-                      small[PREPARED_DUAL] / blender[1], LEAST_TIMES_BLENDER);
-    else
-        puts("Blender did not run, so that ratio is not measured.");
-    return met ? 0 : 1;
+    return 0;
 }

@@ -1,4 +1,4 @@
-"""Times Blender's armature modifier on the mesh of bench/skinning.c, which runs this script.
+"""Times Blender's armature modifier on the mesh of bench/skinning.c, for bench/skinning.bench.mjs.
 
 The time of an update with the modifier off is taken away, so only the modifier is counted.
 """

@@ -24,6 +24,7 @@ const cli_flag cli_export_flags[] = {
     {"--vrm-modify", "no|yes|share", ".vrm: whether it may be changed, and shared so (default: no)"},
     {"--vrm-credit", "required|unnecessary", ".vrm: whether users must give credit (default: required)"},
     {"--vrm-redistribute", NULL, ".vrm: it may be passed on"},
+    {"--vrm-allow", "violent|sexual|political|antisocial", ".vrm: a use that it allows; may be repeated"},
     {0},
 };
 
@@ -43,6 +44,14 @@ static const char *chosen_word(cli *run, const char *flag, const char *const *wo
     return choice < 0 ? NULL : words[choice];
 }
 
+static bool allows(const cli *run, const char *use) {
+    const char *given;
+    for (int i = 0; (given = cli_repeated(run, "--vrm-allow", i)); i++)
+        if (strcasecmp(given, use) == 0)
+            return true;
+    return false;
+}
+
 static sinew_vrm_terms read_terms(cli *run) {
     static const char *const users[] = {"onlyAuthor", "onlySeparatelyLicensedPerson", "everyone"};
     static const char *const commercial[] = {"personalNonProfit", "personalProfit", "corporation"};
@@ -56,7 +65,11 @@ static sinew_vrm_terms read_terms(cli *run) {
                              .commercial = chosen_word(run, "--vrm-commercial", commercial),
                              .modification = chosen_word(run, "--vrm-modify", modification),
                              .credit = chosen_word(run, "--vrm-credit", credit),
-                             .redistribution = cli_has(run, "--vrm-redistribute")};
+                             .redistribution = cli_has(run, "--vrm-redistribute"),
+                             .violent = allows(run, "violent"),
+                             .sexual = allows(run, "sexual"),
+                             .political = allows(run, "political"),
+                             .antisocial = allows(run, "antisocial")};
 }
 
 /* A flag overrules the preset, and so does the ending that -o gives. */
@@ -82,6 +95,7 @@ static sinew_export_options read_options(cli *run) {
 void cli_check_export_flags(cli *run) {
     sinew_export_options options = read_options(run);
     read_terms(run);
+    cli_choice(run, "--vrm-allow", 0);
     if (!run->misused && cli_choice(run, "--for", -1) + 1 == SINEW_ENGINE_VRM && options.format != SINEW_FORMAT_VRM &&
         options.format != SINEW_FORMAT_GLB)
         cli_usage_error(run, "--for vrm writes a .vrm file, not %s", sinew_format_ending(options.format));

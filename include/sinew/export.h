@@ -43,6 +43,7 @@ typedef struct sinew_vrm_terms {
     const char *modification; /* "prohibited", "allowModification" or "allowModificationRedistribution" */
     const char *credit;       /* "required" or "unnecessary" */
     bool redistribution;
+    bool violent, sexual, political, antisocial; /* uses that it allows; political includes religious */
 } sinew_vrm_terms;
 
 /* The defaults write a `.glb` and change nothing. What concerns people is passed over for other bodies. */

@@ -176,7 +176,7 @@ test("unreal: the mannequin's names, an A-pose, driven twist bones, and IK bones
 });
 
 test("a VRM loads in three-vrm with a full humanoid in a T-pose, and the terms that were given", async () => {
-    const flags = ["--vrm-author", 'Zoë "Z"', "--vrm-title", "Hero", "--vrm-commercial", "corporate", "--vrm-redistribute"];
+    const flags = ["--vrm-author", 'Zoë "Z"', "--vrm-title", "Hero", "--vrm-commercial", "corporate", "--vrm-redistribute", "--vrm-allow", "political"];
     const { output } = convert(wild, "hero.vrm", "--for", "vrm", "--height", "1.6", ...flags);
     await assertValidGltf(output);
     const { vrm } = (await loadInThree(output, [(parser) => new VRMLoaderPlugin(parser)])).userData;
@@ -191,6 +191,7 @@ test("a VRM loads in three-vrm with a full humanoid in a T-pose, and the terms t
         [metaVersion, name, authors, commercialUsage, allowRedistribution, modification],
         ["1", "Hero", ['Zoë "Z"'], "corporation", true, "prohibited"],
     );
+    assert.deepEqual([vrm.meta.allowPoliticalOrReligiousUsage, vrm.meta.allowAntisocialOrHateUsage], [true, false]);
     assert.ok(vrm.expressionManager.getExpression("Flex"));
 });
 

@@ -63,7 +63,7 @@ static void half_a_million_triangles_in_twenty_thousand_stay_close_in_every_pose
 #ifdef __SANITIZE_ADDRESS__
     sinew_model *model = make_person(context, 0.012f);
 #else
-    sinew_model *model = make_person(context, 0.0031f);
+    sinew_model *model = make_person(context, 0.0027f);
     assert_true(sinew_model_mesh(model).triangle_count >= 500000);
 #endif
     sinew_export *ready = reduced_to(context, model, 20000);
@@ -112,8 +112,9 @@ static sinew_model *make_tube(sinew_context *context) {
     sinew_model *model;
     sinew_skeleton *skeleton;
     sinew_weights *weights;
-    assert_ok(context, sinew_model_from_mesh(context, "Tube", &(sinew_mesh){positions, TUBE_CORNERS, corners, TUBE_CORNERS / 3},
-                                             &(sinew_appearance){.normals = normals, .uvs = uvs}, &model));
+    assert_ok(context,
+              sinew_model_from_mesh(context, "Tube", &(sinew_mesh){positions, TUBE_CORNERS, corners, TUBE_CORNERS / 3},
+                                    &(sinew_appearance){.normals = normals, .uvs = uvs}, &model));
     assert_ok(context, sinew_skeleton_create(context, &skeleton));
     for (int i = 0; i < 2; i++) {
         sinew_bone bone = sinew_bone_defaults();
@@ -154,7 +155,8 @@ static void a_straight_limb_keeps_its_seam_its_facets_and_rings_to_bend_by(void 
     free((void *)bent.positions);
     sinew_export_destroy(ready);
     ready = reduced_to(context, model, 1);
-    assert_int_equal(test_warned(context, "too-many-triangles"), sinew_model_mesh(sinew_export_model(ready)).triangle_count > 1);
+    assert_int_equal(test_warned(context, "too-many-triangles"),
+                     sinew_model_mesh(sinew_export_model(ready)).triangle_count > 1);
     sinew_export_destroy(ready);
     sinew_model_destroy(few);
     sinew_model_destroy(model);

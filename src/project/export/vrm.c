@@ -116,8 +116,17 @@ static void state_terms(sinew_context *context, json_object *meta, const sinew_v
         set_text_if_given(meta, terms[i].key, sn_json_get(meta, terms[i].key) ? NULL : terms[i].choices[0]);
         set_text_if_given(meta, terms[i].key, given_term(given, i));
     }
-    if (chosen.redistribution || !sn_json_get(meta, "allowRedistribution"))
-        sn_json_set(meta, "allowRedistribution", json_object_new_boolean(chosen.redistribution));
+    const struct {
+        const char *key;
+        bool allowed;
+    } leaves[] = {{"allowRedistribution", chosen.redistribution},
+                  {"allowExcessivelyViolentUsage", chosen.violent},
+                  {"allowExcessivelySexualUsage", chosen.sexual},
+                  {"allowPoliticalOrReligiousUsage", chosen.political},
+                  {"allowAntisocialOrHateUsage", chosen.antisocial}};
+    for (size_t i = 0; i < SN_COUNT(leaves); i++)
+        if (leaves[i].allowed || !sn_json_get(meta, leaves[i].key))
+            sn_json_set(meta, leaves[i].key, json_object_new_boolean(leaves[i].allowed));
 }
 
 static void map_humanoid(json_object *vrm, const sinew_anatomy *anatomy, const sn_scene *scene) {
