@@ -8,7 +8,9 @@ const middle = (a, b) => ({ x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 });
 
 test("pictures", async (t) => {
     const browser = await launchBrowser();
-    const ui = await openPage(t, browser, await startEditor(t, editorFolder()), { width: 1280, height: 780 });
+    const ui = await openPage(t, browser, await startEditor(t, editorFolder()), {
+        viewport: { width: 1280, height: 780 },
+    });
     t.after(() => browser.close());
     async function take(name, { x, y } = { x: 300, y: 640 }) {
         await ui.page.getByText("Saved", { exact: true }).waitFor();

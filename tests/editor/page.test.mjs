@@ -106,9 +106,18 @@ async function paintWeights(ui, editor) {
     const [head, shoulder, elbow] = await Promise.all(
         ["HeadTop_End", "LeftArm", "LeftForeArm"].map((name) => ui.place("joint", name)),
     );
+    const cheek = { x: head.x + 10, y: head.y + 30 };
+    const [red, green, blue] = await ui.colourAt(cheek);
+    assert.ok(red > green && green > blue && green > red / 2, `the doll is orange, not ${[red, green, blue]}`);
     await ui.choose("tab", "Weights");
+    const strongestChannel = async () => {
+        const colour = await ui.colourAt(cheek);
+        return colour.findIndex((value, at) => colour.every((other, of) => at === of || value > 2 * other));
+    };
+    assert.equal(await strongestChannel(), 2, "the spine has no weight on the head, which is blue");
     await ui.clickWith("Control", { x: head.x, y: head.y + 20 });
     assert.equal(await ui.page.getByRole("treeitem", { selected: true }).innerText(), "Head");
+    assert.equal(await strongestChannel(), 0, "full weight is red");
     await ui.choose("checkbox", "Mirror");
     assert.ok(await ui.page.getByText("100% of the model has a mirror image").isVisible());
     await ui.field("Strength").fill("1");

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { inflateSync } from "node:zlib";
 import { chromium } from "playwright-core";
 
 const executablePath =
@@ -26,9 +27,12 @@ export function launchBrowser() {
     });
 }
 
+/** Few real pixels, as they are drawn in software. */
+const COARSE_SCREEN = { viewport: { width: 1100, height: 700 }, deviceScaleFactor: 0.4 };
+
 /** Opens the page until the test ends. The test fails on a script error, or a request to anywhere else. */
-export async function openPage(test, browser, { address }, viewport = { width: 1100, height: 700 }) {
-    const page = await browser.newPage({ viewport, reducedMotion: "reduce" });
+export async function openPage(test, browser, { address }, screen = COARSE_SCREEN) {
+    const page = await browser.newPage({ ...screen, reducedMotion: "reduce" });
     const faults = [];
     page.setDefaultTimeout(60_000);
     page.on("pageerror", (error) => faults.push(error.stack));
@@ -43,17 +47,18 @@ export async function openPage(test, browser, { address }, viewport = { width: 1
 }
 
 function driver(page) {
-    const frame = () => page.evaluate(() => new Promise((done) => requestAnimationFrame(() => done())));
     const ui = {
         page,
         button: (name) => page.getByRole("button", { name, exact: true }),
         field: (name) => page.getByLabel(name, { exact: true }),
         /** Until the server has answered and the answer is drawn. */
-        async settle() {
-            await frame();
-            await page.locator("body[data-idle]").waitFor();
-            await frame();
-        },
+        settle: () =>
+            page.evaluate(async () => {
+                const frame = () => new Promise(requestAnimationFrame);
+                await frame();
+                while (!document.body.hasAttribute("data-idle")) await new Promise((go) => setTimeout(go, 15));
+                await frame();
+            }),
         async press(name) {
             await ui.button(name).click();
             await ui.settle();
@@ -88,6 +93,15 @@ function driver(page) {
             await page.mouse.click(x, y);
             await page.keyboard.up(modifier);
             await ui.settle();
+        },
+        /** Red, green and blue as the user sees them there. */
+        async colourAt({ x, y }) {
+            const png = await page.screenshot({ clip: { x, y, width: 4, height: 4 } });
+            const data = [];
+            for (let at = 8; at < png.length; at += 12 + png.readUInt32BE(at))
+                if (png.toString("latin1", at + 4, at + 8) === "IDAT")
+                    data.push(png.subarray(at + 8, at + 8 + png.readUInt32BE(at)));
+            return [...inflateSync(Buffer.concat(data)).subarray(1, 4)]; // no filter changes the first pixel
         },
         /** Drops a file on the page. */
         async drop(name, bytes) {
