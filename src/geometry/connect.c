@@ -121,7 +121,7 @@ static void adopt_strays(void *data, size_t begin, size_t end, int worker) {
     const connecting *job = data;
     const sinew_surface *surface = job->surface;
     for (size_t vertex = begin; vertex < end; vertex++) {
-        if (surface->fan_starts[vertex] != surface->fan_starts[vertex + 1])
+        if (sn_is_on_a_triangle(surface, vertex))
             continue;
         sn_bvh_hit hit;
         bool found = sn_bvh_nearest(surface->bvh, surface->positions[vertex], INFINITY, NULL, NULL, &hit);

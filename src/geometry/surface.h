@@ -44,6 +44,10 @@ static inline sinew_vec3 sn_to_model(const sinew_surface *surface, sinew_vec3 po
     return sn_add_scaled(surface->centre, point, surface->size);
 }
 
+static inline bool sn_is_on_a_triangle(const sinew_surface *surface, size_t vertex) {
+    return surface->fan_starts[vertex] != surface->fan_starts[vertex + 1];
+}
+
 static inline uint32_t sn_next_corner(uint32_t corner) { return corner % 3 == 2 ? corner - 2 : corner + 1; }
 static inline uint32_t sn_previous_corner(uint32_t corner) { return corner % 3 == 0 ? corner + 2 : corner - 1; }
 

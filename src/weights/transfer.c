@@ -132,7 +132,7 @@ static bool find_bare_pieces(const sinew_surface *body, const sinew_weights *wei
     memset(is_bare, true, body->piece_count);
     bool any = false;
     for (size_t vertex = 0; vertex < body->vertex_count; vertex++) {
-        if (!is_bare[body->piece_of[vertex]] || body->fan_starts[vertex] == body->fan_starts[vertex + 1])
+        if (!is_bare[body->piece_of[vertex]] || !sn_is_on_a_triangle(body, vertex))
             continue;
         sn_row row;
         row.count = 0;

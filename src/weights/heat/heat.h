@@ -57,6 +57,8 @@ static inline const sn_piece *sn_piece_of_triangle(const sn_heat *heat, uint32_t
     return &heat->pieces[heat->surface->piece_of[heat->surface->indices[3 * (size_t)triangle]]];
 }
 
+static inline sn_piece *sn_end_of_pieces(const sn_heat *heat) { return heat->pieces + heat->surface->piece_count; }
+
 static inline bool sn_is_follower(const sn_piece *piece) { return piece->treatment.kind == SINEW_TREAT_FOLLOWER; }
 
 static inline uint32_t sn_part_at(const sn_heat *heat, uint32_t vertex) {

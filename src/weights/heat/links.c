@@ -56,6 +56,8 @@ static void add_anchors(sn_heat *heat, const sn_piece *piece) {
         for (; end < piece->count && cell_of(heat->surface->positions[members[end]]) == cell; end++)
             area += heat->areas[members[end]];
         uint32_t anchor = members[(first + end) / 2];
+        for (size_t i = first; i < end && !sn_is_on_a_triangle(heat->surface, anchor); i++)
+            anchor = members[i];
         if (!SN_PUSH(heat->scratch, heat->contacts, heat->contact_count, (sn_contact){anchor, anchor, area}))
             return;
     }

@@ -91,7 +91,7 @@ sinew_status sn_stiffen_pieces(sn_heat *heat) {
     float *sums = SN_NEW(heat->scratch, float, (size_t)heat->skeleton->count);
     SN_TRY(sn_arena_status(heat->scratch));
     find_branchings(heat, bones);
-    for (sn_piece *piece = heat->pieces; piece < heat->pieces + heat->surface->piece_count; piece++) {
+    for (sn_piece *piece = heat->pieces; piece < sn_end_of_pieces(heat); piece++) {
         sinew_treatment *treatment = &piece->treatment;
         float share = 0;
         if (treatment->kind == SINEW_TREAT_GUESS) {
