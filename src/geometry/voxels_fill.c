@@ -8,7 +8,7 @@
 enum { LEAST_HITS = 5, SHEET_CELLS = 300, PLANES_PER_TASK = 8 };
 
 /* What a cell's depth stands for while the solid is being made. */
-static const float INSIDE = 1, THIN = 0.5f;
+static const float INSIDE = 1, THIN = 0.5f, SHELTERED = 0.25f;
 
 /* The first and last triangle along each row of cells. */
 typedef struct span {
@@ -110,9 +110,28 @@ static void fill_inside(void *data, size_t begin, size_t end, int worker) {
             float *depth = job->voxels->depth + sn_voxels_cell(job->voxels, 0, y, z);
             for (int x = SN_VOXEL_BORDER; x < size[0] - SN_VOXEL_BORDER && row.first <= row.last; x++) {
                 int count = hits(row, x) + hits(job->spans[1][by_z + x], y) + hits(job->spans[2][by_y + x], z);
-                depth[x] = count >= LEAST_HITS ? INSIDE : 0;
+                depth[x] = count >= LEAST_HITS ? INSIDE : count == LEAST_HITS - 1 ? SHELTERED : 0;
             }
         }
+}
+
+/* Where rays through two holes cross, cells are missed. Such a pocket is inside if it nowhere meets the open air. */
+static sinew_status fill_pockets(sn_arena *scratch, sn_voxels *voxels) {
+    sn_groups pockets;
+    SN_TRY(sn_voxels_group(scratch, voxels, SHELTERED, SHELTERED, &pockets));
+    bool *open = SN_NEW(scratch, bool, pockets.count);
+    SN_TRY(sn_arena_status(scratch));
+    for (int i = 0; i < pockets.run_count; i++) {
+        sn_run run = pockets.runs[i];
+        for (int cell = run.begin; cell < run.end && !open[run.group]; cell++)
+            for (int axis = 0; axis < 3; axis++)
+                open[run.group] |=
+                    voxels->depth[cell - voxels->stride[axis]] == 0 || voxels->depth[cell + voxels->stride[axis]] == 0;
+    }
+    for (int i = 0; i < pockets.run_count; i++)
+        for (int cell = pockets.runs[i].begin; cell < pockets.runs[i].end; cell++)
+            voxels->depth[cell] = open[pockets.runs[i].group] ? 0 : INSIDE;
+    return SINEW_OK;
 }
 
 static bool has_neighbour(const float *cell, const int *steps, float value) {
@@ -162,6 +181,7 @@ static sinew_status fill(sn_arena *scratch, const sinew_mesh *mesh, sinew_vec3 c
     SN_TRY(sn_parallel_for(scratch->context, 4, 1, draw_triangles, &job));
     SN_TRY(sn_parallel_for(scratch->context, (size_t)(voxels->size[2] - 2 * SN_VOXEL_BORDER), PLANES_PER_TASK,
                            fill_inside, &job));
+    SN_TRY(fill_pockets(scratch, voxels));
     SN_TRY(add_thin_parts(scratch, &job));
     return sn_voxels_measure_depth(scratch->context, voxels);
 }

@@ -120,14 +120,21 @@ static sinew_status measure(sn_arena *scratch, hand_search *job) {
 
 /* The middle of the finger's end, of which the farthest vertex is only a corner. */
 static sinew_vec3 end_around(const hand_search *job, int summit, sinew_vec3 *outward) {
+    enum { MOST = 96 };
+    int cap[MOST] = {summit}, count = 1, base = summit;
     sinew_vec3 sum = {0};
-    int base = summit, count = 0;
-    for (int i = 0; i < job->count; i++)
-        if (fabsf(job->distance[i] - job->distance[summit]) < 0.05f * job->length &&
-            sn_distance(job->points[i], job->points[summit]) < 0.08f * job->length) {
-            sum = sn_add(sum, job->points[i]);
-            count++;
+    for (int k = 0; k < count; k++) { /* along the edges, or it would take in the next finger */
+        sum = sn_add(sum, job->points[cap[k]]);
+        for (const uint32_t *end, *next = neighbours_of(job, cap[k], &end); next < end && count < MOST; next++) {
+            int i = job->local_of[*next] - 1;
+            bool fresh = i >= 0 && job->distance[summit] - job->distance[i] < 0.06f * job->length &&
+                         sn_distance(job->points[i], job->points[summit]) < 0.14f * job->length;
+            for (int seen = 0; seen < count && fresh; seen++)
+                fresh = cap[seen] != i;
+            if (fresh)
+                cap[count++] = i;
         }
+    }
     while (job->previous[base] != base && job->distance[summit] - job->distance[base] < 0.2f * job->length)
         base = job->previous[base];
     *outward = sn_unit_or(sn_sub(job->points[summit], job->points[base]), job->along);
