@@ -84,7 +84,7 @@ test("a file that is cut short says so, in every format", () => {
 test("a broken glTF names its fault", () => {
     const faults = [
         [
-            (gltf, primitive) => Object.assign(primitive, { indices: gltf.accessor([0, 1, 9], 5123) }),
+            (gltf, primitive) => Object.assign(primitive, { indices: gltf.accessor([0, 1, 9], 5125) }),
             /index is out of range: 9/,
         ],
         [(gltf) => Object.assign(gltf.nodes[0], { mesh: 4 }), /index is out of range: nodes.*is 4/],

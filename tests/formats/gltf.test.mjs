@@ -48,6 +48,9 @@ const STORAGES = {
     "8-bit indices": (gltf, primitive) => {
         primitive.indices = gltf.accessor(FACES, 5121);
     },
+    "32-bit indices": (gltf, primitive) => {
+        primitive.indices = gltf.accessor(FACES, 5125);
+    },
     "no indices": (gltf, primitive) => {
         primitive.attributes.POSITION = gltf.accessor(FACES.map((index) => CORNERS[index]));
         primitive.indices = undefined;

@@ -188,6 +188,16 @@ float *sn_gltf_floats(sn_arena *arena, const sn_gltf *gltf, int accessor, int wi
     return values;
 }
 
+const void *sn_gltf_plain_array(const sn_gltf *gltf, int accessor, sn_gltf_component component) {
+    run base, rows, values;
+    describe(gltf, accessor, &base, &rows, &values);
+    if (base.view < 0 || base.count == 0 || rows.count > 0 || base.component != (int)component ||
+        base.stride != element_size(&base))
+        return NULL;
+    const uint8_t *first = element(gltf, &base, 0);
+    return (uintptr_t)first % sn_gltf_component_size(component) == 0 ? first : NULL;
+}
+
 static void state_bounds(json_object *accessor, const float *values, size_t count, int width) {
     float low[MAX_WIDTH], high[MAX_WIDTH];
     for (int k = 0; k < width; k++)

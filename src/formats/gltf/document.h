@@ -100,6 +100,9 @@ void sn_gltf_copy_integers(const sn_gltf *gltf, int accessor, int width, uint32_
 /* The same into a new zeroed array. NULL if the arena fails. */
 float *sn_gltf_floats(sn_arena *arena, const sn_gltf *gltf, int accessor, int width);
 
+/* The values where they lie, if they are stored as a plain aligned array of this type. Otherwise NULL. */
+const void *sn_gltf_plain_array(const sn_gltf *gltf, int accessor, sn_gltf_component component);
+
 /* Appends a packed accessor of `count` elements, at least 1. `adopt` takes values that lie in gltf->memory. */
 sinew_status sn_gltf_adopt_accessor(sn_gltf *gltf, const void *values, size_t count, int width,
                                     sn_gltf_component component, sn_gltf_use use, int *accessor);
@@ -118,6 +121,8 @@ size_t sn_gltf_triangle_count(const sn_gltf *gltf, const json_object *primitive)
 /* Writes three corners for each triangle, also of strips and fans. Fails on an index out of range. */
 sinew_status sn_gltf_copy_triangles(sn_arena *scratch, const sn_gltf *gltf, const json_object *primitive,
                                     uint32_t *corners);
+/* The same where they lie, if they are stored so and all are in range. Otherwise NULL. */
+const uint32_t *sn_gltf_plain_triangles(const sn_gltf *gltf, const json_object *primitive);
 /* Makes the primitive an indexed list of these triangles, in 16 bits if its POSITION allows. */
 sinew_status sn_gltf_set_triangles(sn_gltf *gltf, json_object *primitive, const uint32_t *corners,
                                    size_t triangle_count);

@@ -84,11 +84,26 @@ static sinew_status fill_part(sn_arena *scratch, const sn_gltf *gltf, const sine
     return SINEW_OK;
 }
 
+/* A scan or a sculpt is often one part that is stored just as the flat mesh is, and then needs no copy. */
+static bool borrow_only_part(const sn_gltf *gltf, sn_scene *scene) {
+    if (scene->part_count != 1 || !sn_matrix_is_identity(&scene->sources->placement))
+        return false;
+    const json_object *primitive = sn_part_primitive(gltf, scene->sources);
+    scene->mesh.positions = sn_gltf_plain_array(gltf, sn_gltf_attribute(primitive, "POSITION"), SN_GLTF_FLOAT);
+    scene->mesh.indices = scene->mesh.positions ? sn_gltf_plain_triangles(gltf, primitive) : NULL;
+    for (size_t i = 0; scene->mesh.indices && i < scene->mesh.vertex_count; i++)
+        if (!sn_finite(scene->mesh.positions[i]))
+            return false;
+    return scene->mesh.indices != NULL;
+}
+
 sinew_status sn_scene_flatten(sn_arena *scratch, const sn_gltf *gltf, sn_scene *scene) {
     SN_TRY(check_totals(scratch->context, gltf, scene));
     for (int node = 0; node < scene->node_count; node++)
         if (scene->nodes[node].shown)
             SN_TRY(list_parts(gltf, scene, node));
+    if (borrow_only_part(gltf, scene))
+        return SINEW_OK;
     sinew_vec3 *positions = SN_NEW_UNCLEARED(&scene->memory, sinew_vec3, scene->mesh.vertex_count);
     uint32_t *corners = SN_NEW_UNCLEARED(&scene->memory, uint32_t, 3 * scene->mesh.triangle_count);
     SN_TRY(sn_arena_status(&scene->memory));

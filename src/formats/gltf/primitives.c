@@ -25,6 +25,21 @@ size_t sn_gltf_triangle_count(const sn_gltf *gltf, const json_object *primitive)
     return mode == SN_GLTF_TRIANGLES ? count / 3 : count - 2;
 }
 
+static uint32_t largest_corner(const uint32_t *corners, size_t triangle_count) {
+    uint32_t largest = 0;
+    for (size_t i = 0; i < 3 * triangle_count; i++)
+        largest = corners[i] > largest ? corners[i] : largest;
+    return largest;
+}
+
+const uint32_t *sn_gltf_plain_triangles(const sn_gltf *gltf, const json_object *primitive) {
+    const uint32_t *corners = sn_gltf_plain_array(gltf, sn_json_index(primitive, "indices"), SN_GLTF_UINT32);
+    bool sound =
+        corners && mode_of(primitive) == SN_GLTF_TRIANGLES &&
+        largest_corner(corners, sn_gltf_triangle_count(gltf, primitive)) < sn_gltf_vertex_count(gltf, primitive);
+    return sound ? corners : NULL;
+}
+
 sinew_status sn_gltf_copy_triangles(sn_arena *scratch, const sn_gltf *gltf, const json_object *primitive,
                                     uint32_t *corners) {
     size_t count = index_count(gltf, primitive), triangles = sn_gltf_triangle_count(gltf, primitive);
@@ -44,9 +59,7 @@ sinew_status sn_gltf_copy_triangles(sn_arena *scratch, const sn_gltf *gltf, cons
     }
     if (!in_place)
         sn_arena_release(scratch, listed);
-    uint32_t largest = 0;
-    for (size_t i = 0; i < 3 * triangles; i++)
-        largest = corners[i] > largest ? corners[i] : largest;
+    uint32_t largest = largest_corner(corners, triangles);
     size_t vertices = sn_gltf_vertex_count(gltf, primitive);
     if (triangles > 0 && largest >= vertices)
         return sn_fail(scratch->context, SINEW_ERROR_MALFORMED,

@@ -90,15 +90,15 @@ typedef struct reading {
     const sn_origin *origin;
     sn_bytes binary;
     sn_bytes *buffers; /* each is read when a view first needs it */
-    size_t bytes_taken;
+    size_t file_bytes, view_bytes;
 } reading;
 
-static sinew_status take_bytes(reading *job, double count) {
-    if (count > (double)(SN_MAX_DECODED_BYTES - job->bytes_taken))
+static sinew_status take_bytes(reading *job, size_t *total, double count) {
+    if (count > (double)(SN_MAX_DECODED_BYTES - *total))
         return sn_fail(job->gltf->memory.context, SINEW_ERROR_LIMIT,
                        "its data comes to more than the limit of %zu MB. Split or reduce it.",
                        SN_MAX_DECODED_BYTES >> 20);
-    job->bytes_taken += count > 0 ? (size_t)count : 0;
+    *total += count > 0 ? (size_t)count : 0;
     return SINEW_OK;
 }
 
@@ -127,7 +127,7 @@ static sinew_status read_buffer(reading *job, int index) {
                        sn_finding_advice(finding));
     SN_TRY(sn_read_file(memory, path, SN_MAX_FILE_BYTES, &job->buffers[index]));
     /* One file named again and again must not fill the memory. */
-    return take_bytes(job, (double)job->buffers[index].size / 2);
+    return take_bytes(job, &job->file_bytes, (double)job->buffers[index].size);
 }
 
 /* `place` is a buffer view, or its compressed twin. */
@@ -157,7 +157,7 @@ static sinew_status read_views(reading *job) {
     for (int i = 0; i < count; i++) {
         const json_object *view = sn_gltf_item(gltf, "bufferViews", i), *packed = sn_gltf_extension(view, MESHOPT);
         double decoded = sn_json_number(packed, "count", 0) * sn_json_number(packed, "byteStride", 0);
-        SN_TRY(take_bytes(job, (packed ? decoded : sn_json_number(view, "byteLength", 0)) / 2));
+        SN_TRY(take_bytes(job, &job->view_bytes, packed ? decoded : sn_json_number(view, "byteLength", 0)));
     }
     for (int i = 0; i < count; i++) {
         json_object *view = sn_gltf_item(gltf, "bufferViews", i), *packed = sn_gltf_extension(view, MESHOPT);
