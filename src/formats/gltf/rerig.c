@@ -15,9 +15,9 @@ typedef struct rerigging {
     sn_gltf *gltf;
     const sn_scene *scene;
     sn_arena *scratch;
-    bool *skinned; /* for each old node: it gets the new skin */
-    bool *lifted;  /* it moves to the top of the scene */
-    bool *kept;    /* also for the new nodes */
+    bool *skinned; /* for each node: it gets the new skin */
+    bool *lifted;  /* for each old node: it moves to the top of the scene */
+    bool *kept;    /* for each node */
     int old_joints, dropped_clips;
 } rerigging;
 
@@ -254,9 +254,10 @@ static sinew_status rerig(sinew_context *context, sn_gltf *gltf, const sn_scene 
     job->scene = scene;
     job->scratch = scratch;
     job->into_skin = SN_MATRIX_IDENTITY;
-    job->skinned = SN_NEW(scratch, bool, old_count);
+    size_t new_count = old_count + 1 + (size_t)sinew_skeleton_count(job->skeleton);
+    job->skinned = SN_NEW(scratch, bool, new_count);
     job->lifted = SN_NEW(scratch, bool, old_count);
-    job->kept = SN_NEW(scratch, bool, old_count + 1 + (size_t)sinew_skeleton_count(job->skeleton));
+    job->kept = SN_NEW(scratch, bool, new_count);
     SN_TRY(sn_arena_status(scratch));
     decide_fates(job);
     sn_json_filter(gltf->root, "animations", clip_survives, job);
