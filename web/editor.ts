@@ -169,6 +169,13 @@ export class Editor {
         return id === undefined ? undefined : this.state.bones?.[id];
     }
 
+    /** The name without a prefix such as "mixamorig:", which would leave no room for the rest. */
+    label({ name }: Bone): string {
+        const prefix = /^.*[:|](?=.)|^mixamorig\d*_?(?=.)/.exec(name)?.[0];
+        const shared = prefix && this.bones.filter((other) => other.name.startsWith(prefix)).length > 3;
+        return shared ? name.slice(prefix.length) : name;
+    }
+
     get picked(): Bone | undefined {
         return this.bone(this.selection.at(-1));
     }

@@ -178,6 +178,8 @@ static sinew_status add_upload(editor *e, message *m) {
     sinew_status status = folder_explain_upload(e, m, sinew_clip_file_load(e->context, path, NULL, &file));
     for (size_t i = 0; status == SINEW_OK && i < sinew_clip_file_count(file); i++)
         status = keep_dropped(e, m, file, i);
+    if (file && status != SINEW_OK && status != SINEW_ERROR_CANCELLED)
+        message_fail(m, "%s: %s", folder_base_name(path), sinew_context_error(e->context));
     sinew_clip_file_destroy(file);
     return status;
 }

@@ -27,7 +27,8 @@ SINEW_API sinew_transform sinew_change_from_rest(sinew_transform rest, sinew_tra
 SINEW_API sinew_transform sinew_changed_rest(sinew_transform rest, sinew_transform change);
 
 /* Appends a clip over the rig's skeleton to a model from sinew_project_rigged_model, which must be of the rig as it
-   is now. Twist bones and the chains that stand for curved bones are driven, and needless keys dropped. */
+   is now. Twist bones and the chains that stand for curved bones are driven, and needless keys dropped.
+   A name that is taken gets a number. */
 SINEW_API sinew_status sinew_project_add_clip(sinew_context *context, sinew_project *project, const sinew_clip *clip,
                                               sinew_model *rigged);
 

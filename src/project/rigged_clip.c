@@ -1,6 +1,7 @@
 /* Carries a clip from a project's rig over to its rigged model, whose skeleton may have a prefix on its names, nodes
    above it, and chains in place of curved bones. */
 #include <assert.h>
+#include <string.h>
 
 #include "base/maths.h"
 #include "project/project.h"
@@ -66,6 +67,21 @@ static sinew_status move_clip(sn_arena *scratch, transfer *t, const char *prefix
     return sinew_clip_reduce(scratch->context, *moved, NULL);
 }
 
+static bool has_clip(const sinew_model *model, const char *name) {
+    for (size_t i = 0; i < sinew_model_clip_count(model); i++)
+        if (strcmp(sinew_model_clip_name(model, i), name) == 0)
+            return true;
+    return false;
+}
+
+/* Engines find clips by name. */
+static sinew_status name_apart(sn_arena *scratch, const sinew_model *model, const char *wanted, sinew_clip *clip) {
+    const char *name = wanted;
+    for (int number = 2; name && has_clip(model, name); number++)
+        name = sn_arena_format(scratch, "%s_%d", wanted, number);
+    return name ? sinew_clip_set_name(scratch->context, clip, name) : sn_arena_status(scratch);
+}
+
 sinew_status sinew_project_add_clip(sinew_context *context, sinew_project *project, const sinew_clip *clip,
                                     sinew_model *rigged) {
     transfer t = {.rig = sinew_rig_skeleton(project->rig), .model = sinew_model_skeleton(rigged)};
@@ -79,6 +95,8 @@ sinew_status sinew_project_add_clip(sinew_context *context, sinew_project *proje
     sn_arena scratch = sn_arena_make(context);
     sinew_clip *moved = NULL;
     sinew_status status = move_clip(&scratch, &t, project->job.prefix, clip, &moved);
+    if (status == SINEW_OK)
+        status = name_apart(&scratch, rigged, sinew_clip_name(clip), moved);
     if (status == SINEW_OK)
         status = sinew_model_add_clip(context, rigged, moved);
     sinew_clip_destroy(moved);

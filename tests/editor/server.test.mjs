@@ -356,6 +356,35 @@ test("another template guesses the facing again, unless the user has chosen it",
     assert.equal(await facing({ template: "custom" }), "-x");
 });
 
+test("a dropped clip that fits nothing is named, and not kept", async (t) => {
+    const { editor } = await startOnDoll(t);
+    await editor.send("make_weights");
+    const joint = "{ OFFSET 0 0 0 CHANNELS 3 Zrotation Xrotation Yrotation End Site { OFFSET 0 1 0 } }";
+    await upload(
+        editor,
+        "fan.bvh",
+        `HIERARCHY ROOT Blade ${joint}\nMOTION\nFrames: 2\nFrame Time: 0.1\n0 0 0\n9 0 0\n`,
+    );
+    const { error, patch } = await editor.send("add_clip_upload", { name: "fan.bvh" });
+    assert.match(error, /^fan\.bvh: .*Blade/);
+    assert.equal(named(patch.clips, "fan"), undefined);
+});
+
+test("two ticked clips of one name are exported apart", async (t) => {
+    const { editor, folder } = await startOnDoll(t);
+    await editor.send("make_weights");
+    const { clips } = (await editor.send("enter_pose")).patch;
+    await editor.send("set_clip", { clip: named(clips, "idle").id, chosen: true });
+    const { added: clip } = await editor.send("new_clip");
+    await editor.send("set_clip", { clip, name: "idle" });
+    await editor.send("key_pose", { clip, time: 1 });
+    await editor.send("export", { name: "both" });
+    assert.deepEqual(
+        readGltfJson(join(folder, "both.glb")).animations.map(({ name }) => name),
+        ["idle", "idle_2"],
+    );
+});
+
 test("a loose piece takes the treatment that is chosen for it", async (t) => {
     const { editor, state } = await startOnDoll(t);
     await editor.send("make_weights");

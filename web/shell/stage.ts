@@ -56,16 +56,25 @@ export class Stage {
         };
         let shown: string | undefined;
         watchChange(stance, () => {
-            const { model, settings } = editor.state;
+            const { model } = editor.state;
             const first = shown !== model?.name;
             shown = model?.started ? model.name : undefined;
             if (!editor.figure) return;
             this.standUp();
             editor.viewport.resize();
-            const template = settings?.template;
-            this.lookFrom(template === "quadruped" ? "side" : template === "custom" ? "corner" : "front");
+            this.lookFrom(this.firstSide());
             if (first) editor.viewport.camera.land();
         });
+    }
+
+    /** A model with its own rig has no template, so its shape tells a person from an animal. */
+    private firstSide(): keyof typeof ANGLES {
+        const { state, figure, viewport } = this.editor;
+        if (state.settings?.template !== "custom") return state.settings?.template === "quadruped" ? "side" : "front";
+        if (!state.model?.adopted) return "corner";
+        const size = new Box3().setFromArray(figure?.rest.positions ?? []).getSize(new Vector3());
+        size.applyQuaternion(viewport.camera.upright.clone().invert());
+        return Math.abs(size.z) > Math.abs(size.y) ? "side" : "front";
     }
 
     lookFrom(side?: keyof typeof ANGLES): void {

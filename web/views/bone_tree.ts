@@ -87,10 +87,17 @@ class BoneTree {
             role: "treeitem",
             id: `bone-${bone.id}`,
             class: bone.deforms ? undefined : "idle",
+            "aria-label": bone.name,
             "aria-level": depth + 1,
             "aria-expanded": isParent && String(!this.folded.has(bone.id)),
         };
-        const item = element("div", attributes, twisty, swatch, element("span", { title: bone.name }, bone.name));
+        const item = element(
+            "div",
+            attributes,
+            twisty,
+            swatch,
+            element("span", { title: bone.name }, this.editor.label(bone)),
+        );
         item.style.paddingLeft = `${depth * indent}px`;
         item.addEventListener("click", (event) => {
             if (event.target === twisty && isParent) this.fold(bone.id, !this.folded.has(bone.id));

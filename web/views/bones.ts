@@ -54,7 +54,7 @@ class BonesView implements View {
         const { bones, picked } = this.editor;
         if (bones.length === 0) return "Shift+click the middle of the body for the first joint, then along each limb.";
         if (!picked) return "Click a joint to pick it.";
-        return `Drag the joint or its arrows. Shift+click the model to add a joint below ${picked.name}.`;
+        return `Drag the joint or its arrows. Shift+click the model to add a joint below ${this.editor.label(picked)}.`;
     }
 
     enter(): void {

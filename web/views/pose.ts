@@ -115,7 +115,7 @@ class PoseView implements View {
             liveText(
                 () =>
                     editor.picked
-                        ? `${editor.picked.name}, in degrees about its own axes`
+                        ? `${editor.label(editor.picked)}, in degrees about its own axes`
                         : "Click a joint to turn it.",
                 "note one-line",
             ),

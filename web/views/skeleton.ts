@@ -19,9 +19,9 @@ const CROWDED_PIXELS = 14;
 export const hasTail = (bone: Bone) => !vector(bone.head).equals(vector(bone.tail));
 
 /** The classic bone shape, widest near its joint. */
-function kite(from: Vector2, to: Vector2): Vector2[] {
+function kite(from: Vector2, to: Vector2, slimness: number): Vector2[] {
     const along = to.clone().sub(from);
-    const across = new Vector2(-along.y, along.x).setLength(Math.min(5.5, 0.11 * along.length()));
+    const across = new Vector2(-along.y, along.x).setLength(Math.min(5.5, slimness * along.length()));
     const widest = from.clone().addScaledVector(along, 0.18);
     return [from, widest.clone().add(across), to, widest.clone().sub(across)];
 }
@@ -53,7 +53,8 @@ function drawBody(editor: Editor, bone: Bone, joints: Vector2[], style: Skeleton
             overlay.line(line, `bone-shadow ${classes}`);
             overlay.line(line, `bone ${classes}`);
         } else
-            for (let at = 1; at < line.length; at++) overlay.polygon(kite(line[at - 1], line[at]), `bone ${classes}`);
+            for (let at = 1; at < line.length; at++)
+                overlay.polygon(kite(line[at - 1], line[at], curve.length ? 0.3 : 0.11), `bone ${classes}`);
     }
 }
 

@@ -213,7 +213,10 @@ class WeightsView implements View {
                 enabled: () => editor.picked,
                 tip,
             });
-        const count = () => (editor.selection.length === 1 ? editor.picked?.name : `${editor.selection.length} bones`);
+        const count = () =>
+            editor.picked && editor.selection.length === 1
+                ? editor.label(editor.picked)
+                : `${editor.selection.length} bones`;
         const selectAll = button("Select All", () => this.selectAll(), {
             kind: "link",
             tip: "Ctrl+click or Shift+click in the list selects several",
@@ -287,7 +290,7 @@ class WeightsView implements View {
             const down = camera.size.y + LINE_PIXELS * (line - shown.length);
             const picked = bone === this.editor.picked ? "selected" : "";
             overlay.text(new Vector2(52, down), percent(share), `label share ${picked}`);
-            overlay.text(new Vector2(60, down), bone.name, `label owner ${picked}`);
+            overlay.text(new Vector2(60, down), this.editor.label(bone), `label owner ${picked}`);
         }
     }
 
