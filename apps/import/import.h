@@ -66,6 +66,7 @@ void write_glb(conversion *job);
 /* nodes.c */
 void convert_nodes(conversion *job);
 int find_node(const conversion *job, const char *name); /* or -1 */
+bool is_made_up(const char *name);                      /* by assimp, for a node that has none */
 matrix multiply(matrix left, matrix right);
 matrix invert(matrix forward);
 struct aiQuaternion unit_rotation(struct aiQuaternion rotation);

@@ -58,19 +58,30 @@ static void watch_log(const char *line, char *root) {
     json_object_array_add(need_list((json_object *)root, "skipped"), new_text(text + 2));
 }
 
-static const struct aiScene *import(const char *bytes, size_t size, const char *format, json_object *root) {
+static const struct aiScene *import(const char *bytes, size_t size, const char *format, bool by_name) {
     struct aiPropertyStore *settings = aiCreatePropertyStore();
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, 0); /* or clips come out wrong */
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_OPTIMIZE_EMPTY_ANIMATION_CURVES, 0);
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_REMOVE_EMPTY_BONES, 0);
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
-    aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, 1);
-    aiAttachLogStream(&(struct aiLogStream){watch_log, (char *)root});
+    aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, by_name);
     const struct aiScene *scene =
         aiImportFileFromMemoryWithProperties(bytes, (unsigned)size, aiProcess_Triangulate, format, settings);
     if (!scene || !scene->mRootNode)
         fail(aiGetErrorString());
     return scene;
+}
+
+/* A DAE's nodes have an id, and usually a better name too. Without one, assimp makes up a new name at each use. */
+static bool needs_ids(const struct aiScene *scene) {
+    bool lost = false;
+    for (unsigned i = 0; i < scene->mNumMeshes; i++)
+        for (unsigned k = 0; k < scene->mMeshes[i]->mNumBones; k++)
+            lost |= is_made_up(scene->mMeshes[i]->mBones[k]->mName.data);
+    for (unsigned i = 0; i < scene->mNumAnimations; i++)
+        for (unsigned k = 0; k < scene->mAnimations[i]->mNumChannels; k++)
+            lost |= is_made_up(scene->mAnimations[i]->mChannels[k]->mNodeName.data);
+    return lost;
 }
 
 int main(int count, char **words) {
@@ -83,7 +94,10 @@ int main(int count, char **words) {
     size_t size;
     char *bytes = read_input(&size);
     conversion job = {.fbx = strcmp(words[1], "fbx") == 0, .root = json_object_new_object()};
-    job.scene = import(bytes, size, words[1], job.root);
+    aiAttachLogStream(&(struct aiLogStream){watch_log, (char *)job.root});
+    job.scene = import(bytes, size, words[1], true);
+    if (needs_ids(job.scene))
+        job.scene = import(bytes, size, words[1], false);
     convert_nodes(&job);
     convert_materials(&job);
     convert_meshes(&job);

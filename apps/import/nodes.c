@@ -33,6 +33,8 @@ int find_node(const conversion *job, const char *name) {
     return index ? json_object_get_int(index) : -1;
 }
 
+bool is_made_up(const char *name) { return strncmp(name, "$ColladaAutoName$", 17) == 0; }
+
 static double setting(const struct aiScene *scene, const char *key, double fallback) {
     for (unsigned i = 0; scene->mMetaData && i < scene->mMetaData->mNumProperties; i++) {
         const struct aiMetadataEntry *entry = &scene->mMetaData->mValues[i];
@@ -112,7 +114,7 @@ static void add_node(conversion *job, const struct aiNode *source, int parent, m
     json_object *item = append(job->root, "nodes", &index);
     job->nodes = resize(job->nodes, (size_t)++job->node_count, sizeof *job->nodes);
     job->nodes[index] = (node){.source = source, .item = item, .parent = parent};
-    if (source->mName.length > 0)
+    if (source->mName.length > 0 && !is_made_up(source->mName.data))
         json_object_object_add(item, "name", new_text(source->mName.data));
     int twin = find_node(job, source->mName.data);
     if (twin <= 0 || job->nodes[twin].source->mNumMeshes > 0) /* a bone comes before a mesh of the same name */

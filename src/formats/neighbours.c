@@ -9,12 +9,20 @@
 
 enum { LONGEST_REFERENCE = 1024, MOST_SUBFOLDERS = 64 };
 
+typedef struct listing {
+    const char *folder;
+    char **names;
+    size_t count;
+} listing;
+
 typedef struct search {
     sn_arena scratch;
     const char *folder; /* the model's, real, ending in a slash */
     sn_neighbour_kind kind;
     bool allow_outside, saw_outside;
-    const char *found;
+    const char *found, *stand_in; /* the second differs in its ending */
+    listing *listings;            /* a folder of downloads may be very large, so each is listed once */
+    size_t listing_count;
 } search;
 
 static bool is_texture_folder(const char *name) {
@@ -36,51 +44,57 @@ static bool may_read(const search *job, const char *path) {
     return slash && sibling[0] != '.' && (!strchr(slash + 1, '/') || is_texture_folder(sibling));
 }
 
-/* Follows `relative` from `start`, which ends in a slash, in any letter case. NULL if it leads nowhere. */
-static const char *follow(sn_arena *scratch, const char *start, const char *relative) {
-    const char *path = start;
-    while (path && *relative) {
-        int length = (int)strcspn(relative, "/");
-        const char *separator = relative[length] ? "/" : "";
-        const char *name = sn_arena_format(scratch, "%.*s", length, relative);
-        const char *next = name ? sn_arena_format(scratch, "%s%s%s", path, name, separator) : NULL;
-        if (next && !sn_file_exists(next)) {
-            char **names;
-            size_t count;
-            next = NULL;
-            scratch->failed |= sn_list_folder(scratch, path, &names, &count) != SINEW_OK;
-            for (size_t i = 0; i < count && !next && !scratch->failed; i++)
-                if (sn_equals_folded(names[i], name))
-                    next = sn_arena_format(scratch, "%s%s%s", path, names[i], separator);
-        }
-        path = next;
-        relative += length + (int)strlen(separator);
-    }
-    return path;
+static listing list(search *job, const char *folder) {
+    for (size_t i = 0; i < job->listing_count; i++)
+        if (strcmp(job->listings[i].folder, folder) == 0)
+            return job->listings[i];
+    listing made = {folder};
+    job->scratch.failed |= sn_list_folder(&job->scratch, folder, &made.names, &made.count) != SINEW_OK;
+    bool kept = !job->scratch.failed && SN_PUSH(&job->scratch, job->listings, job->listing_count, made);
+    return kept ? made : (listing){0};
 }
 
-static void try_path(search *job, const char *start, const char *relative) {
-    if (job->found || !start || !relative)
-        return;
-    const char *path = follow(&job->scratch, start, relative), *real = path ? sn_real_path(&job->scratch, path) : NULL;
+/* The path of what has this name, in any letter case, in a folder whose path ends in a slash. Or NULL. */
+static const char *entry(search *job, const char *folder, const char *name, const char *suffix) {
+    const char *path = name ? sn_arena_format(&job->scratch, "%s%s%s", folder, name, suffix) : NULL;
+    if (!path || sn_file_exists(path))
+        return path;
+    listing all = list(job, folder);
+    for (size_t i = 0; i < all.count; i++)
+        if (sn_equals_folded(all.names[i], name))
+            return sn_arena_format(&job->scratch, "%s%s%s", folder, all.names[i], suffix);
+    return NULL;
+}
+
+/* The file's real path, if it is there and may be read. */
+static const char *admit(search *job, const char *path) {
+    const char *real = path ? sn_real_path(&job->scratch, path) : NULL;
     if (!real || sn_is_folder(real))
+        return NULL;
+    job->saw_outside |= !may_read(job, real);
+    return may_read(job, real) ? real : NULL;
+}
+
+/* Shops often turn a pack's pictures into another format, and leave the model as it was. */
+static void try_path(search *job, const char *folder, const char *relative) {
+    static const char *const endings[] = {".png", ".jpg", ".jpeg", ".tga"};
+    for (const char *slash; !job->found && folder && (slash = strchr(relative, '/')); relative = slash + 1)
+        folder = entry(job, folder, sn_arena_format(&job->scratch, "%.*s", (int)(slash - relative), relative), "/");
+    if (job->found || !folder)
         return;
-    if (may_read(job, real))
-        job->found = real;
-    else
-        job->saw_outside = true;
+    job->found = admit(job, entry(job, folder, relative, ""));
+    int stem = (int)(sn_path_ending(relative) - relative);
+    for (size_t i = 0; job->kind == SN_NEIGHBOUR_PICTURE && !job->found && !job->stand_in && i < SN_COUNT(endings); i++)
+        job->stand_in =
+            admit(job, entry(job, folder, sn_arena_format(&job->scratch, "%.*s%s", stem, relative, endings[i]), ""));
 }
 
 static void try_subfolders(search *job, const char *folder, const char *name, bool textures_only, int depth) {
-    char **names;
-    size_t count, tried = 0;
-    if (job->found || !folder)
-        return;
-    job->scratch.failed |= sn_list_folder(&job->scratch, folder, &names, &count) != SINEW_OK;
-    for (size_t i = 0; i < count && !job->found && !job->scratch.failed; i++) {
-        bool likely = is_texture_folder(names[i]);
+    listing all = job->found || !folder ? (listing){0} : list(job, folder);
+    for (size_t i = 0, tried = 0; i < all.count && !job->found && !job->scratch.failed; i++) {
+        bool likely = is_texture_folder(all.names[i]);
         const char *below = likely || (!textures_only && tried < MOST_SUBFOLDERS)
-                                ? sn_arena_format(&job->scratch, "%s%s/", folder, names[i])
+                                ? sn_arena_format(&job->scratch, "%s%s/", folder, all.names[i])
                                 : NULL;
         if (below && sn_is_folder(below)) {
             try_path(job, below, name);
@@ -91,12 +105,14 @@ static void try_subfolders(search *job, const char *folder, const char *name, bo
     }
 }
 
+/* "https://…" or "//server/…", but not "C://…". */
 static bool is_remote(const char *reference) {
     size_t scheme = 0;
     while (sn_is_letter(reference[scheme]))
         scheme++;
-    return scheme != 1 && strncmp(reference + scheme + (scheme > 0), "//", 2) == 0 &&
-           (scheme == 0 || reference[scheme] == ':') && !sn_starts_with_folded(reference, "file:");
+    if (scheme == 0)
+        return strncmp(reference, "//", 2) == 0;
+    return scheme > 1 && strncmp(reference + scheme, "://", 3) == 0 && !sn_starts_with_folded(reference, "file:");
 }
 
 static void look(search *job, const char *model_path, char *reference) {
@@ -119,20 +135,6 @@ static void look(search *job, const char *model_path, char *reference) {
     }
 }
 
-/* Old exporters write names in Latin-1, and shops turn a pack's pictures into another format. */
-static void look_for_variants(search *job, const char *model_path, const char *reference) {
-    static const char *const endings[] = {".png", ".jpg", ".jpeg", ".tga"};
-    char *name = sn_text_as_utf8(&job->scratch, reference, strlen(reference));
-    if (name && strcmp(name, reference) != 0)
-        look(job, model_path, name);
-    for (size_t i = 0; name && job->kind == SN_NEIGHBOUR_PICTURE && !job->saw_outside && i < SN_COUNT(endings); i++) {
-        const char *file = sn_path_name(name), *ending = sn_path_ending(file);
-        char *other = sn_arena_format(&job->scratch, "%.*s%s", (int)(ending - file), file, endings[i]);
-        if (other && !job->found && *ending && !sn_equals_folded(ending, endings[i]))
-            look(job, model_path, other);
-    }
-}
-
 sinew_status sn_find_neighbour(sn_arena *arena, const sn_origin *origin, const char *reference, sn_neighbour_kind kind,
                                sn_finding *finding, const char **path) {
     search job = {.scratch = sn_arena_make(arena->context), .kind = kind, .allow_outside = origin->allow_outside_files};
@@ -141,8 +143,10 @@ sinew_status sn_find_neighbour(sn_arena *arena, const sn_origin *origin, const c
         *at = '/';
     if (slashed && origin->path && strlen(slashed) <= LONGEST_REFERENCE) {
         look(&job, origin->path, slashed);
-        if (!job.found)
-            look_for_variants(&job, origin->path, slashed);
+        char *widened = job.found ? NULL : sn_text_as_utf8(&job.scratch, slashed, strlen(slashed));
+        if (widened && strcmp(widened, slashed) != 0) /* old exporters write Latin-1 */
+            look(&job, origin->path, widened);
+        job.found = job.found ? job.found : job.stand_in;
     }
     *finding = job.found ? SN_FOUND : job.saw_outside ? SN_OUTSIDE : is_remote(reference) ? SN_REMOTE : SN_MISSING;
     *path = job.found ? sn_arena_text(arena, job.found) : NULL;

@@ -93,6 +93,8 @@ test("what Blender exports moves as it did in Blender", { skip: withoutBlender }
     const given = Object.fromEntries(names.map((name) => [name, put(`${name}/${name}`, "")]));
     const picture = put("z_up.fbx/paint.png", PNG);
     const shown = runBlender(readFileSync(sourcePath("tests/formats/exported.py"), "utf8"), { ...given, picture });
+    const nameless = readFileSync(given["z_up.dae"], "utf8").replace(/(<node id="\w+") name="\w+"/g, "$1");
+    assertSamePoints(await positionsAt(written("convert", put("ids.dae", nameless)).path, 7 / 24), shown.dae, 1e-3);
     for (const name of names) {
         const glb = written("convert", given[name]);
         assertSamePoints(await positionsAt(glb.path, 7 / 24), shown[name.slice(-3)], 1e-3);

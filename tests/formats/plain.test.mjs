@@ -153,6 +153,19 @@ test("STL: facets are joined, and a binary one may start with 'solid' and have c
     );
 });
 
+test("a binary STL may start like another format, or leave its count at zero", () => {
+    const bytes = seed("stl/binary.stl");
+    const changed = (text, at) =>
+        Buffer.concat([bytes.subarray(0, at), Buffer.from(text), bytes.subarray(at + text.length)]);
+    for (const content of [changed("{part 7}", 0), changed("BLENDER", 0), changed("\0", 80)])
+        assert.equal(indices(convert("odd.stl", content)).length, 6);
+});
+
+test("normals of zero length are taken as missing", () => {
+    const glb = convert("zero.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nvn 0 0 0\ns 1\nf 1//1 2//1 3//1\n");
+    assertClose(glb.attribute("NORMAL")[0], [0, 0, 1]);
+});
+
 test("the format is told by content, however the file is named and its text was saved", () => {
     const utf16 = (text) => Buffer.from(`\ufeff${text}`, "utf16le");
     const savings = [

@@ -85,6 +85,24 @@ static sinew_status replace_materials(sn_arena *scratch, sn_gltf *gltf, const sn
     return status;
 }
 
+/* A face's morph targets move few of a body's vertices. */
+static sinew_status thin_targets(sn_arena *scratch, sn_gltf *gltf, const json_object *primitive) {
+    const json_object *targets = sn_json_get(primitive, "targets");
+    for (int i = 0; i < sn_json_count(targets); i++) {
+        SN_JSON_EACH (sn_json_at(targets, i), attribute) {
+            int accessor = sn_json_as_index(attribute.val);
+            size_t count = sn_gltf_accessor_count(gltf, accessor);
+            const float *deltas = sn_gltf_floats(scratch, gltf, accessor, 3);
+            SN_TRY(sn_arena_status(scratch));
+            if (count > 0)
+                SN_TRY(sn_gltf_add_deltas(gltf, (const sinew_vec3 *)deltas, count, &accessor));
+            sn_json_set_int(sn_json_at(targets, i), attribute.key, accessor);
+            sn_arena_release(scratch, deltas);
+        }
+    }
+    return SINEW_OK;
+}
+
 sinew_status sn_read_through_helper(sn_arena *scratch, sn_gltf *gltf, const sn_source *source, sn_format format) {
     SN_TRY(sn_check_framing(scratch, source, format));
     const char *helper = source->importer;
@@ -108,5 +126,10 @@ sinew_status sn_read_through_helper(sn_arena *scratch, sn_gltf *gltf, const sn_s
                 text ? (int)strcspn(text, "\n") : 0, text ? text : "");
     }
     sn_json_remove(gltf->root, "skipped");
+    for (int mesh = 0; mesh < sn_gltf_count(gltf, "meshes"); mesh++) {
+        const json_object *primitives = sn_json_get(sn_gltf_item(gltf, "meshes", mesh), "primitives");
+        for (int i = 0; i < sn_json_count(primitives); i++)
+            SN_TRY(thin_targets(scratch, gltf, sn_json_at(primitives, i)));
+    }
     return replace_materials(scratch, gltf, &source->origin);
 }

@@ -221,11 +221,6 @@ static sinew_status read_all(reader *job, sn_gltf *gltf) {
                                        (double)(mesh->corner_count - 2 * mesh->face_count)));
         SN_TRY(sn_lines_progress(context, &job->lines, job->source->size));
     }
-    float brightest = 0;
-    for (size_t i = 0; i < mesh->colour_count; i++)
-        brightest = sn_max(brightest, sn_largest(sn_vec3(mesh->colours[i].x, mesh->colours[i].y, mesh->colours[i].z)));
-    for (sinew_vec4 *c = mesh->colours; brightest > 2 && c < mesh->colours + mesh->colour_count; c++)
-        *c = (sinew_vec4){c->x / 255, c->y / 255, c->z / 255, 1}; /* some scanners count to 255 */
     return sn_add_polygons(job->scratch, gltf, mesh, job->object_names, job->object_count, &job->library,
                            &job->source->origin);
 }

@@ -37,6 +37,18 @@ static sinew_status check_indices(sinew_context *context, sn_polygons *all) {
     return SINEW_OK;
 }
 
+/* Scanners write zeros for normals that they lack, and some count colours to 255. */
+static void mend_attributes(sn_polygons *all) {
+    for (sn_corner *corner = all->corners; corner < all->corners + all->corner_count; corner++)
+        if (corner->normal != SN_NO_INDEX && !(sn_dot(all->normals[corner->normal], all->normals[corner->normal]) > 0))
+            corner->normal = SN_NO_INDEX;
+    float brightest = 0;
+    for (size_t i = 0; i < all->colour_count; i++)
+        brightest = sn_max(sn_largest(sn_vec3(all->colours[i].x, all->colours[i].y, all->colours[i].z)), brightest);
+    for (sinew_vec4 *c = all->colours; brightest > 2 && c < all->colours + all->colour_count; c++)
+        *c = (sinew_vec4){c->x / 255, c->y / 255, c->z / 255, 1};
+}
+
 static sinew_vec3 face_area(const sn_polygons *all, const sn_corner *corners, uint32_t count) {
     sinew_vec3 area = {0}, first = all->positions[corners[0].position];
     for (uint32_t i = 2; i < count; i++)
@@ -187,6 +199,7 @@ sinew_status sn_add_polygons(sn_arena *scratch, sn_gltf *gltf, sn_polygons *all,
     SN_TRY(sn_check_polygon_counts(context, (double)all->position_count,
                                    (double)(all->corner_count - 2 * all->face_count)));
     SN_TRY(check_indices(context, all));
+    mend_attributes(all);
     SN_TRY(complete_normals(scratch, all));
     uint64_t *order = SN_NEW_UNCLEARED(scratch, uint64_t, all->face_count);
     uint32_t *first_corners = SN_NEW_UNCLEARED(scratch, uint32_t, all->face_count);

@@ -24,8 +24,8 @@ typedef enum sn_format {
 /* sniff.c. Fails on anything else, saying what it is if that can be told. */
 sinew_status sn_tell_format(sinew_context *context, const sn_source *source, sn_format *format);
 
-/* stl.c. Whether the bytes are a binary STL, whole or cut short. */
-bool sn_is_binary_stl(const sn_source *source);
+/* stl.c. Whether the bytes are a binary STL. If `exact`, its length must be just what it states. */
+bool sn_is_binary_stl(const sn_source *source, bool exact);
 
 sinew_status sn_read_obj(sn_arena *scratch, sn_gltf *gltf, const sn_source *source);
 sinew_status sn_read_ply(sn_arena *scratch, sn_gltf *gltf, const sn_source *source);

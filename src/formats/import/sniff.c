@@ -55,8 +55,7 @@ static bool has_statement(const char *text, const char *word) {
 }
 
 static bool tell_by_mark(const sn_source *source, const char *start, sn_format *format) {
-    if (strncmp(source->data, "glTF", 4) == 0 ||
-        (*start == '{' && strlen(source->data) >= sn_min_size(source->size, 84)))
+    if (strncmp(source->data, "glTF", 4) == 0 || *start == '{')
         *format = SN_FORMAT_GLTF;
     else if (strncmp(source->data, "Kaydara FBX", 11) == 0 || strncmp(start, "; FBX", 5) == 0 ||
              ((*start == ';' || *start == 'F') && head_holds(source, "FBXHeaderExtension")))
@@ -78,13 +77,14 @@ sinew_status sn_tell_format(sinew_context *context, const sn_source *source, sn_
     const char *start = source->data + strspn(source->data, " \t\r\n");
     if (start == source->data + source->size)
         return sn_fail(context, SINEW_ERROR_MALFORMED, "the file is empty. Export or download it again.");
-    if (tell_by_mark(source, start, format))
+    *format = SN_FORMAT_STL; /* its comment may start like anything */
+    if (sn_is_binary_stl(source, true) || tell_by_mark(source, start, format))
         return SINEW_OK;
-    for (size_t i = 0; i < SN_COUNT(strangers); i++) /* "Blender" also starts the comment of its STL files */
+    for (size_t i = 0; i < SN_COUNT(strangers); i++)
         if (*start == '<' ? sn_starts_with_folded(start, strangers[i].start)
                           : strncmp(start, strangers[i].start, strlen(strangers[i].start)) == 0)
             return refuse(context, strangers[i].what, strangers[i].remedy);
-    if (sn_is_binary_stl(source) || sn_starts_with_folded(start, "solid"))
+    if (sn_is_binary_stl(source, false) || sn_starts_with_folded(start, "solid"))
         *format = SN_FORMAT_STL;
     else if (*start == '<')
         return refuse(context, "an HTML page or other XML", DOWNLOAD_AGAIN);

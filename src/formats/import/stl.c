@@ -10,14 +10,19 @@
 
 enum { COMMENT = 80, HEADER = 84, FACET = 50, CORNERS_AT = 12, COLOUR_AT = 48, COLOUR_FLAG = 0x8000 };
 
+static bool is_named_stl(const sn_source *source) {
+    return source->origin.path && sn_ends_with_folded(source->origin.path, ".stl");
+}
+
 static size_t facet_count(const sn_source *source) {
     uint32_t count;
     memcpy(&count, source->data + COMMENT, sizeof count);
-    return count;
+    bool streamed = count == 0 && is_named_stl(source); /* some writers never go back to fill it in */
+    return streamed ? (source->size - HEADER) / FACET : count;
 }
 
 /* It has no mark of its own, and its comment often starts like an ASCII one. */
-bool sn_is_binary_stl(const sn_source *source) {
+bool sn_is_binary_stl(const sn_source *source, bool exact) {
     if (source->size < HEADER || facet_count(source) == 0)
         return false;
     if (source->size == HEADER + FACET * (uint64_t)facet_count(source))
@@ -25,8 +30,7 @@ bool sn_is_binary_stl(const sn_source *source) {
     bool binary = memchr(source->data, 0, sn_min_size(source->size, HEADER + FACET)) != NULL;
     sinew_vec3 normal = {0};
     memcpy(&normal, source->data + HEADER, sn_min_size(source->size - HEADER, sizeof normal));
-    bool named = source->origin.path && sn_ends_with_folded(source->origin.path, ".stl");
-    return binary && (named || sn_length(normal) == 0 || fabsf(sn_length(normal) - 1) < 0.01f);
+    return !exact && binary && (is_named_stl(source) || sn_length(normal) == 0 || fabsf(sn_length(normal) - 1) < 0.01f);
 }
 
 /* Materialise's colours say so in the comment, and differ from VisCAM's in the flag and in their order. */
@@ -130,7 +134,7 @@ static sinew_status join_corners(sn_arena *scratch, sn_polygons *mesh) {
 
 sinew_status sn_read_stl(sn_arena *scratch, sn_gltf *gltf, const sn_source *source) {
     sn_polygons mesh = {0};
-    bool binary = sn_is_binary_stl(source);
+    bool binary = sn_is_binary_stl(source, false);
     SN_TRY(binary ? read_binary(scratch, source, &mesh) : read_text(scratch, source, &mesh));
     SN_TRY(join_corners(scratch, &mesh));
     if (binary)
