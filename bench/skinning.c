@@ -6,7 +6,7 @@
 
 #include "support/testing.h"
 
-enum { BONES = 52, WIDTH = 4, SMALL = 20000, LARGE = 4000000, ROUNDS = 15, VERTICES_PER_ROUND = 4000000 };
+enum { BONES = 52, WIDTH = 4, SMALL = 20000, LARGE = 4000000, VERTICES_IN_ALL = 60000000, FRAMES = 10 };
 enum { READ_FLOATS = 3 + 3 + WIDTH, BLOCK = SINEW_SKIN_BLOCK };
 
 typedef enum contender { COPY, PREPARED_LINEAR, PREPARED_DUAL, PLAIN_LINEAR, PLAIN_DUAL, CONTENDERS } contender;
@@ -104,11 +104,12 @@ static void measure(sinew_context *context, size_t count) {
     double rates[CONTENDERS] = {0};
     workload work;
     make_workload(context, count, &work);
-    for (int turn = 0; turn < ROUNDS * CONTENDERS; turn++) {
+    size_t frames = count == SMALL ? FRAMES : 1;
+    for (size_t turn = 0; turn < VERTICES_IN_ALL / (frames * count) * CONTENDERS; turn++) {
         clock_t start = clock();
-        for (size_t done = 0; done < VERTICES_PER_ROUND; done += count)
-            run_frame(&work, turn % CONTENDERS);
-        double rate = VERTICES_PER_ROUND / 1e6 * CLOCKS_PER_SEC / (double)(clock() - start);
+        for (size_t frame = 0; frame < frames; frame++)
+            run_frame(&work, (contender)(turn % CONTENDERS));
+        double rate = (double)(frames * count) / 1e6 * CLOCKS_PER_SEC / (double)(clock() - start);
         rates[turn % CONTENDERS] = fmax(rates[turn % CONTENDERS], rate);
     }
     free_workload(&work);

@@ -8,7 +8,7 @@ import time
 
 import bpy
 
-VERTICES, BONES, WIDTH, ROUNDS, FRAMES = 20000, 52, 4, 15, 10
+VERTICES, BONES, WIDTH, ROUNDS, FRAMES = 20000, 52, 4, 100, 2
 
 
 def add_object(name: str, data: bpy.types.ID) -> bpy.types.Object:

@@ -49,11 +49,9 @@ static inline void sn_lanes_transpose_halves(sn_lanes rows[4]) {
 /* Writes x0 y0 z0 x1 y1 z1 and so on: 24 floats. */
 static inline void sn_lanes_store_triples(float *to, sn_lanes x, sn_lanes y, sn_lanes z) {
     __m256 xy = _mm256_shuffle_ps(x, y, 0x88), yz = _mm256_shuffle_ps(y, z, 0xDD), zx = _mm256_shuffle_ps(z, x, 0xD8);
-    __m256 a = _mm256_shuffle_ps(xy, zx, 0x88), b = _mm256_shuffle_ps(yz, xy, 0xD8),
-           c = _mm256_shuffle_ps(zx, yz, 0xDD);
-    sn_lanes_store(to, _mm256_insertf128_ps(a, _mm256_castps256_ps128(b), 1));
-    sn_lanes_store(to + 8, _mm256_blend_ps(c, a, 0xF0));
-    sn_lanes_store(to + 16, _mm256_permute2f128_ps(b, c, 0x31));
+    sn_lanes_store_halves(to, to + 12, _mm256_shuffle_ps(xy, zx, 0x88));
+    sn_lanes_store_halves(to + 4, to + 16, _mm256_shuffle_ps(yz, xy, 0xD8));
+    sn_lanes_store_halves(to + 8, to + 20, _mm256_shuffle_ps(zx, yz, 0xDD));
 }
 
 #else

@@ -180,12 +180,15 @@ INLINE void apply_matrices(const batch *work, bool shared, bool scaled, block_ro
     }
 }
 
+INLINE sn_lanes inverse_length(const sn_lanes *value) {
+    return sn_lanes_div(sn_lanes_all(1), sn_lanes_sqrt(sn_lanes_max(dot3(value, value), sn_lanes_all(1e-30f))));
+}
+
 static void normalise(block_rows *results, stream which, size_t vertex_count) {
     for (size_t block = 0; block * SN_LANES < vertex_count; block++) {
         sn_lanes value[3];
         load_rows(results[block][which], 3, value);
-        sn_lanes length = sn_lanes_sqrt(sn_lanes_max(dot3(value, value), sn_lanes_all(1e-30f)));
-        sn_lanes factor = sn_lanes_div(sn_lanes_all(1), length);
+        sn_lanes factor = inverse_length(value);
         UNROLLED for (int i = 0; i < 3; i++) value[i] = sn_lanes_mul(value[i], factor);
         store_rows(results[block][which], 3, value);
     }
@@ -198,6 +201,31 @@ INLINE void blend_motions(const batch *work, bool shared, float *motions) {
         motion[8] = sn_lanes_div(sn_lanes_all(2), dot4(motion, motion));
         store_rows(&motions[block * MOTION_ROWS * SN_LANES], MOTION_ROWS, motion);
     }
+}
+
+static void put_strided(const float *rows, int width, size_t count, char *to, size_t stride) {
+    sn_lanes value[4];
+    load_rows(rows, 4, value);
+    sn_lanes_transpose_halves(value);
+    float staged[SN_LANES][4];
+    UNROLLED for (int i = 0; i < HALF; i++) sn_lanes_store_halves(staged[i], staged[i + HALF], value[i]);
+    for (size_t i = 0; i < count; i++) {
+        if (width == 4)
+            memcpy(to + i * stride, staged[i], 4 * sizeof(float));
+        else
+            memcpy(to + i * stride, staged[i], 3 * sizeof(float));
+    }
+}
+
+INLINE void put_block(const sn_lanes *value, stream which, size_t count, char *to, size_t stride) {
+    if (which != TANGENTS && count == SN_LANES && stride == sizeof(sinew_vec3)) {
+        sn_lanes_store_triples((float *)to, value[0], value[1], value[2]);
+        return;
+    }
+    _Alignas(SN_ALIGNMENT) float rows[4 * SN_LANES];
+    store_rows(rows, 3, value);
+    sn_lanes_store(&rows[3 * SN_LANES], value[width_of(which) - 1]);
+    put_strided(rows, width_of(which), count, to, stride);
 }
 
 /* Writes one stream, after moving it if there are `motions`. */
@@ -213,16 +241,7 @@ INLINE void deliver(const batch *work, blocks from, const float *motions, stream
             move_rigidly(motions, which == POSITIONS, value);
             motions += MOTION_ROWS * SN_LANES;
         }
-        if (which != TANGENTS && count == SN_LANES && stride == sizeof(sinew_vec3)) {
-            sn_lanes_store_triples((float *)to, value[0], value[1], value[2]);
-            continue;
-        }
-        value[3] = value[width_of(which) - 1];
-        sn_lanes_transpose_halves(value);
-        float staged[SN_LANES][4];
-        UNROLLED for (int i = 0; i < HALF; i++) sn_lanes_store_halves(staged[i], staged[i + HALF], value[i]);
-        for (size_t i = 0; i < count; i++)
-            memcpy(to + i * stride, staged[i], width_of(which) * sizeof(float));
+        put_block(value, which, count, to, stride);
     }
 }
 
@@ -360,6 +379,117 @@ static bool find_signs(const sn_palette_entry *const *entries, size_t count, flo
     return true;
 }
 
+/* ---- Positions and normals in long runs of a few rigid bones, which hold most of a mesh. ----
+
+   Shares sum to 1, so a blend is the first bone plus shares of each other's difference from it: one term fewer. Those
+   are spread over the lanes once for the whole run. Each turn of a loop starts one block's division and finishes the
+   block before, so that the divider works while the rest of the processor does. */
+
+enum { MOST_TABLED = 4, LEAST_TABLED_VERTICES = 3 * SN_LANES, BYTES_AHEAD = 1280, CACHE_LINE = 64 };
+
+typedef struct tabled_run {
+    sn_lanes table[MOST_TABLED][12];
+    const float *rows, *shares; /* of the first block */
+    size_t step, first, end;
+    sinew_vertices_out out;
+} tabled_run;
+
+static void fill_table(blend terms, bool dual, tabled_run *run) {
+    const float *base = dual ? terms.entries[0]->motion : terms.entries[0]->affine;
+    for (size_t term = 0; term < terms.count; term++) {
+        const float *own = dual ? terms.entries[term]->motion : terms.entries[term]->affine;
+        float sign = dual && signbit(terms.signs[term]) ? -1.0f : 1.0f;
+        for (int i = 0; i < (dual ? 8 : 12); i++)
+            run->table[term][i] = sn_lanes_all(term == 0 ? base[i] : sign * own[i] - base[i]);
+    }
+}
+
+INLINE sn_lanes tabled(const tabled_run *run, int count, const sn_lanes *shares, int index) {
+    sn_lanes sum = run->table[0][index];
+    UNROLLED for (int term = 1; term < count; term++) sum = sn_lanes_mul_add(shares[term], run->table[term][index], sum);
+    return sum;
+}
+
+/* The address ahead may lie past the array, which a prefetch allows and a pointer does not. */
+INLINE void start_block(const tabled_run *run, size_t at, int count, sn_lanes *shares) {
+    uintptr_t ahead = (uintptr_t)&run->rows[at] + BYTES_AHEAD;
+    UNROLLED for (int i = 0; i < (7 + count) / 2; i++) {
+        __builtin_prefetch((const void *)(ahead + (uintptr_t)i * CACHE_LINE)); /* NOLINT(performance-no-int-to-ptr) */
+    }
+    load_rows(&run->shares[at], count, shares);
+}
+
+INLINE void put_tabled(const tabled_run *run, stream which, size_t vertex, const sn_lanes *value) {
+    size_t stride = which == POSITIONS ? run->out.position_stride : run->out.normal_stride;
+    char *start = which == POSITIONS ? run->out.positions : run->out.normals;
+    put_block(value, which, SN_LANES, start + vertex * stride, stride);
+}
+
+INLINE void put_unit_normals(const tabled_run *run, size_t vertex, sn_lanes *value, sn_lanes factor) {
+    UNROLLED for (int i = 0; i < 3; i++) value[i] = sn_lanes_mul(value[i], factor);
+    put_tabled(run, NORMALS, vertex, value);
+}
+
+INLINE void skin_tabled_linear(const tabled_run *run, int count) {
+    sn_lanes factor = sn_lanes_all(0), last[3] = {factor, factor, factor};
+    for (size_t vertex = run->first, at = 0; vertex < run->end; vertex += SN_LANES, at += run->step) {
+        sn_lanes shares[MOST_TABLED], point[3], normal[3], matrix[4], rest[6];
+        start_block(run, at, count, shares);
+        UNROLLED for (int row = 0; row < 3; row++) {
+            UNROLLED for (int i = 0; i < 4; i++) matrix[i] = tabled(run, count, shares, 4 * row + i);
+            load_rows(&run->rows[at], 6, rest);
+            point[row] = sn_lanes_add(dot3(matrix, rest), matrix[3]);
+            normal[row] = dot3(matrix, &rest[3]);
+        }
+        sn_lanes next_factor = inverse_length(normal);
+        put_tabled(run, POSITIONS, vertex, point);
+        if (at > 0)
+            put_unit_normals(run, vertex - SN_LANES, last, factor);
+        factor = next_factor;
+        UNROLLED for (int i = 0; i < 3; i++) last[i] = normal[i];
+    }
+    put_unit_normals(run, run->end - SN_LANES, last, factor);
+}
+
+INLINE void skin_tabled_dual(const tabled_run *run, int count) {
+    _Alignas(SN_ALIGNMENT) float motions[2][MOTION_ROWS * SN_LANES];
+    for (size_t vertex = run->first, at = 0, turn = 0; vertex <= run->end; vertex += SN_LANES, at += run->step, turn ^= 1) {
+        sn_lanes shares[MOST_TABLED], motion[MOTION_ROWS], value[3];
+        if (vertex < run->end) {
+            start_block(run, at, count, shares);
+            UNROLLED for (int i = 0; i < 8; i++) motion[i] = tabled(run, count, shares, i);
+            motion[8] = sn_lanes_div(sn_lanes_all(2), dot4(motion, motion));
+            store_rows(motions[turn], MOTION_ROWS, motion);
+        }
+        if (at == 0)
+            continue;
+        UNROLLED for (stream which = POSITIONS; which <= NORMALS; which++) {
+            load_rows(&run->rows[at - run->step + which * 3 * SN_LANES], 3, value);
+            move_rigidly(motions[turn ^ 1], which == POSITIONS, value);
+            put_tabled(run, which, vertex - SN_LANES, value);
+        }
+    }
+}
+
+/* Skins the whole blocks of `work`, which may be any number, and returns the vertex after them. */
+static size_t skin_tabled(const batch *work, bool dual, const sinew_vertices_out *out) {
+    tabled_run run;
+    fill_table(work->terms, dual, &run);
+    run.rows = work->vertices.rows[POSITIONS];
+    run.shares = work->terms.shares;
+    run.step = work->vertices.step;
+    run.first = work->first;
+    run.end = work->first + work->count / SN_LANES * SN_LANES;
+    run.out = *out;
+    UNROLLED for (int count = 1; count <= MOST_TABLED; count++) {
+        if ((size_t)count == work->terms.count && dual)
+            skin_tabled_dual(&run, count);
+        else if ((size_t)count == work->terms.count)
+            skin_tabled_linear(&run, count);
+    }
+    return run.end;
+}
+
 void SN_KERNEL(sn_skin_prepared)(const sinew_palette *palette, const sinew_prepared_skin *prepared,
                                  const sinew_vertices_out *posed, size_t first, size_t end) {
     for (const sn_skin_run *run = sn_find_run(prepared, first); first < end; first = (++run)->first_vertex) {
@@ -371,14 +501,20 @@ void SN_KERNEL(sn_skin_prepared)(const sinew_palette *palette, const sinew_prepa
         if (palette->dual && find_signs(entries, work.terms.count, signs))
             work.terms.signs = signs;
         size_t stop = end < run[1].first_vertex ? end : run[1].first_vertex;
+        bool is_tabled = !palette->scaled && posed->normals && !posed->tangents && work.terms.count <= MOST_TABLED &&
+                         (!palette->dual || work.terms.signs) &&
+                         run[1].first_vertex - run->first_vertex >= LEAST_TABLED_VERTICES;
         for (work.first = first; work.first < stop; work.first += work.count) {
-            work.count = stop - work.first < BATCH_VERTICES ? stop - work.first : BATCH_VERTICES;
+            work.count = stop - work.first < BATCH_VERTICES || is_tabled ? stop - work.first : BATCH_VERTICES;
             const float *rows = &prepared->rows[sn_block_start(prepared, run, work.first)];
             work.terms.shares = &rows[prepared->vertex_rows * SN_LANES];
             work.vertices = (blocks){{rows, posed->normals ? &rows[3 * SN_LANES] : NULL,
                                       posed->tangents ? work.terms.shares - 4 * SN_LANES : NULL},
                                      ((size_t)prepared->vertex_rows + work.terms.count) * SN_LANES};
-            skin_batch(palette, &work, posed);
+            if (is_tabled && work.count >= SN_LANES)
+                work.count = skin_tabled(&work, palette->dual, posed) - work.first;
+            else
+                skin_batch(palette, &work, posed);
         }
     }
 }

@@ -13,6 +13,7 @@ enum { CASE_BONES = 12, CASE_MOST_VERTICES = 150, CASE_COUNT = 320 };
 typedef struct skinning_case {
     size_t count;
     int influences;
+    bool with_tangents;
     sinew_skin_method method;
     sinew_matrix matrices[CASE_BONES];
     sinew_vec3 positions[CASE_MOST_VERTICES], normals[CASE_MOST_VERTICES];
@@ -35,7 +36,8 @@ static inline sinew_vec3 random_point(uint64_t *state, float low, float high) {
 static inline skinning_case make_skinning_case(uint64_t seed) {
     skinning_case made = {.influences = 1 + (int)(seed % 8), .method = (sinew_skin_method)(seed / 8 % 2)};
     bool scaled = seed / 16 % 2;
-    uint64_t used_bones = seed % 3 ? CASE_BONES : 2; /* few bones give long runs of blocks */
+    made.with_tangents = seed < CASE_COUNT / 2;
+    uint64_t used_bones = made.with_tangents && seed % 3 ? CASE_BONES : 1 + seed % 5; /* few give long runs of blocks */
     made.count = 1 + sn_random(&seed) % CASE_MOST_VERTICES;
     for (int i = 0; i < CASE_BONES; i++) {
         sinew_vec3 axis = sn_unit(random_point(&seed, -1, 1)), shift = random_point(&seed, -1, 1);
@@ -62,7 +64,7 @@ static inline sinew_status run_skinning_case(sinew_context *context, const skinn
     *result = (skinned){0};
     skinned sorted = {0}, *out = prepare ? &sorted : result;
     sinew_influences influences = {job->bones, job->shares, job->influences};
-    sinew_vertices rest = {job->positions, job->normals, job->tangents};
+    sinew_vertices rest = {job->positions, job->normals, job->with_tangents ? job->tangents : NULL};
     sinew_vertices_out posed = {out->positions, out->normals, out->tangents};
     sinew_palette *palette = NULL;
     sinew_prepared_skin *prepared = NULL;

@@ -46,24 +46,33 @@ static sinew_mesh posed_mesh(sinew_context *context, const sinew_model *model, c
     return mesh;
 }
 
-static float farthest_vertex(sinew_context *context, const sinew_mesh *from, const sinew_mesh *to) {
+/* Of the first mesh's vertices, or else of its triangles' middles, since a reduced mesh's vertices lie on the full one. */
+static float farthest_point(sinew_context *context, const sinew_mesh *from, bool middles, const sinew_mesh *to) {
     sinew_surface *surface;
-    sinew_hit hit;
     float farthest = 0;
     assert_ok(context, sinew_surface_create(context, to, &surface));
-    for (size_t i = 0; i < from->vertex_count && sinew_surface_nearest(surface, from->positions[i], &hit); i++)
+    for (size_t i = 0; i < (middles ? from->triangle_count : from->vertex_count); i++) {
+        sinew_vec3 point = middles ? sn_vec3(0, 0, 0) : from->positions[i];
+        for (size_t k = 0; middles && k < 3; k++)
+            point = sn_add_scaled(point, from->positions[from->indices[3 * i + k]], 1.0f / 3);
+        sinew_hit hit;
+        assert_true(sinew_surface_nearest(surface, point, &hit));
         farthest = sn_max(farthest, hit.distance);
+    }
     sinew_surface_destroy(surface);
     return farthest;
 }
 
-/* The reduced mesh's vertices are some of the full one's, so only the other way has a distance to measure. */
+static float distance_between(sinew_context *context, const sinew_mesh *full, const sinew_mesh *few) {
+    return sn_max(farthest_point(context, full, false, few), farthest_point(context, few, true, full));
+}
+
 static void half_a_million_triangles_in_twenty_thousand_stay_close_in_every_pose(void **state) {
     sinew_context *context = *state;
 #ifdef __SANITIZE_ADDRESS__
     sinew_model *model = make_person(context, 0.012f);
 #else
-    sinew_model *model = make_person(context, 0.0027f);
+    sinew_model *model = make_person(context, 0.003f);
     assert_true(sinew_model_mesh(model).triangle_count >= 500000);
 #endif
     sinew_export *ready = reduced_to(context, model, 20000);
@@ -77,7 +86,7 @@ static void half_a_million_triangles_in_twenty_thousand_stay_close_in_every_pose
     for (size_t i = 0; i <= SINEW_TEST_POSE_COUNT; i++) {
         sinew_mesh full = posed_mesh(context, model, poses + i * bones);
         sinew_mesh few = posed_mesh(context, sinew_export_model(ready), poses + i * bones);
-        float share = farthest_vertex(context, &full, &few) / height;
+        float share = distance_between(context, &full, &few) / height;
         printf("%zu triangles, %s: %.3f%% of the height\n", full.triangle_count,
                i ? sinew_test_pose_name((int)i - 1) : "rest", (double)(100 * share));
         assert_between(share, 0, 0.005);
@@ -150,7 +159,7 @@ static void a_straight_limb_keeps_its_seam_its_facets_and_rings_to_bend_by(void 
     sinew_rest_pose(sinew_model_skeleton(model), pose);
     pose[2].rotation = sn_quat_about(sn_vec3(0, 0, 1), SN_PI / 2);
     sinew_mesh full = posed_mesh(context, model, pose), bent = posed_mesh(context, few, pose);
-    assert_between(farthest_vertex(context, &full, &bent), 0, 0.008);
+    assert_between(distance_between(context, &full, &bent), 0, 0.008);
     free((void *)full.positions);
     free((void *)bent.positions);
     sinew_export_destroy(ready);
