@@ -10,7 +10,10 @@ const rate = (millions) => `${millions.toFixed(millions < 100 ? 1 : 0)}M vertice
 function measureBlender() {
     const flags = ["--background", "--factory-startup", "-t", "1", "--python-exit-code", "1"];
     const printed = output("blender", [...flags, "--python", sourcePath("bench/skinning_blender.py")]);
-    return printed.match(/^RATES (\S+) (\S+)$/m).slice(1).map(Number);
+    return printed
+        .match(/^RATES (\S+) (\S+)$/m)
+        .slice(1)
+        .map(Number);
 }
 
 const { large, small } = JSON.parse(output(buildPath("bench_skinning"), []));

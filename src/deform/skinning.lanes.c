@@ -406,7 +406,8 @@ static void fill_table(blend terms, bool dual, tabled_run *run) {
 
 INLINE sn_lanes tabled(const tabled_run *run, int count, const sn_lanes *shares, int index) {
     sn_lanes sum = run->table[0][index];
-    UNROLLED for (int term = 1; term < count; term++) sum = sn_lanes_mul_add(shares[term], run->table[term][index], sum);
+    UNROLLED for (int term = 1; term < count; term++) sum =
+        sn_lanes_mul_add(shares[term], run->table[term][index], sum);
     return sum;
 }
 
@@ -453,7 +454,8 @@ INLINE void skin_tabled_linear(const tabled_run *run, int count) {
 
 INLINE void skin_tabled_dual(const tabled_run *run, int count) {
     _Alignas(SN_ALIGNMENT) float motions[2][MOTION_ROWS * SN_LANES];
-    for (size_t vertex = run->first, at = 0, turn = 0; vertex <= run->end; vertex += SN_LANES, at += run->step, turn ^= 1) {
+    for (size_t vertex = run->first, at = 0, turn = 0; vertex <= run->end;
+         vertex += SN_LANES, at += run->step, turn ^= 1) {
         sn_lanes shares[MOST_TABLED], motion[MOTION_ROWS], value[3];
         if (vertex < run->end) {
             start_block(run, at, count, shares);

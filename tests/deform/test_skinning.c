@@ -40,6 +40,7 @@ static void linear_skinning_is_the_weighted_mean_and_empty_rows_stay(void **stat
 static void one_bone_moves_a_frame_exactly_by_either_method_even_mirrored(void **state) {
     for (uint64_t seed = 0; seed < CASE_COUNT; seed += 8) {
         skinning_case job = make_skinning_case(seed);
+        job.with_tangents = true;
         sinew_matrix mirror = {{{-1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
         if (seed % 3 == 0)
             job.matrices[0] = sn_matrix_mul(&job.matrices[0], &mirror);

@@ -44,7 +44,11 @@ function dress(gltf, find) {
     const [points, normals] = ["POSITION", "NORMAL"].map((name) => readRows(gltf, primitive.attributes[name]));
     const across = ([x, y, z]) => (Math.hypot(x, z) > 0.1 ? [z, 0, -x] : [y, -x, 0]);
     const tangent = (normal) => [...across(normal).map((part) => part / Math.hypot(...across(normal))), 1];
-    primitive.attributes.TEXCOORD_0 = addFloats(gltf, "VEC2", points.flatMap(([x, y]) => [x / 2 + 0.5, y / 2]));
+    primitive.attributes.TEXCOORD_0 = addFloats(
+        gltf,
+        "VEC2",
+        points.flatMap(([x, y]) => [x / 2 + 0.5, y / 2]),
+    );
     primitive.attributes.TANGENT = addFloats(gltf, "VEC4", normals.flatMap(tangent));
     const swell = points.flatMap(([x], i) => normals[i].map((part) => (x > 0.25 ? 0.03 * part : 0)));
     primitive.targets = [{ POSITION: addFloats(gltf, "VEC3", swell) }];

@@ -41,7 +41,9 @@ function farthestFrom(points, others, reach) {
     for (const p of points) {
         let best = Number.POSITIVE_INFINITY;
         for (let i = 13; i < 40 && best > worst; i++)
-            for (const other of cells.get(key(p, (i % 3) - 1, (Math.floor(i / 3) % 3) - 1, (Math.floor(i / 9) % 3) - 1)) ?? [])
+            for (const other of cells.get(
+                key(p, (i % 3) - 1, (Math.floor(i / 3) % 3) - 1, (Math.floor(i / 9) % 3) - 1),
+            ) ?? [])
                 best = Math.min(best, other.distanceTo(p));
         worst = Math.max(worst, best);
     }

@@ -93,12 +93,24 @@ test("the root takes travel and turning, stays on the floor, and moves no vertex
     const start = placeOf(model, "Root");
     near(start.y, boxOf(worldPositions(model.scene)).min.y, 1e-5, "the root's height");
     atPose(model, SWERVE, 1, () => {
-        near(placeOf(model, "Root").sub(start).distanceTo(new Vector3(0.6, 0, 0.8)), 0, 1e-4, "the travel");
+        near(
+            placeOf(model, "Root")
+                .sub(start)
+                .distanceTo(new Vector3(0.6, 0, 0.8)),
+            0,
+            1e-4,
+            "the travel",
+        );
         near(root.getWorldDirection(new Vector3()).x, 1, 1e-4, "the turn");
     });
     const stride = atPose(model, WALK, 1, () => placeOf(model, "Root").distanceTo(start));
     assert.ok(stride > 0.8);
-    near(atPose(model, WALK, 0.25, () => placeOf(model, "Root").x), start.x, 1e-4, "the root's sway");
+    near(
+        atPose(model, WALK, 0.25, () => placeOf(model, "Root").x),
+        start.x,
+        1e-4,
+        "the root's sway",
+    );
     const [walk, swerve] = model.report.root_motion;
     near(walk.ground_speed, stride / model.animations[WALK].duration, 1e-3);
     assert.equal(swerve.name, "swerve");
@@ -128,7 +140,12 @@ test("levels halve the triangles, and keep skin, UVs, morph targets and their cl
     }
     const fewer = await checked(model.report.output, "relevelled.glb", "--lods", "2");
     assert.deepEqual(codes(fewer.report), ["levels-replaced"]);
-    assert.deepEqual(fewer.json.meshes.map((mesh) => mesh.name).sort(), ["Person_LOD0", "Person_LOD1", "Sword_LOD0", "Sword_LOD1"]);
+    assert.deepEqual(fewer.json.meshes.map((mesh) => mesh.name).sort(), [
+        "Person_LOD0",
+        "Person_LOD1",
+        "Sword_LOD0",
+        "Sword_LOD1",
+    ]);
 });
 
 test("a model that comes with levels is rigged by its finest, and the others follow it", async () => {
@@ -143,7 +160,10 @@ test("a model that comes with levels is rigged by its finest, and the others fol
 
 test("godot: its profile's names, a root, a T-pose, and loops by name", async () => {
     const model = await checked(tidy, "godot.glb", "--for", "godot");
-    assert.deepEqual(model.animations.map((clip) => clip.name), ["walk-loop", "swerve"]);
+    assert.deepEqual(
+        model.animations.map((clip) => clip.name),
+        ["walk-loop", "swerve"],
+    );
     assert.equal(model.scene.getObjectByName("LeftThumbMetacarpal").parent.name, "LeftHand");
     assert.equal(model.scene.getObjectByName("Hips").parent.name, "Root");
     near(direction(model, "LeftUpperArm", "LeftLowerArm").x, 1, 1e-3);
@@ -154,7 +174,12 @@ test("godot: its profile's names, a root, a T-pose, and loops by name", async ()
 test("unreal: the mannequin's names, an A-pose, driven twist bones, and IK bones that follow", async () => {
     const level = convert(tidy, "level.glb", "--rest", "t").output;
     const model = await checked(level, "unreal.glb", "--for", "unreal");
-    const parents = { pelvis: "root", spine_03: "spine_02", lowerarm_twist_01_l: "lowerarm_l", ik_hand_l: "ik_hand_gun" };
+    const parents = {
+        pelvis: "root",
+        spine_03: "spine_02",
+        lowerarm_twist_01_l: "lowerarm_l",
+        ik_hand_l: "ik_hand_gun",
+    };
     for (const [name, parent] of Object.entries(parents))
         assert.equal(model.scene.getObjectByName(name).parent.name, parent);
     near(direction(model, "upperarm_l", "lowerarm_l").y, -Math.SQRT1_2, 1e-3);
@@ -162,7 +187,13 @@ test("unreal: the mannequin's names, an A-pose, driven twist bones, and IK bones
     assert.ok(fromWrist("lowerarm_twist_01_l") < fromWrist("lowerarm_twist_02_l"));
     assert.ok(weightOn(model, "lowerarm_twist_01_l") > 1);
     assert.ok(model.animations[WALK].tracks.some((track) => track.name.startsWith("thigh_twist_01_l")));
-    const followed = { ik_foot_l: "foot_l", ik_foot_r: "foot_r", ik_hand_l: "hand_l", ik_hand_r: "hand_r", ik_hand_gun: "hand_r" };
+    const followed = {
+        ik_foot_l: "foot_l",
+        ik_foot_r: "foot_r",
+        ik_hand_l: "hand_l",
+        ik_hand_r: "hand_r",
+        ik_hand_gun: "hand_r",
+    };
     const turnOf = (name) => model.scene.getObjectByName(name).getWorldQuaternion(new Quaternion());
     for (const [target, bone] of Object.entries(followed)) {
         assert.equal(weightOn(model, target), 0);
@@ -176,7 +207,17 @@ test("unreal: the mannequin's names, an A-pose, driven twist bones, and IK bones
 });
 
 test("a VRM loads in three-vrm with a full humanoid in a T-pose, and the terms that were given", async () => {
-    const flags = ["--vrm-author", 'Zoë "Z"', "--vrm-title", "Hero", "--vrm-commercial", "corporate", "--vrm-redistribute", "--vrm-allow", "political"];
+    const flags = [
+        "--vrm-author",
+        'Zoë "Z"',
+        "--vrm-title",
+        "Hero",
+        "--vrm-commercial",
+        "corporate",
+        "--vrm-redistribute",
+        "--vrm-allow",
+        "political",
+    ];
     const { output } = convert(wild, "hero.vrm", "--for", "vrm", "--height", "1.6", ...flags);
     await assertValidGltf(output);
     const { vrm } = (await loadInThree(output, [(parser) => new VRMLoaderPlugin(parser)])).userData;
@@ -216,7 +257,10 @@ test("VRM 0.x becomes 1.0, with its author, expressions and springs", async () =
     const { vrm } = (await loadInThree(report.output, [(parser) => new VRMLoaderPlugin(parser)])).userData;
     assert.deepEqual([vrm.meta.authors, vrm.meta.avatarPermission], [["Old"], "everyone"]);
     assert.equal(vrm.expressionManager.getExpression("happy").binds[0].weight, 0.5);
-    assert.deepEqual([...vrm.springBoneManager.joints].map((joint) => joint.settings.stiffness), [2, 2, 2]);
+    assert.deepEqual(
+        [...vrm.springBoneManager.joints].map((joint) => joint.settings.stiffness),
+        [2, 2, 2],
+    );
     near(vrm.springBoneManager.colliders[0].shape.radius, 0.2, 0.01);
     assert.deepEqual(vrm.materials[0].shadeColorFactor.toArray(), [1, 0, 0]);
     assert.ok(vrm.humanoid.getRawBoneNode("leftHand").getWorldPosition(new Vector3()).x > 1);
@@ -274,11 +318,16 @@ test("pose turns normals and tangents with the bone, and can preserve volume", (
     const posed = (name, ...flags) => {
         const gltf = readGltfJson(sinew("pose", tidy, ...flags, "-o", scratchPath(name)).output);
         const { attributes } = gltf.meshes[0].primitives[0];
-        return Object.fromEntries(["POSITION", "NORMAL", "TANGENT"].map((key) => [key, readRows(gltf, attributes[key])]));
+        return Object.fromEntries(
+            ["POSITION", "NORMAL", "TANGENT"].map((key) => [key, readRows(gltf, attributes[key])]),
+        );
     };
     const [rest, turned] = [posed("rest.gltf"), posed("turned.gltf", "--turn", "hips=90,90,0")];
     const axes = source.scene.getObjectByName("Hips").getWorldQuaternion(new Quaternion());
-    const turn = axes.clone().multiply(new Quaternion(0.5, 0.5, -0.5, 0.5)).multiply(axes.clone().invert());
+    const turn = axes
+        .clone()
+        .multiply(new Quaternion(0.5, 0.5, -0.5, 0.5))
+        .multiply(axes.clone().invert());
     for (const key of ["NORMAL", "TANGENT"])
         for (const [i, [x, y, z, w]] of rest[key].entries()) {
             near(new Vector3(x, y, z).applyQuaternion(turn).distanceTo(new Vector3(...turned[key][i])), 0, 1e-3, key);

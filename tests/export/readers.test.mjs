@@ -12,7 +12,8 @@ import { worldPositions } from "../support/three.mjs";
 import { convert, makeCharacter, PICTURE } from "./character.mjs";
 import { atPose, boxOf, gapBetween, loadModel } from "./engines.mjs";
 
-const without = (program) => spawnSync("sh", ["-c", `command -v ${program}`]).status !== 0 && `${program} is not installed`;
+const without = (program) =>
+    spawnSync("sh", ["-c", `command -v ${program}`]).status !== 0 && `${program} is not installed`;
 const { wild } = makeCharacter();
 const PLACE = ["--height", "1.8", "--ground"];
 const MOMENTS = [
@@ -55,7 +56,10 @@ test("three.js reads the FBX", async (context) => {
         const model = await loadModel(fbx);
         assertLikeGltf(context, measure(model, unit), gltf);
         assert.equal(model.scene.userData.unitScaleFactor, 100 / unit);
-        assert.deepEqual(model.animations.map((clip) => clip.name), ["walk", "swerve"]);
+        assert.deepEqual(
+            model.animations.map((clip) => clip.name),
+            ["walk", "swerve"],
+        );
         const body = model.scene.getObjectByName("Person");
         assert.deepEqual(Object.keys(body.morphTargetDictionary), ["Flex"]);
         assert.deepEqual(Buffer.from(await body.material.map.userData.blob.arrayBuffer()), PICTURE);
@@ -63,7 +67,9 @@ test("three.js reads the FBX", async (context) => {
         const corner = gltf.scene.getObjectByName("Person").geometry.index.getX(0);
         const own = body.geometry.attributes;
         assert.ok(Math.abs(own.position.getY(0) / unit - position.getY(corner)) < 1e-5);
-        assert.ok(Math.abs(1 - own.uv.getY(0) - uv.getY(corner)) + Math.abs(own.normal.getX(0) - normal.getX(corner)) < 1e-5);
+        assert.ok(
+            Math.abs(1 - own.uv.getY(0) - uv.getY(corner)) + Math.abs(own.normal.getX(0) - normal.getX(corner)) < 1e-5,
+        );
         assert.ok(model.scene.children.some((child) => child.isBone && /^root$/i.test(child.name)));
     }
 });
@@ -105,7 +111,11 @@ test("Blender reads the FBX", { skip: withoutBlender }, (context) => {
     const given = { paths: exports.map(({ fbx }) => fbx), clips: ["walk", "swerve"], moments: MOMENTS };
     const vectors = (rows) => rows.map((row) => new Vector3(...row));
     for (const [i, found] of runBlender(IN_BLENDER, given).entries()) {
-        assertLikeGltf(context, { ...found, rest: vectors(found.rest), poses: found.poses.map(vectors) }, exports[i].gltf);
+        assertLikeGltf(
+            context,
+            { ...found, rest: vectors(found.rest), poses: found.poses.map(vectors) },
+            exports[i].gltf,
+        );
         assert.equal(found.bones, exports[i].gltf.scene.getObjectByName("Person").skeleton.bones.length);
         assert.deepEqual(found.pictures, [["skin_0.png", [2, 2], true]]);
     }
@@ -135,14 +145,20 @@ test("Godot imports the glTF, with its skeleton and clips", { skip: without("god
         readdirSync(`${project}/.import`).some((name) => /^model\.glb.*\.md5$/.test(name)) &&
         existsSync(`${project}/model.glb.import`) &&
         readFileSync(`${project}/model.glb.import`, "utf8").includes("[params]");
-    for (let waited = 0; !imported() && editor.exitCode === null && waited < 180_000; waited += 100) await setTimeout(100);
+    for (let waited = 0; !imported() && editor.exitCode === null && waited < 180_000; waited += 100)
+        await setTimeout(100);
     editor.kill("SIGKILL"); // it does not quit by itself
     await ended;
     assert.doesNotMatch(readFileSync(`${project}/model.glb.import`, "utf8"), /valid=false/);
     const run = runProgram("godot3-server", ["--path", project, "--script", "describe.gd"], { env, timeout: 40_000 });
     const { bones, clips, meshes } = JSON.parse(run.out.match(/^FOUND (.*)$/m)?.[1] ?? assert.fail(run.out + run.err));
     assert.equal(Object.keys(bones).length, 66);
-    assert.deepEqual(Object.keys(bones).filter((name) => bones[name] < 0).map((name) => name.toLowerCase()), ["root"]);
+    assert.deepEqual(
+        Object.keys(bones)
+            .filter((name) => bones[name] < 0)
+            .map((name) => name.toLowerCase()),
+        ["root"],
+    );
     assert.deepEqual([clips["walk-loop"].loops, clips.swerve.loops, clips.swerve.length], [true, false, 2]);
     assert.ok(clips["walk-loop"].tracks > 10);
     assert.ok(Math.abs(meshes.Person.low) < 1e-3 && Math.abs(meshes.Person.high - 1.8) < 1e-3); // morph target and all

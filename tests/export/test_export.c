@@ -46,7 +46,8 @@ static sinew_mesh posed_mesh(sinew_context *context, const sinew_model *model, c
     return mesh;
 }
 
-/* Of the first mesh's vertices, or else of its triangles' middles, since a reduced mesh's vertices lie on the full one. */
+/* Of the first mesh's vertices, or else of its triangles' middles, since a reduced mesh's vertices lie on the full one.
+ */
 static float farthest_point(sinew_context *context, const sinew_mesh *from, bool middles, const sinew_mesh *to) {
     sinew_surface *surface;
     float farthest = 0;
