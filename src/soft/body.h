@@ -14,7 +14,7 @@ enum {
     SN_FACE_INSIDE = 0xFFFE, /* opened by a cut; lower values are materials */
     SN_TIE_BONES = 4,
     SN_MAX_EVENTS = 256,
-    SN_BLADE_TRAIL = 8,
+    SN_BLADE_TRAIL = 6,
 };
 
 typedef struct sn_particle {
@@ -23,7 +23,8 @@ typedef struct sn_particle {
     float mass;
     float spacing;   /* the length of the edges here before any cut */
     float level;     /* the signed distance from the latest cut, 0 on it */
-    uint32_t stroke; /* the blade move during which `level` was last in use */
+    float kept_level; /* the blade's, which a tear does not overwrite */
+uint32_t stroke; /* the blade move during which `kept_level` was last in use */
     bool changed;    /* its tetrahedra did, since the last refresh */
     bool opened;     /* it is a corner of a face that is being opened */
     bool on_surface, tangled;

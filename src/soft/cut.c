@@ -188,6 +188,7 @@ sinew_status sinew_soft_cut(sinew_context *context, sinew_soft_body *body, const
         open_around_met(body, &cutter);
     else
         SN_TRY(split(body, &cutter));
-    SN_TRY(sn_end_opening(body, &cutter.opening));
+    sn_keep_levels(body);
+SN_TRY(sn_end_opening(body, &cutter.opening));
     return sn_soft_refresh(body);
 }

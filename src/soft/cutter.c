@@ -1,19 +1,22 @@
 /* A blade moves a little each frame, through flesh that moves too. Were each move cut by its own plane, the slits
-   would not meet. So a particle keeps its level for as long as the blade is working beside it, which makes one
-   surface of the whole stroke, and each move opens what the last few have passed. */
+   would not meet, and would shave crumbs off each other. So a particle takes its level as the edge passes it, and
+   keeps that until the blade is far away. That makes one surface of the whole stroke, and each move opens the part
+   of it that lies just behind the edge. */
 #include "soft/cutter.h"
 
 #include <string.h>
 
 /* All in typical edges. */
-static const float TRAIL_STEP = 0.3f, TRAIL_THICKNESS = 1, LEAST_SWEEP = 0.02f, SAME_PLACE = 1e-3f;
+static const float TRAIL_STEP = 0.5f, TRAIL_THICKNESS = 1, LEAST_SWEEP = 0.15f, SAME_PLACE = 1e-3f;
+static const float OPENING_WAKE = 1.5f, KEEPING_WAKE = 4; /* beyond the latest move */
 
 sinew_cut sinew_cut_defaults(void) { return (sinew_cut){.size = sizeof(sinew_cut), .normal = {1, 0, 0}}; }
 
+/* A point that lies off the trail may also lie as far beside it, or the outside of a bend would be missed. */
 static bool triangle_covers(sinew_vec3 a, sinew_vec3 b, sinew_vec3 c, sinew_vec3 point, float thickness) {
-    sinew_vec3 at[3] = {a, b, c}, shares = sn_triangle_shares(at, point);
-    return sn_min(shares.x, sn_min(shares.y, shares.z)) >= -1e-5f &&
-           sn_distance(point, sn_triangle_point(at, shares)) <= thickness && shares.x != 1;
+    sinew_vec3 at[3] = {a, b, c}, offset = sn_sub(point, sn_triangle_point(at, sn_triangle_nearest(at, point)));
+    float height = fabsf(sn_dot(offset, sn_unit(sn_triangle_area(at))));
+    return height <= thickness && sn_length(offset) <= sqrtf(2) * height + SAME_PLACE * thickness;
 }
 
 bool sn_cutter_covers(const sn_cutter *cutter, sinew_vec3 point) {
@@ -22,7 +25,9 @@ bool sn_cutter_covers(const sn_cutter *cutter, sinew_vec3 point) {
     if (cutter->cut.shape == SINEW_CUT_DISC)
         return sn_length(sn_reject(sn_sub(point, cutter->cut.point), cutter->cut.normal)) <= cutter->cut.radius;
     const sn_blade *blade = cutter->blade;
-    for (int i = 0; i < blade->trail_count; i++) {
+if (sn_segment_distance(point, blade->latest[0], blade->latest[1]) > cutter->wake)
+return false;
+for (int i = 0; i < blade->trail_count; i++) {
         const sinew_vec3 *from = blade->trail[i],
                          *to = i + 1 < blade->trail_count ? blade->trail[i + 1] : blade->latest;
         if (triangle_covers(from[0], from[1], to[1], point, cutter->thickness) ||
@@ -58,9 +63,16 @@ static void move_blade(sinew_soft_body *body, sn_cutter *cutter) {
         extend_trail(blade, blade->latest);
     }
     memcpy(blade->latest, cut->blade_to, sizeof blade->latest);
-    cutter->idle = sweep(blade->trail[blade->trail_count - 1], blade->latest, &normal) < LEAST_SWEEP * body->spacing;
+    /* The heading is taken over some distance, so that a trembling hand does not turn it. */
+    int back = blade->trail_count - 1;
+    if (back > 0 && sweep(blade->trail[back], blade->latest, &normal) < TRAIL_STEP * body->spacing)
+        back--;
+    cutter->idle = sweep(blade->trail[back], blade->latest, &normal) < LEAST_SWEEP * body->spacing;
     if (cutter->idle)
         return;
+    sinew_vec3 travel = sn_sub(sn_add(blade->latest[0], blade->latest[1]), sn_add(blade->trail[back][0], blade->trail[back][1]));
+    cutter->heading = sn_reject(sn_reject(travel, normal), sn_unit(sn_sub(blade->latest[1], blade->latest[0])));
+    cutter->wake = OPENING_WAKE * body->spacing + sweep(cut->blade_from, cut->blade_to, &travel);
     bool first = sn_length(blade->normal) == 0;
     blade->normal = cut->normal = sn_scale(normal, sn_dot(normal, blade->normal) < 0 ? -1.0f : 1.0f);
     cut->point = sn_lerp(cut->blade_to[0], cut->blade_to[1], 0.5f);
@@ -89,6 +101,21 @@ static sinew_status check(sinew_context *context, const sinew_cut *cut) {
     return SINEW_OK;
 }
 
+static void set_levels(sinew_soft_body *body, const sn_cutter *cutter) {
+    const sinew_cut *cut = &cutter->cut;
+    uint32_t last = body->blade.stroke++;
+    float keeping = cutter->wake + (KEEPING_WAKE - OPENING_WAKE) * body->spacing;
+    for (uint32_t i = 0; i < body->particle_count; i++) {
+        sn_particle *particle = &body->particles[i];
+        sinew_vec3 place = sn_place(body, i, cut->in_rest_space), offset = sn_sub(place, cut->point);
+        bool kept = particle->stroke == last;
+        particle->level = particle->kept_level = kept ? particle->kept_level : sn_dot(offset, cut->normal);
+        if (cut->shape == SINEW_CUT_BLADE && (kept || sn_dot(offset, cutter->heading) < 0) &&
+            sn_segment_distance(place, cut->blade_to[0], cut->blade_to[1]) < keeping)
+            particle->stroke = body->blade.stroke;
+    }
+}
+
 sinew_status sn_aim_cutter(sinew_soft_body *body, const sinew_cut *cut, sn_cutter *cutter) {
     *cutter = (sn_cutter){sinew_cut_defaults(), .blade = &body->blade, .thickness = TRAIL_THICKNESS * body->spacing};
     sn_overlay_options(&cutter->cut, cut);
@@ -102,11 +129,12 @@ sinew_status sn_aim_cutter(sinew_soft_body *body, const sinew_cut *cut, sn_cutte
         cutter->opening = sn_begin_opening(cut->point, cut->normal, cut->in_rest_space);
     }
     cutter->opening.removes = cut->removes;
-    if (cutter->idle)
-        return SINEW_OK;
-    for (uint32_t i = 0; i < body->particle_count; i++)
-        if (body->particles[i].stroke != body->blade.stroke)
-            body->particles[i].level = sn_dot(sn_sub(sn_place(body, i, cut->in_rest_space), cut->point), cut->normal);
-    body->blade.stroke++;
+    if (!cutter->idle)
+        set_levels(body, cutter);
     return SINEW_OK;
+}
+
+void sn_keep_levels(sinew_soft_body *body) {
+    for (size_t i = 0; i < body->particle_count; i++)
+        body->particles[i].kept_level = body->particles[i].level;
 }

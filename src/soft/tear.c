@@ -108,7 +108,6 @@ sinew_status sn_soft_tear(sinew_soft_body *body) {
         int first = body->particles[worst[i].ends[1]].on_surface && !body->particles[worst[i].ends[0]].on_surface;
         uint32_t a = worst[i].ends[first], b = worst[i].ends[!first];
         bool torn;
-        body->blade.stroke++;
         SN_TRY(tear_at(body, a, b, &torn));
         if (!torn)
             SN_TRY(tear_at(body, b, a, &torn));
