@@ -7,13 +7,20 @@ import { boneTree } from "./views/bone_tree";
 import { bonesView } from "./views/bones";
 import { markersView } from "./views/markers";
 import { poseView } from "./views/pose";
+import { softView } from "./views/soft";
 import { weightsView } from "./views/weights";
 
 const SYNC_MILLISECONDS = 1000;
 
 const editor = new Editor();
 const tree = boneTree(editor);
-editor.views = [markersView(editor), bonesView(editor, tree), weightsView(editor, tree), poseView(editor, tree)];
+editor.views = [
+    markersView(editor),
+    bonesView(editor, tree),
+    weightsView(editor, tree),
+    poseView(editor, tree),
+    softView(editor),
+];
 buildFrame(editor);
 acceptDrops(editor);
 

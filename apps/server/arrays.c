@@ -11,7 +11,7 @@ static size_t first_with_picture(const sinew_appearance *look, size_t material) 
     return first;
 }
 
-static void add_materials(message *m, json_object *mesh, const sinew_appearance *look) {
+void editor_add_materials(message *m, json_object *mesh, const sinew_appearance *look) {
     json_object *materials = put_list(mesh, "materials");
     for (size_t i = 0; look->materials && i < look->material_count; i++) {
         const sinew_material *source = &look->materials[i];
@@ -45,7 +45,7 @@ sinew_status editor_send_mesh(editor *e, message *m) {
     message_add_array(m, mesh, "uvs", ARRAY_F32, look.uvs, 2 * shape.vertex_count);
     message_add_array(m, mesh, "colours", ARRAY_F32, look.colours, 4 * shape.vertex_count);
     message_add_array(m, mesh, "triangleMaterials", ARRAY_U32, look.triangle_materials, shape.triangle_count);
-    add_materials(m, mesh, &look);
+    editor_add_materials(m, mesh, &look);
     uint32_t *pieces = message_reserve_array(m, mesh, "pieces", ARRAY_U32, shape.vertex_count);
     for (size_t i = 0; pieces && i < shape.vertex_count; i++)
         pieces[i] = sinew_surface_piece_of_vertex(sinew_rig_surface(e->rig), i);

@@ -40,6 +40,7 @@ typedef struct editor {
     json_object *keyed, *keyed_saved; /* keyed.h: the user's clips, now and as their file has them. NULL is none. */
     bool keyed_file_damaged;
     struct export_choices *export_choices; /* export_options.c; NULL for the defaults */
+struct soft_view *soft; /* soft.c */
 } editor;
 
 enum {
@@ -65,7 +66,7 @@ typedef struct editor_part {
     void (*close)(editor *e);
 } editor_part;
 
-extern const editor_part files_part, markers_part, bones_part, weights_part, pose_part, limbs_part, clips_part,
+extern const editor_part soft_part, files_part, markers_part, bones_part, weights_part, pose_part, limbs_part, clips_part,
     keyed_part, export_part, export_options_part;
 
 /* editor.c. The context stays the caller's. `folder` is where samples and dropped models go. */
@@ -96,5 +97,7 @@ sinew_status markers_show_skeleton(editor *e);
 /* arrays.c. Each adds to the reply what the page lacks, and tells whether that was anything. */
 sinew_status editor_send_mesh(editor *e, message *m);
 bool editor_send_weights(editor *e, message *m, bool whole);
+/* Lists the materials in `mesh`, with each picture once. */
+void editor_add_materials(message *m, json_object *mesh, const sinew_appearance *look);
 
 #endif

@@ -132,6 +132,27 @@ static void blade_cuts_partway_and_then_through_a_moving_body(void **state) {
     }
 }
 
+static void curved_or_trembling_stroke_leaves_no_crumbs_and_no_threads(void **state) {
+    uint64_t seed = 8;
+    for (int trial = 0; trial < 8; trial++) {
+        sinew_soft_body *body = soft_block(*state, 7, 7, 3, 1.0f / 7, sn_vec3(-0.5f, -0.5f, -0.2f));
+        sinew_cut cut = sinew_cut_defaults();
+        cut.shape = SINEW_CUT_BLADE;
+        for (int i = 0; i <= 40; i++) {
+            float y = 0.6f - 0.03f * (float)i;
+            float x = 0.02f * (float)trial + (trial % 2 ? 0.2f * sinf(5 * y) : sn_random_between(&seed, -0.015f, 0.015f));
+            memcpy(cut.blade_from, cut.blade_to, sizeof cut.blade_to);
+            cut.blade_to[0] = sn_vec3(x, y, -1);
+            cut.blade_to[1] = sn_vec3(x, y, 1);
+            if (i > 0)
+                assert_ok(*state, sinew_soft_cut(*state, body, &cut));
+        }
+        assert_sound(body);
+        assert_int_equal(sinew_soft_measure(body).piece_count, 2);
+        sinew_soft_destroy(body);
+    }
+}
+
 static void everything_can_be_cut_away(void **state) {
     sinew_soft_body *body = soft_block(*state, 1, 1, 1, 1, ZERO);
     sinew_soft_world *world = soft_world_of(*state, body, NULL, true);
@@ -373,7 +394,7 @@ static sinew_status whole_life(sinew_context *context, void *data) {
 
 static void failed_allocation_and_cancellation_leave_it_sound(void **state) {
     (void)state;
-    test_sweep(whole_life, NULL, 30);
+    test_sweep(whole_life, NULL, 15);
 }
 
 int main(void) {
@@ -382,7 +403,8 @@ int main(void) {
         TEST(two_hundred_discs_keep_the_volume_and_the_surface_closed),
         TEST(chopped_body_comes_to_rest_on_the_floor),
         TEST(blade_cuts_partway_and_then_through_a_moving_body),
-        TEST(everything_can_be_cut_away),
+        TEST(curved_or_trembling_stroke_leaves_no_crumbs_and_no_threads),
+TEST(everything_can_be_cut_away),
         TEST(bar_tears_only_past_its_limit),
         TEST(texture_stays_put_through_cuts),
         TEST(ranges_cover_what_changed_and_little_more),

@@ -21,7 +21,7 @@ import { type Hit, Picker } from "./picking";
 /** Pure white burns out under the lights and hides the form; an unpainted model is shown as clay. */
 const CLAY = new Color(0.52, 0.53, 0.56);
 
-function makeTexture({ pixels, width, height }: PictureData): DataTexture {
+export function makeTexture({ pixels, width, height }: PictureData): DataTexture {
     const texture = new DataTexture(pixels, width, height);
     texture.colorSpace = SRGBColorSpace;
     texture.wrapS = texture.wrapT = RepeatWrapping;
@@ -31,7 +31,11 @@ function makeTexture({ pixels, width, height }: PictureData): DataTexture {
     return texture;
 }
 
-function makeMaterial(data: MaterialData | undefined, mesh: MeshData, textures: (DataTexture | null)[]): Material {
+export function makeMaterial(
+    data: MaterialData | undefined,
+    mesh: Pick<MeshData, "uvs" | "colours" | "normals">,
+    textures: (DataTexture | null)[],
+): Material {
     const [red, green, blue, opacity] = data?.colour ?? [1, 1, 1, 1];
     const map = mesh.uvs && data?.pictureOf !== undefined ? textures[data.pictureOf] : null;
     const unpainted = !map && !mesh.colours && Math.min(red, green, blue) > 0.99;

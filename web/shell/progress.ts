@@ -22,7 +22,7 @@ export function progressCard(connection: Connection): HTMLElement {
             // A quick command that is late only because the page was busy drawing has no stage.
             if (
                 connection.running === running &&
-                (text || !["sync", "flex", "show_clip"].includes(running.request.command))
+                (text || !["sync", "flex", "show_clip", "soft_step", "soft_cut"].includes(running.request.command))
             ) {
                 setText(stage, text ? `${text[0].toUpperCase()}${text.slice(1)}…` : "Working…");
                 setAttributes(bar, { value: done > 0 ? done : undefined });
