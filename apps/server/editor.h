@@ -40,7 +40,7 @@ typedef struct editor {
     json_object *keyed, *keyed_saved; /* keyed.h: the user's clips, now and as their file has them. NULL is none. */
     bool keyed_file_damaged;
     struct export_choices *export_choices; /* export_options.c; NULL for the defaults */
-struct soft_view *soft; /* soft.c */
+    struct soft_view *soft;                /* soft.c */
 } editor;
 
 enum {
@@ -66,8 +66,8 @@ typedef struct editor_part {
     void (*close)(editor *e);
 } editor_part;
 
-extern const editor_part soft_part, files_part, markers_part, bones_part, weights_part, pose_part, limbs_part, clips_part,
-    keyed_part, export_part, export_options_part;
+extern const editor_part soft_part, files_part, markers_part, bones_part, weights_part, pose_part, limbs_part,
+    clips_part, keyed_part, export_part, export_options_part;
 
 /* editor.c. The context stays the caller's. `folder` is where samples and dropped models go. */
 void editor_init(editor *e, sinew_context *context, const sinew_load_options *load, const char *folder);

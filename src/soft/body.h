@@ -21,12 +21,12 @@ typedef struct sn_particle {
     sinew_vec3 rest;
     uint32_t first_link; /* starts the list of corners, as tet * 4 + corner, that are this particle */
     float mass;
-    float spacing;   /* the length of the edges here before any cut */
-    float level;     /* the signed distance from the latest cut, 0 on it */
+    float spacing;    /* the length of the edges here before any cut */
+    float level;      /* the signed distance from the latest cut, 0 on it */
     float kept_level; /* the blade's, which a tear does not overwrite */
-uint32_t stroke; /* the blade move during which `kept_level` was last in use */
-    bool changed;    /* its tetrahedra did, since the last refresh */
-    bool opened;     /* it is a corner of a face that is being opened */
+    uint32_t stroke;  /* the blade move during which `kept_level` was last in use */
+    bool changed;     /* its tetrahedra did, since the last refresh */
+    bool opened;      /* it is a corner of a face that is being opened */
     bool on_surface, tangled;
     uint8_t region;
 } sn_particle;

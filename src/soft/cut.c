@@ -189,6 +189,6 @@ sinew_status sinew_soft_cut(sinew_context *context, sinew_soft_body *body, const
     else
         SN_TRY(split(body, &cutter));
     sn_keep_levels(body);
-SN_TRY(sn_end_opening(body, &cutter.opening));
+    SN_TRY(sn_end_opening(body, &cutter.opening));
     return sn_soft_refresh(body);
 }

@@ -25,9 +25,9 @@ bool sn_cutter_covers(const sn_cutter *cutter, sinew_vec3 point) {
     if (cutter->cut.shape == SINEW_CUT_DISC)
         return sn_length(sn_reject(sn_sub(point, cutter->cut.point), cutter->cut.normal)) <= cutter->cut.radius;
     const sn_blade *blade = cutter->blade;
-if (sn_segment_distance(point, blade->latest[0], blade->latest[1]) > cutter->wake)
-return false;
-for (int i = 0; i < blade->trail_count; i++) {
+    if (sn_segment_distance(point, blade->latest[0], blade->latest[1]) > cutter->wake)
+        return false;
+    for (int i = 0; i < blade->trail_count; i++) {
         const sinew_vec3 *from = blade->trail[i],
                          *to = i + 1 < blade->trail_count ? blade->trail[i + 1] : blade->latest;
         if (triangle_covers(from[0], from[1], to[1], point, cutter->thickness) ||
@@ -70,7 +70,8 @@ static void move_blade(sinew_soft_body *body, sn_cutter *cutter) {
     cutter->idle = sweep(blade->trail[back], blade->latest, &normal) < LEAST_SWEEP * body->spacing;
     if (cutter->idle)
         return;
-    sinew_vec3 travel = sn_sub(sn_add(blade->latest[0], blade->latest[1]), sn_add(blade->trail[back][0], blade->trail[back][1]));
+    sinew_vec3 travel =
+        sn_sub(sn_add(blade->latest[0], blade->latest[1]), sn_add(blade->trail[back][0], blade->trail[back][1]));
     cutter->heading = sn_reject(sn_reject(travel, normal), sn_unit(sn_sub(blade->latest[1], blade->latest[0])));
     cutter->wake = OPENING_WAKE * body->spacing + sweep(cut->blade_from, cut->blade_to, &travel);
     bool first = sn_length(blade->normal) == 0;

@@ -8,10 +8,10 @@ typedef struct sn_cutter {
     sinew_cut cut; /* with a unit normal and a point, whatever its shape */
     sn_opening opening;
     const sn_blade *blade;
-    float thickness; /* how far from a blade's trail a point may lie and still have been passed */
-    float wake; /* how far from its edge */
-sinew_vec3 heading; /* in which the edge moves */
-bool idle;       /* a blade that has not yet swept any area */
+    float thickness;    /* how far from a blade's trail a point may lie and still have been passed */
+    float wake;         /* how far from its edge */
+    sinew_vec3 heading; /* in which the edge moves */
+    bool idle;          /* a blade that has not yet swept any area */
 } sn_cutter;
 
 /* Checks the cut, moves the body's blade, and gives each particle its level. */

@@ -95,8 +95,10 @@ static void place_between(sinew_soft_body *body, uint32_t particle, uint32_t fro
 static uint32_t add_particle(sinew_soft_body *body, uint32_t from, uint32_t to, float t) {
     uint32_t added = (uint32_t)body->particle_count++;
     const sn_particle *a = &body->particles[from], *b = &body->particles[to];
-    body->particles[added] = (sn_particle){
-        .first_link = SN_NO_LINK, .spacing = sn_mix(a->spacing, b->spacing, t), .stroke = from == to ? a->stroke : body->blade.stroke, .kept_level = from == to ? a->kept_level : 0};
+    body->particles[added] = (sn_particle){.first_link = SN_NO_LINK,
+                                           .spacing = sn_mix(a->spacing, b->spacing, t),
+                                           .stroke = from == to ? a->stroke : body->blade.stroke,
+                                           .kept_level = from == to ? a->kept_level : 0};
     body->holds[added] = sn_blend_holds(&body->holds[from], &body->holds[to], t);
     place_between(body, added, from, to, t);
     return added;

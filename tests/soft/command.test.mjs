@@ -88,7 +88,7 @@ for (const detail of [[], ["--detail"]])
             await cornersIn("last.glb"),
         ];
         assertNear(boundsOf(first).max.distanceTo(new Vector3(2, 3, 4)), 0, 0.03);
-        assertNear(volumeOf(first), 1, 0.02);
+        if (detail.length === 0) assertNear(volumeOf(first), 1, 0.02); // a riding mesh overlaps its cut faces
         assert.ok(boundsOf(last).max.x > 2.05, "the top half slides off");
         assert.ok(end.every((corner, at) => corner.distanceTo(last[at]) < 1e-5));
     });

@@ -130,7 +130,7 @@ static void atlas_cells_are_congruent_apart_and_baked(void **state) {
     const sinew_vec2 *uvs = buffers.appearance.uvs;
     const sinew_vec3 *points = buffers.mesh.positions;
     float scale = uv_distance(uvs[0], uvs[1]) / sn_distance(points[0], points[1]), side = (float)picture.width;
-    sinew_vec3 (*bounds)[2] = calloc(buffers.mesh.triangle_count, sizeof *bounds);
+    sinew_vec3(*bounds)[2] = calloc(buffers.mesh.triangle_count, sizeof *bounds);
     for (size_t t = 0; t < buffers.mesh.triangle_count; t++) {
         sinew_vec3 texels[3], middle = ZERO, centre = ZERO;
         for (size_t k = 0, i = 3 * t; k < 3; k++, i++) {
@@ -144,7 +144,8 @@ static void atlas_cells_are_congruent_apart_and_baked(void **state) {
         sn_bounds(texels, 3, &bounds[t][0], &bounds[t][1]);
         assert_true(bounds[t][0].x >= 2 && bounds[t][0].y >= 2 && sn_largest(bounds[t][1]) <= side - 1.99f);
         for (size_t other = 0; other < t; other++)
-            assert_true(sn_largest(sn_upper(sn_sub(bounds[t][0], bounds[other][1]), sn_sub(bounds[other][0], bounds[t][1]))) > 3.99f);
+            assert_true(sn_largest(sn_upper(sn_sub(bounds[t][0], bounds[other][1]),
+                                            sn_sub(bounds[other][0], bounds[t][1]))) > 3.99f);
         const uint8_t *texel = &picture.pixels[4 * ((size_t)middle.y * (size_t)picture.width + (size_t)middle.x)];
         if (centre.z < 0.2f && fabsf(centre.y) < 0.4f)
             assert_between(uv_distance((sinew_vec2){texel[0] / 255.0f, texel[1] / 255.0f}, true_uv(centre)), 0, 0.02);
@@ -323,9 +324,9 @@ static void damaged_or_later_body_file_is_refused(void **state) {
 
 /* Each holds two tetrahedra of opposite orientation, in regions 1 and 7, with a volume of a half. */
 static void every_tetrahedral_format_gives_the_same_body(void **state) {
-    static const char *const NAMES[] = {"zero.node",      "one.ele",       "text22.msh",    "binary22.msh",
-                                        "text41.msh",     "binary41.msh",  "one.mesh",      "zero.mesh",
-                                        "text2.vtk",      "binary2.vtk",   "text51.vtk",    "binary51.vtk"};
+    static const char *const NAMES[] = {"zero.node",  "one.ele",      "text22.msh", "binary22.msh",
+                                        "text41.msh", "binary41.msh", "one.mesh",   "zero.mesh",
+                                        "text2.vtk",  "binary2.vtk",  "text51.vtk", "binary51.vtk"};
     for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES; i++) {
         char relative[64];
         snprintf(relative, sizeof relative, "fuzz/seeds/tets/%s", NAMES[i]);
@@ -385,7 +386,8 @@ static sinew_status play_and_write(sinew_context *context, void *path) {
     status = status ? status : sinew_soft_scene_add_cut(context, scene, &cut, 0.02f);
     status = status ? status : sinew_soft_scene_play(context, scene, 0.05f, SINEW_SOFT_RECORD_MORPHS);
     status = status ? status : sinew_soft_scene_model(context, scene, &model);
-    status = status ? status : sinew_soft_save(context, sinew_soft_scene_body(scene, 0), test_scratch_path("b.softbody"));
+    status =
+        status ? status : sinew_soft_save(context, sinew_soft_scene_body(scene, 0), test_scratch_path("b.softbody"));
     sinew_model_destroy(model);
     sinew_soft_scene_destroy(scene);
     return status;

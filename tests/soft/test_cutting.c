@@ -140,7 +140,8 @@ static void curved_or_trembling_stroke_leaves_no_crumbs_and_no_threads(void **st
         cut.shape = SINEW_CUT_BLADE;
         for (int i = 0; i <= 40; i++) {
             float y = 0.6f - 0.03f * (float)i;
-            float x = 0.02f * (float)trial + (trial % 2 ? 0.2f * sinf(5 * y) : sn_random_between(&seed, -0.015f, 0.015f));
+            float x =
+                0.02f * (float)trial + (trial % 2 ? 0.2f * sinf(5 * y) : sn_random_between(&seed, -0.015f, 0.015f));
             memcpy(cut.blade_from, cut.blade_to, sizeof cut.blade_to);
             cut.blade_to[0] = sn_vec3(x, y, -1);
             cut.blade_to[1] = sn_vec3(x, y, 1);
@@ -404,7 +405,7 @@ int main(void) {
         TEST(chopped_body_comes_to_rest_on_the_floor),
         TEST(blade_cuts_partway_and_then_through_a_moving_body),
         TEST(curved_or_trembling_stroke_leaves_no_crumbs_and_no_threads),
-TEST(everything_can_be_cut_away),
+        TEST(everything_can_be_cut_away),
         TEST(bar_tears_only_past_its_limit),
         TEST(texture_stays_put_through_cuts),
         TEST(ranges_cover_what_changed_and_little_more),
