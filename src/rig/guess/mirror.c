@@ -1,6 +1,7 @@
 /* Finds a mirror plane for each axis by voting, after Mitra, Guibas and Pauly, "Partial and approximate symmetry
    detection for 3D geometry", 2006. Points of the surface that face each other along the axis vote for their
    midpoint, so a shield or a turned head only abstains. */
+#include "base/parallel.h"
 #include "rig/guess/pieces.h"
 
 enum { SAMPLES = 600, BINS = 1024, KERNEL_BINS = 12, MOST_CROSSINGS = 8 };
@@ -78,18 +79,33 @@ static float mismatch(sn_figure *figure, const sinew_vec3 *samples, int count, i
     return 2 * sum / (float)(count + 1);
 }
 
-void sn_figure_find_mirrors(sn_figure *figure) {
+typedef struct election {
+    sn_figure *figure;
     sinew_vec3 samples[SAMPLES];
-    int count = sample_body(figure, samples);
-    float votes[3], most = 1e-9f;
-    for (int axis = 0; axis < 3; axis++) {
+    int count;
+    float votes[3];
+} election;
+
+static void elect(void *data, size_t begin, size_t end, int worker) {
+    election *job = data;
+    sn_figure *figure = job->figure;
+    (void)worker;
+    for (int axis = (int)begin; axis < (int)end; axis++) {
         ballot box = {0};
-        for (int i = 0; i < 2 * count; i++)
-            vote(figure, samples[i / 2], axis, i % 2 ? 1 : -1, &box);
+        for (int i = 0; i < 2 * job->count; i++)
+            vote(figure, job->samples[i / 2], axis, i % 2 ? 1 : -1, &box);
         figure->mirrors[axis].place = sn_component(sn_lerp(figure->low, figure->high, 0.5f), axis);
-        votes[axis] = count_votes(&box, &figure->mirrors[axis].place);
-        most = sn_max(most, votes[axis]);
+        job->votes[axis] = count_votes(&box, &figure->mirrors[axis].place);
+        figure->mirrors[axis].error = mismatch(figure, job->samples, job->count, axis);
     }
+}
+
+sinew_status sn_figure_find_mirrors(sinew_context *context, sn_figure *figure) {
+    election job = {figure};
+    job.count = sample_body(figure, job.samples);
+    SN_TRY(sn_parallel_for(context, 3, 1, elect, &job));
+    float most = sn_max(sn_max(job.votes[0], job.votes[1]), sn_max(job.votes[2], 1e-9f));
     for (int axis = 0; axis < 3; axis++)
-        figure->mirrors[axis].error = (mismatch(figure, samples, count, axis) + 1 - votes[axis] / most) / 2;
+        figure->mirrors[axis].error = (figure->mirrors[axis].error + 1 - job.votes[axis] / most) / 2;
+    return SINEW_OK;
 }

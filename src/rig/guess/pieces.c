@@ -192,7 +192,7 @@ sinew_status sn_figure_sort_pieces(sn_arena *scratch, sn_figure *figure, const b
     limit_role(figure, SN_PIECE_EXCLUDED, 1);
     set_aside_specks_and_sheets(figure);
     bound_body(figure);
-    sn_figure_find_mirrors(figure);
+    SN_TRY(sn_figure_find_mirrors(scratch->context, figure));
     set_aside_props(figure, sums);
     bound_body(figure);
     return SINEW_OK;

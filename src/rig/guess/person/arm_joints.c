@@ -5,7 +5,13 @@
 static const float FIRST_STATION = 0.15f, LAST_STATION = 0.93f, WRIST_ALONG = 0.74f, WRIST_SIGMA = 0.07f;
 
 /* Along the arm from the shoulder to the wrist. */
-static const float ELBOW_ALONG = 0.51f, ELBOW_SIGMA = 0.06f;
+static const float ELBOW_ALONG = 0.52f, ELBOW_SIGMA = 0.06f;
+
+/* How much the search's own shoulder counts beside the forearm's line, and that line beside the upper arm's middle. */
+static const float HINT_TRUST = 0.3f, LINE_TRUST = 0.3f;
+
+/* Shares of the chest's half-width, and of what the arm is thicker than a slim one. */
+static const float SOCKET_OUTSIDE = 0.11f, SOCKET_SINKS = 0.6f;
 
 float sn_arm_radius(const sn_view *view, sinew_vec3 shoulder, sinew_vec3 elbow) {
     float sum = 0;
@@ -37,10 +43,10 @@ static sinew_vec3 upper_arm_direction(const sn_view *view, sinew_vec3 elbow, sin
     sinew_vec3 direction = sn_unit_or(sn_sub(toward, elbow), sn_vec3(0, 1, 0));
     float length = sn_distance(toward, elbow);
     for (int round = 0; round < 2; round++) {
-        sinew_vec3 sum = sn_scale(direction, 0.3f * length);
+        sinew_vec3 sum = sn_scale(direction, LINE_TRUST * length);
         for (int i = 0; i < 3; i++) {
             sinew_vec3 point = sn_add_scaled(elbow, direction, length * (0.4f + 0.2f * (float)i));
-            sum = sn_add(sum, sn_sub(centre_in_arm(view, point, direction, 1.3f * radius), elbow));
+            sum = sn_add(sum, sn_sub(centre_in_arm(view, point, direction, 1.15f * radius), elbow));
         }
         direction = sn_unit_or(sum, direction);
     }
@@ -77,15 +83,21 @@ sinew_vec3 sn_place_shoulder(const sn_trunk *trunk, int side, sinew_vec3 wrist, 
     float sign = sn_side_sign(side),
           usual = sn_max(hint ? sn_distance(*hint, elbow) : 1.04f * sn_distance(wrist, elbow), 1);
     float radius = sn_arm_radius(view, sn_lerp(wrist, elbow, hint ? 0.5f : 0.6f), elbow);
-    sinew_vec3 socket = {0, chin_y - 0.9f * radius - 0.035f * trunk->height};
+    sinew_vec3 socket = {0, chin_y - radius - 0.04f * trunk->height};
     socket.x = sign * sn_chest_half_width(trunk, socket.y, radius);
     socket.z = sn_slice_at(trunk, socket.y - radius)->z;
     /* An arm is seldom bent much, so the forearm points at the shoulder if there is an arm that way. */
-    sinew_vec3 straight = sn_lerp(wrist, elbow, 2);
-    float bent = sn_smoothstep(0.04f, 0.12f, sn_distance(straight, socket) / trunk->height) *
-                 (1 - arm_along(view, elbow, straight, radius));
-    sinew_vec3 direction = upper_arm_direction(view, elbow, hint ? *hint : sn_lerp(straight, socket, bent), radius);
-    socket.x = sign * (1.0f * sn_chest_half_width(trunk, elbow.y + direction.y * usual, radius) + 0.1f * radius);
+    sinew_vec3 straight = sn_add_scaled(elbow, sn_unit(sn_sub(elbow, wrist)), usual);
+    float elsewhere = 1 - arm_along(view, elbow, straight, radius);
+    sinew_vec3 toward =
+        hint ? sn_lerp(straight, *hint, sn_max(elsewhere, HINT_TRUST))
+             : sn_lerp(straight, socket,
+                       elsewhere * sn_smoothstep(0.04f, 0.12f, sn_distance(straight, socket) / trunk->height));
+    sinew_vec3 direction = upper_arm_direction(view, elbow, toward, radius);
+    /* A slim arm turns at the chest's side, and a stout one within it. */
+    float chest_width = sn_chest_half_width(trunk, elbow.y + direction.y * usual, radius);
+    socket.x = sign * (chest_width + sn_min(SOCKET_OUTSIDE * (chest_width + radius), 0.02f * trunk->height) -
+                       SOCKET_SINKS * sn_max(radius - 0.04f * trunk->height, 0));
     float length = upper_arm_length(trunk, sign, elbow, direction, socket, usual);
     /* It stops a radius short of where it would leave the body for good; a robot's may cross a gap first. */
     float end = length + radius;
@@ -95,7 +107,7 @@ sinew_vec3 sn_place_shoulder(const sn_trunk *trunk, int side, sinew_vec3 wrist, 
     sinew_vec3 shoulder = sn_add_scaled(elbow, direction, sn_clamp(length, 0.5f * usual, 1.8f * usual));
     const sn_slice *chest = sn_slice_at(trunk, shoulder.y - radius);
     if (chest->radius > 0)
-        shoulder.z += 0.3f * sn_clamp(chest->z - shoulder.z, -0.04f * trunk->height, 0.04f * trunk->height);
+        shoulder.z += 0.4f * sn_clamp(chest->z - shoulder.z, -0.04f * trunk->height, 0.04f * trunk->height);
     return shoulder;
 }
 
@@ -152,7 +164,7 @@ static float find_elbow(const sn_profile *limb, float wrist_share, float expecte
     for (int i = 0; i < SN_STATIONS; i++) {
         float share = share_at((float)i) / wrist_share;
         costs[i] = sn_surprise((share - expected) / ELBOW_SIGMA) + 3 * sn_misfit(share, 0.28f, 0.65f, 0.05f) -
-                   4.0f * sqrtf(limb->wider_before[i] * limb->wider_after[i]) - 1.0f * limb->rings[i];
+                   3.5f * sqrtf(limb->wider_before[i] * limb->wider_after[i]) - 1.2f * limb->rings[i];
     }
     return sn_choose_station(costs);
 }

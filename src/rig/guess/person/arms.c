@@ -10,8 +10,13 @@ enum { MAX_HANDS = 6, MAX_SHOULDERS = 3, KEPT = 3, MAX_TRIALS = 2 * MAX_SHOULDER
 /* Weights of the terms of a chain's cost. */
 static const float GAIN_WEIGHT = 6, RANKING_GAIN_WEIGHT = 2.5f, OUTSIDE_WEIGHT = 12, SUNK_WEIGHT = 2,
                    BEND_WEIGHT = 0.6f;
-static const float NECK_WEIGHT = 1.3f, NECK_BELOW_WEIGHT = 0.5f, BURIED_WEIGHT = 3, HEADROOM_WEIGHT = 1;
-static const float THINNEST = 0.6f, HEADROOM = 0.03f;
+static const float NECK_WEIGHT = 1.3f, NECK_BELOW_WEIGHT = 0.8f, BURIED_WEIGHT = 3, HEADROOM_WEIGHT = 1;
+
+/* Shares of the height: how far a shoulder may lie beyond the waist, and under the skin above it. */
+static const float WIDEST_SHOULDER = 0.03f, HEADROOM = 0.03f;
+
+static const float THINNEST = 0.6f; /* the depth, in cells, under which a ball counts as outside */
+static const float FLATTEST = 1.4f;
 
 /* A chain that slides downhill in steps from `step` to `finest`, which are shares of the height. */
 typedef struct trial {
@@ -45,6 +50,8 @@ static float shoulder_cost(const search *job, const sn_skin *skin, sinew_vec3 sh
           row = sn_clamp(shoulder.y - trunk->view->solid.origin.y, 0, (float)trunk->rows - 1.01f);
     float cost = sn_mix(job->shoulder_costs[(int)row], job->shoulder_costs[(int)row + 1], row - floorf(row));
     float widest = sn_max(1.8f * chest->radius, sn_min(chest->side, 2.5f * chest->radius)) + 0.04f * height;
+    widest = sn_min(widest, sn_max(sn_slice_at(trunk, shoulder.y - 0.12f * height)->half_width, chest->radius) +
+                                WIDEST_SHOULDER * height);
     cost += beyond(shoulder.x, sn_max(0.9f * chest->radius, 0.06f * height), widest, 0.04f * height);
     cost += beyond(shoulder.z - chest->z, -0.4f * chest->radius, 0.4f * chest->radius, 0.05f * height);
     sinew_vec3 above = {shoulder.x, shoulder.y + radius + HEADROOM * height, shoulder.z};
@@ -144,7 +151,8 @@ static void settle(const search *job, trial *own) {
     arm->flatness = flatness(skin, arm);
     arm->left_over = skin->unexplained - arm->gain;
     /* The gain steers a chain well, but between chains it would favour whatever is large. */
-    arm->cost += (GAIN_WEIGHT - RANKING_GAIN_WEIGHT) * logf(arm->gain + 0.002f) + beyond(arm->flatness, 0, 1.4f, 0.4f);
+    arm->cost +=
+        (GAIN_WEIGHT - RANKING_GAIN_WEIGHT) * logf(arm->gain + 0.002f) + beyond(arm->flatness, 0, FLATTEST, 0.4f);
 }
 
 static void settle_range(void *data, size_t begin, size_t end, int worker) {

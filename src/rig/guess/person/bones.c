@@ -140,6 +140,7 @@ static void place_spine(const sn_trunk *trunk, const sinew_marker *markers, int 
     float skull = sn_slice_at(trunk, chin.y + 0.08f * trunk->height)->radius;
     sinew_vec3 head = {chin.x, chin.y + HEAD_OVER_CHIN * fabsf(chin.y) + HEAD_IN_SKULL * skull, chin.z};
     float lean = sn_slice_at(trunk, head.y + 0.03f * trunk->height)->z - sn_slice_at(trunk, chin.y)->z;
+    lean *= 1 - sn_smoothstep(0.1f, 0.2f, skull / trunk->height);
     head.z += 0.5f * sn_clamp(lean, 0, 0.05f * trunk->height); /* the skull sits ahead of the neck */
     chest.x = sn_mix(hips.x, chin.x, 0.8f);
     chest.y = sn_min(chest.y, sn_mix(hips.y, head.y, 0.92f));

@@ -2,8 +2,8 @@
 #include "rig/guess/person/person.h"
 
 /* Shares of the chin's height, and of the hip's. */
-static const float HIP_OVER_GROIN = 0.035f, ANKLE_HEIGHT = 0.09f;
-static const float KNEE_ALONG = 0.51f, KNEE_SIGMA = 0.05f; /* from the ankle to the hip */
+static const float HIP_OVER_GROIN = 0.035f, ANKLE_HEIGHT = 0.115f;
+static const float KNEE_ALONG = 0.5f, KNEE_SIGMA = 0.05f; /* from the ankle to the hip */
 
 static const float THIGH_TOP_TRUST = 0.5f;
 
@@ -195,7 +195,7 @@ sn_leg_joints sn_place_leg(const sn_trunk *trunk, const sn_leg *leg, int side, s
     sn_leg_joints joints;
     float ankle_y = sole + sn_max(ANKLE_HEIGHT * (hip_y - sole), 0.5f);
     /* The foot would pull the ankle forward, so it goes under the shin. */
-    joints.ankle = leg_middle(trunk, leg, ankle_y + sn_min(0.08f * hip_y, sn_max(parted - 3 - ankle_y, 0)));
+    joints.ankle = leg_middle(trunk, leg, ankle_y + sn_min(0.06f * hip_y, sn_max(parted - 3 - ankle_y, 0)));
     joints.ankle.y = ankle_y;
     sinew_vec3 thigh = leg_middle(trunk, leg, sn_min(groin.y - 0.1f * hip_y, sn_max(parted - 3, ankle_y)));
     float pelvis = 0.55f * sn_slice_at(trunk, hip_y + 0.1f * hip_y)->half_width, aside = thigh.x * sign;
@@ -226,6 +226,6 @@ sinew_vec3 sn_find_knee(const sn_trunk *trunk, const sn_leg *leg, const sn_leg_j
     sn_measure_profile(trunk->view, leg->radii[sn_voxels_index(&trunk->view->solid, 1, joints->knee.y)], &limb);
     for (int i = 0; i < SN_STATIONS; i++)
         costs[i] = sn_surprise((shares[i] - KNEE_ALONG) / KNEE_SIGMA) + 3 * sn_misfit(shares[i], 0.35f, 0.8f, 0.05f) -
-                   20.0f * ahead[i] - 2.0f * sqrtf(limb.wider_before[i] * limb.wider_after[i]) - 1.0f * limb.rings[i];
+                   20.0f * ahead[i] - 2.0f * sqrtf(limb.wider_before[i] * limb.wider_after[i]) - 1.2f * limb.rings[i];
     return sn_profile_at(&limb, sn_choose_station(costs));
 }

@@ -7,7 +7,7 @@ enum { SAMPLES_PER_SIDE = 1200, MAX_BALLS = 8 * SN_MAX_ROWS };
 static const float FARTHEST_GAP = 0.1f; /* of the height */
 static const float GAP_PER_WIDTH = 0.5f, LEAST_GAP = 1;
 static const float FLANK_DEPTH = 0.85f; /* of the depth on the mirror plane */
-static const float OUTWARD_WEIGHT = 2;
+static const float OUTWARD_WEIGHT = 2;  /* what sticks out sideways is more likely an arm */
 
 typedef struct ball_list {
     sn_ball balls[MAX_BALLS];

@@ -2,7 +2,7 @@
 #include "rig/guess/person/person.h"
 
 /* Shares of the height. */
-static const float NEAR_WINDOW = 0.045f, FAR_WINDOW = 0.14f, NECK_RISE = 0.03f, NECK_SIGMA = 0.04f;
+static const float NEAR_WINDOW = 0.045f, FAR_WINDOW = 0.14f, NECK_RISE = 0.03f, NECK_SIGMA = 0.035f;
 
 static float half_width_at(const sn_voxels *solid, int middle, int y, int z) {
     const float *cell = solid->depth + sn_voxels_cell(solid, middle, y, z);

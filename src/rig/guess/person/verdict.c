@@ -2,6 +2,8 @@
  */
 #include "rig/guess/person/person.h"
 
+static const float UNEQUAL_LIMBS = 0.03f; /* twin bones may differ by this much */
+
 /* How far the trunk reaches from front to back, and from side to side. */
 static sinew_vec2 trunk_size(const sn_person *body) {
     sinew_vec2 sum = {0};
@@ -57,6 +59,23 @@ static float judge_leg(const sn_person *body, int side) {
            sn_misfit(fabsf(leg->ankle.x) / height, 0.03f, 0.25f, 0.02f);
 }
 
+/* Whether two lengths that should be twins are not. */
+static bool unequal(sinew_vec3 a, sinew_vec3 b, sinew_vec3 c, sinew_vec3 d, float height) {
+    return fabsf(sn_distance(a, b) - sn_distance(c, d)) > UNEQUAL_LIMBS * height;
+}
+
+static void compare_sides(const sn_person *body, sinew_marker *markers) {
+    const sn_leg_joints *legs = body->leg_joints;
+    const sinew_marker *wrists = markers + SN_WRIST, *elbows = markers + SN_ELBOW;
+    float height = body->trunk.height;
+    bool shins = unequal(legs[0].knee, legs[0].ankle, legs[1].knee, legs[1].ankle, height);
+    bool forearms = unequal(elbows[0].position, wrists[0].position, elbows[1].position, wrists[1].position, height);
+    for (int side = 0; side < 2; side++) {
+        markers[SN_KNEE + side].doubtful |= shins;
+        markers[SN_ELBOW + side].doubtful |= forearms;
+    }
+}
+
 void sn_judge_person(const sn_person *body, sn_fit *fit) {
     sinew_vec2 trunk = trunk_size(body);
     float shoulders = body->shoulder_y / body->trunk.height;
@@ -70,4 +89,5 @@ void sn_judge_person(const sn_person *body, sn_fit *fit) {
         fit->cost += (judge_arm(body, side, fit) + leg) / 2;
         fit->markers[SN_KNEE + side].doubtful = leg + one_leg > 1;
     }
+    compare_sides(body, fit->markers);
 }
