@@ -3,6 +3,8 @@
 
 enum { MOST_VERTICES = 50000 };
 
+static const float LONGEST_FOOT = 0.25f; /* of the height; beyond it lies a tail */
+
 typedef struct census {
     float face, nape;      /* vertices in the front and the back of the head */
     float toe[2], heel[2]; /* how far each foot reaches from its ankle */
@@ -27,8 +29,9 @@ static census take_census(const sn_trunk *trunk, const sn_leg_joints legs[2], fl
         }
         int side = point.x < 0;
         sinew_vec3 offset = sn_sub(point, legs[side].ankle);
-        if (point.y > -0.5f && offset.y < 0.5f && fabsf(offset.x) < 0.6f * fabsf(legs[side].ankle.x) + 1 &&
-            role != SN_PIECE_GARMENT && role != SN_PIECE_SPECK) {
+        if (point.y > -0.5f && offset.y < 0.5f && fabsf(offset.z) < LONGEST_FOOT * trunk->height &&
+            fabsf(offset.x) < 0.6f * fabsf(legs[side].ankle.x) + 1 && role != SN_PIECE_GARMENT &&
+            role != SN_PIECE_SPECK) {
             counts.toe[side] = sn_max(counts.toe[side], offset.z);
             counts.heel[side] = sn_max(counts.heel[side], -offset.z);
         }
