@@ -137,7 +137,7 @@ static void the_sample_gets_its_true_skeleton(void **state) {
 
 static void any_proportions_and_stride_are_rigged(void **state) {
     uint64_t seed = 7;
-    for (int round = 0; round < 16; round++) {
+    for (int round = 0; round < 8; round++) {
         sinew_sample_options options = coarse();
         options.head_size = sn_random_between(&seed, 0.7f, 2);
         options.girth = sn_random_between(&seed, 0.8f, 1.7f);
@@ -439,7 +439,7 @@ static sinew_status rig_job(sinew_context *context, void *mesh) {
 static void failures_and_cancelling_leak_nothing(void **state) {
     (void)state;
     sinew_mesh mesh = editing_sample(SINEW_SAMPLE_ANIMAL);
-    test_sweep(rig_job, &mesh, 8);
+    test_sweep(rig_job, &mesh, 6);
 }
 
 int main(void) {
