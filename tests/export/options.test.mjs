@@ -135,7 +135,7 @@ test("levels halve the triangles, and keep skin, UVs, morph targets and their cl
         const mesh = model.scene.getObjectByName(`Person_LOD${level}`);
         near(mesh.geometry.index.count / 3, most - 10, 10, "the triangles");
         assert.ok(mesh.geometry.attributes.uv && model.scene.getObjectByName(`Sword_LOD${level}`));
-        for (const point of atPose(model, SWERVE, 1, () => (model.scene.updateMatrixWorld(), worldPositions(mesh))))
+        for (const point of atPose(model, SWERVE, 1, () => worldPositions(mesh)))
             assert.ok(whole.some((other) => other.distanceToSquared(point) < 1e-10));
     }
     const fewer = await checked(model.report.output, "relevelled.glb", "--lods", "2");
