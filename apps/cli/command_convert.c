@@ -21,11 +21,12 @@ const cli_command cli_convert_command = {
     .operands = "MODEL",
     .least_operands = 1,
     .most_operands = 1,
-    .summary = "Turn any model into glTF, with its skins and clips",
+    .summary = "Turn any model into glTF, FBX, VRM or BVH, with its skins and clips",
     .details =
         "Reads glTF, VRM, FBX, OBJ, DAE, PLY and STL, whatever the file is called. The output is one file that holds\n"
         "its pictures too.\n\n"
-        "  sinew convert knight.fbx -o knight.glb",
+        "  sinew convert knight.fbx -o knight.glb\n"
+        "  sinew convert knight_Rigged.glb --for unreal --height 1.8 --ground",
     .output = "the model to write (default: MODEL with the ending .glb)",
     .writes_model = true,
     .flags = (const cli_flag[]){{0}},

@@ -8,7 +8,7 @@ import { BVHLoader } from "three/examples/jsm/loaders/BVHLoader.js";
 import { assertValidGltf, readGltfJson } from "../support/gltf.mjs";
 import { runSinew, scratchPath, sinew } from "../support/sinew.mjs";
 import { loadInThree, worldPositions } from "../support/three.mjs";
-import { convert, makeAnimal, makeCharacter, readRows, variant } from "./character.mjs";
+import { addFloats, convert, makeAnimal, makeCharacter, readRows, variant } from "./character.mjs";
 import { atPose, boxOf, gapBetween, loadModel, placeOf } from "./engines.mjs";
 
 const { tidy, wild, still } = makeCharacter();
@@ -118,6 +118,36 @@ test("the root takes travel and turning, stays on the floor, and moves no vertex
     const again = await checked(model.report.output, "rooted_twice.glb", "--root");
     assert.equal(again.json.nodes.length, model.json.nodes.length);
     assertSameMotion(again, 5e-4);
+});
+
+test("hips that swing widely leave the root still, and a way there and back moves it", async () => {
+    const swinging = variant(tidy, "swinging.gltf", (gltf, find) => {
+        const [node, [x, y, z]] = [find("Hips"), gltf.nodes[find("Hips")].translation];
+        const clip = (path, type, times, values) => ({
+            channels: [{ sampler: 0, target: { node, path } }],
+            samplers: [{ input: addFloats(gltf, "SCALAR", times), output: addFloats(gltf, type, values) }],
+        });
+        const turns = [0.3, -0.3, 0.3].flatMap((half) => [0, Math.sin(half), 0, Math.cos(half)]);
+        gltf.animations = [
+            clip("rotation", "VEC4", [0, 0.35, 0.7], turns),
+            clip("translation", "VEC3", [0, 4, 8], [x, y, z, x, y, z + 4, x, y, z]),
+        ];
+    });
+    const model = await checked(swinging, "swung.glb", "--root");
+    const root = model.scene.getObjectByName("Root");
+    near(
+        atPose(model, 0, 0.5, () => root.getWorldDirection(new Vector3()).z),
+        1,
+        1e-6,
+        "the root's turn",
+    );
+    near(
+        atPose(model, 1, 0.5, () => placeOf(model, "Root").z),
+        4,
+        0.6,
+        "the root's place",
+    );
+    near(model.report.root_motion[1].ground_speed, 1, 0.15);
 });
 
 test("an animal's root is Ground", async () => {

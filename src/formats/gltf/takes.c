@@ -54,14 +54,14 @@ sinew_status sn_take_node_times(sn_take *take, int node, float **times, size_t *
     return SINEW_OK;
 }
 
-sinew_status sn_take_dense_times(sn_take *take, float **times, size_t *count) {
+sinew_status sn_take_dense_times(sn_take *take, int parts, float **times, size_t *count) {
     const sn_keys *keys = &take->keys;
     float gap = sn_max(DENSE_GAP, sn_take_duration(take) / MOST_DENSE_TIMES);
     *times = NULL;
     *count = 0;
     for (size_t i = 0; i < keys->time_count; i++) {
         float span = i + 1 < keys->time_count ? keys->times[i + 1] - keys->times[i] : 0;
-        for (int k = 0, steps = sn_max_int((int)ceilf(span / gap), 1); k < steps; k++)
+        for (int k = 0, steps = parts * sn_max_int((int)ceilf(span / gap), 1); k < steps; k++)
             SN_PUSH(&take->keys.memory, *times, *count, keys->times[i] + span * (float)k / (float)steps);
     }
     SN_TRY(sn_arena_status(&take->keys.memory));

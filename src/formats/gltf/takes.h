@@ -30,8 +30,8 @@ sinew_matrix sn_take_frame(const sn_take *take, const sn_scene *scene, int node,
 
 /* The times of one node's keys, or the take's start if it has none. */
 sinew_status sn_take_node_times(sn_take *take, int node, float **times, size_t *count);
-/* The times of all keys, with more between those that are far apart. */
-sinew_status sn_take_dense_times(sn_take *take, float **times, size_t *count);
+/* The times of all keys, with more between those that are far apart, and then each gap cut into `parts`. */
+sinew_status sn_take_dense_times(sn_take *take, int parts, float **times, size_t *count);
 
 /* Replaces a node's channels in the take's animation. One that would not change stays as it is, steps and curves
    included, and none is added that would stay at `rest`. */

@@ -18,7 +18,7 @@ static sinew_status twist_take(sn_take *take, void *data) {
     const twisting *job = data;
     size_t bones = (size_t)job->skeleton->count, count, rows = 0;
     float *times;
-    SN_TRY(sn_take_dense_times(take, &times, &count));
+    SN_TRY(sn_take_dense_times(take, 1, &times, &count));
     for (size_t bone = 0; bone < bones; bone++)
         rows += job->driven[bone];
     sinew_transform *pose = SN_NEW(&take->keys.memory, sinew_transform, bones);
@@ -119,7 +119,7 @@ static sinew_status target_take(sn_take *take, void *data) {
     const targeting *job = data;
     float *times;
     size_t count;
-    SN_TRY(sn_take_dense_times(take, &times, &count));
+    SN_TRY(sn_take_dense_times(take, 1, &times, &count));
     sinew_transform *keys = SN_NEW(&take->keys.memory, sinew_transform, count);
     SN_TRY(sn_arena_status(&take->keys.memory));
     for (size_t target = 0; target < SN_COUNT(targets); target++) {

@@ -1,7 +1,9 @@
 /* A top bone on the floor, which takes the travel and the turning out of the bones below it. No joint moves. */
 #include "project/export/steps.h"
 
-#define SMOOTHING 0.5f /* seconds each way: a gait's sway stays on the hips */
+enum { MOST_NEIGHBOURS = 256, MOST_PARTS = 4 };
+#define TURN_PER_KEY 0.05f
+#define SMOOTHING 0.7f /* seconds each way: a gait's sway stays on the hips */
 #define SWAY 0.2f      /* of the hips' height: a body that strays less from a straight path is taken to follow it */
 #define SWAY_ANGLE 0.6f
 #define DRIFT 0.02f /* of the hips' height, or radians: less than this from start to end is none */
@@ -16,28 +18,38 @@ typedef struct rooting {
     float hip_height;
 } rooting;
 
+/* The mean around one time of values that repeat, and are the same at both ends. */
+static float mean_around(const float *times, const float *values, size_t count, size_t at) {
+    float span = times[count - 1] - times[0], reach = sn_min(SMOOTHING, span), sum = values[at], total = 1;
+    for (int way = -1; way <= 1; way += 2) {
+        float distance = 0;
+        for (size_t k = at, steps = 0; distance < reach && steps < MOST_NEIGHBOURS; steps++) {
+            k = k == (way < 0 ? 0 : count - 1) ? count - 1 - k : k;
+            size_t next = way < 0 ? k - 1 : k + 1;
+            distance += fabsf(times[next] - times[k]);
+            float weight = sn_max(1 - distance / reach, 0);
+            sum += weight * values[k = next];
+            total += weight;
+        }
+    }
+    return sum / total;
+}
+
 /* A straight line from start to end, plus the slow part of what is left, if that is more than sway. */
 static sinew_status smooth_path(sn_arena *arena, const float *times, float *values, size_t count, float sway,
                                 float drift) {
     float first = values[0], change = values[count - 1] - first, span = sn_max(times[count - 1] - times[0], 1e-6f);
-    float *left = SN_NEW(arena, float, count), farthest = 0;
+    float *left = SN_NEW(arena, float, count), *slow = SN_NEW(arena, float, count), farthest = 0;
     SN_TRY(sn_arena_status(arena));
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         left[i] = values[i] - first - change * (times[i] - times[0]) / span;
-        farthest = sn_max(farthest, fabsf(left[i]));
+    for (size_t i = 0; i < count; i++) {
+        slow[i] = mean_around(times, left, count, i);
+        farthest = sn_max(farthest, fabsf(slow[i] - slow[0]));
     }
-    for (size_t i = 0, from = 0; i < count; i++) {
-        float reach = sn_min(SMOOTHING, sn_min(times[i] - times[0], times[count - 1] - times[i])), sum = 0, total = 0;
-        while (times[from] < times[i] - SMOOTHING)
-            from++;
-        for (size_t k = from; farthest > sway && k < count && times[k] < times[i] + reach; k++) {
-            float weight = sn_max(reach - fabsf(times[k] - times[i]), 0);
-            sum += weight * left[k];
-            total += weight;
-        }
-        values[i] = (fabsf(first) > sway ? first : 0) + (total > 0 ? sum / total : 0) +
+    for (size_t i = 0; i < count; i++)
+        values[i] = (fabsf(first) > sway ? first : 0) + (farthest > sway ? slow[i] - slow[0] : 0) +
                     (fabsf(change) > drift ? change * (times[i] - times[0]) / span : 0);
-    }
     return SINEW_OK;
 }
 
@@ -63,8 +75,9 @@ static void follow_hips(const rooting *job, const sn_take *take, const float *ti
 }
 
 static sinew_status trace_root(const rooting *job, sn_take *take, const float *times, size_t count,
-                               sinew_matrix *frames) {
+                               sinew_matrix **traced) {
     sn_arena *arena = &take->keys.memory;
+    sinew_matrix *frames = *traced = SN_NEW(arena, sinew_matrix, count);
     float *path[3] = {SN_NEW(arena, float, count), SN_NEW(arena, float, count), SN_NEW(arena, float, count)};
     SN_TRY(sn_arena_status(arena));
     follow_hips(job, take, times, count, path);
@@ -89,15 +102,28 @@ static sinew_transform new_rest(const rooting *job, int node) {
                              : sn_frame_within(&job->frame, &job->scene->nodes[node].bind);
 }
 
+/* A turn that two bones share does not blend between keys as it did on one, so a fast one needs more keys. */
+static int parts_needed(const sinew_matrix *frames, size_t count) {
+    float fastest = 0;
+    for (size_t i = 1; i < count; i++)
+        fastest = sn_max(fastest, sn_angle(sn_matrix_column(&frames[i - 1], 0), sn_matrix_column(&frames[i], 0)));
+    return (int)sn_clamp(ceilf(fastest / TURN_PER_KEY), 1, MOST_PARTS);
+}
+
 static sinew_status root_take(sn_take *take, void *data) {
     const rooting *job = data;
     float *times;
     size_t count;
-    SN_TRY(sn_take_dense_times(take, &times, &count));
-    sinew_matrix *frames = SN_NEW(&take->keys.memory, sinew_matrix, count);
+    sinew_matrix *frames;
+    SN_TRY(sn_take_dense_times(take, 1, &times, &count));
+    SN_TRY(trace_root(job, take, times, count, &frames));
+    int parts = parts_needed(frames, count);
+    if (parts > 1) {
+        SN_TRY(sn_take_dense_times(take, parts, &times, &count));
+        SN_TRY(trace_root(job, take, times, count, &frames));
+    }
     sinew_transform *keys = SN_NEW(&take->keys.memory, sinew_transform, count);
     SN_TRY(sn_arena_status(&take->keys.memory));
-    SN_TRY(trace_root(job, take, times, count, frames));
     for (int node = 0; node <= take->node_count; node++) {
         bool is_root = node == job->root;
         if (!is_root && (node == take->node_count || !job->carried[node]))
