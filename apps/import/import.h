@@ -71,9 +71,10 @@ matrix multiply(matrix left, matrix right);
 matrix invert(matrix forward);
 struct aiQuaternion unit_rotation(struct aiQuaternion rotation);
 
-/* skins.c. `choose_skin` gives -1 for a node without bones. `weigh` fills INFLUENCES slots for each vertex. */
-int choose_skin(conversion *job, int node);
-void weigh(conversion *job, int skin, int node, const struct aiMesh *mesh, uint16_t *joints, float *weights);
+/* skins.c. `choose_skin` takes a node, and gives -1 if it has no bones. `weigh` takes the skin and the node, and
+   fills INFLUENCES slots for each vertex. */
+int choose_skin(conversion *job, int index);
+void weigh(conversion *job, int index, int holder, const struct aiMesh *mesh, uint16_t *joints, float *weights);
 void write_skins(conversion *job);
 
 void convert_meshes(conversion *job);

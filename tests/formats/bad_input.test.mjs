@@ -114,6 +114,7 @@ test("indices out of range and NaN positions are refused in the other formats to
     assertRefused(edited("obj/scan.obj", "v 1 1 0", "v 1 nan 0"), /line 4 .*NaN/);
     assertRefused(edited("ply/text.ply", "3 0 1 2", "3 0 1 4"), /index is out of range/);
     assertRefused(edited("ply/text.ply", "\n1 1 0", "\n1 nan 0"), /NaN/);
+    assertRefused(edited("ply/text.ply", "property float nx", "property\xa0float nx"), /line 8 of its PLY header/);
     assertRefused(edited("stl/text.stl", "vertex 1 1 0", "vertex 1 inf 0"), /line 6 .*NaN/);
     assertRefused(edited("framing/leaning.dae", "0 0 0 100", "0 nan 0 100"), /NaN/);
     assertRefused(edited("framing/leaning.dae", "<p>0 1 2", "<p>0 1 7"), /cannot be read as DAE.*index/);

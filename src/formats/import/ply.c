@@ -92,6 +92,9 @@ static bool read_property(element *owner, char *line) {
 }
 
 static bool read_header_line(reader *job, char *line) {
+    /* Skipping a garbled statement would misread all the data. */
+    bool remark = sn_starts_with_folded(line, "comment") || sn_starts_with_folded(line, "obj_info");
+    bool vital = !remark && (strstr(line, "property") || strstr(line, "element"));
     if (sn_take_word(&line, "format")) {
         job->text = sn_take_word(&line, "ascii");
         job->swapped = sn_take_word(&line, "binary_big_endian");
@@ -109,7 +112,7 @@ static bool read_header_line(reader *job, char *line) {
         material.maps[SN_MAP_COLOUR].file = line;
         (void)SN_PUSH(job->scratch, job->library.materials, job->library.count, material);
     }
-    return true;
+    return !vital;
 }
 
 static sinew_status read_header(reader *job) {

@@ -31,7 +31,7 @@ sinew_status sn_check_polygon_counts(sinew_context *context, double vertices, do
 
 /* Adds a node with a mesh for each of the objects that has faces, and then the materials. Vertices keep the order of
    their positions. It checks every index, changes the arrays, and fails if there are no faces. */
-sinew_status sn_add_polygons(sn_arena *scratch, sn_gltf *gltf, sn_polygons *polygons, const char *const *object_names,
+sinew_status sn_add_polygons(sn_arena *scratch, sn_gltf *gltf, sn_polygons *all, const char *const *object_names,
                              size_t object_count, const sn_material_library *library, const sn_origin *origin);
 
 /* triangulate.c. Writes `count` - 2 triangles, as places among the corners. Concave faces keep their outline. */
