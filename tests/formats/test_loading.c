@@ -159,10 +159,11 @@ static void a_locale_with_a_decimal_comma_changes_nothing(void **state) {
     test_write_file(test_scratch_path("map"), map, strlen(map));
     test_run_program((const char *const[]){"/usr/bin/localedef", "-c", "-f", test_scratch_path("map"), "-i",
                                            test_scratch_path("definition"), test_scratch_path("comma"), NULL});
-    setenv("LOCPATH", test_scratch_path(""), 1);
     for (size_t i = 0; i < SN_COUNT(fixtures); i++) {
         char *expected = converted(*state, fixtures[i].name);
+        setenv("LOCPATH", test_scratch_path(""), 1);
         assert_non_null(setlocale(LC_NUMERIC, "comma"));
+        unsetenv("LOCPATH"); /* or glibc leaks a copy of it whenever json-c makes a locale */
         assert_string_equal(localeconv()->decimal_point, ",");
         char *found = converted(*state, fixtures[i].name);
         setlocale(LC_NUMERIC, "C");
