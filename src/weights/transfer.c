@@ -6,10 +6,11 @@
 #include <string.h>
 
 #include "base/parallel.h"
+#include "geometry/sort.h"
 #include "geometry/winding.h"
 #include "sinew/binding.h"
 
-enum { BLOCK = 512 };
+enum { BLOCK = 512, GAP_SAMPLES = 2048, GAP_BINS = 128, FEWEST_GAP_SAMPLES = 6 };
 
 /* Conductances, beside edges of about 1. */
 #define FIRM 1e3f
@@ -20,6 +21,7 @@ enum { BLOCK = 512 };
 #define SECOND_LOOK 3.0f
 
 #define LEAST_RATIO 0.002f
+#define SMALL_PIECE 0.05f /* its area, in the garment's unit space */
 
 typedef struct transfer {
     const sinew_surface *body, *garment;
@@ -28,6 +30,7 @@ typedef struct transfer {
     const bool *follows;          /* for each piece, when body and garment are one surface */
     const bool *is_bare;          /* for each piece of the body: it has nothing to give */
     float longest_gap, least_cosine;
+    float *gaps; /* for each piece of the garment, how far it usually stands off the skin */
     sinew_weights *table;
 } transfer;
 
@@ -38,6 +41,10 @@ typedef struct seeker {
 
 sinew_transfer_options sinew_transfer_defaults(void) {
     return (sinew_transfer_options){sizeof(sinew_transfer_options), 4, 0.03f, sn_radians(35)};
+}
+
+static bool is_wanted(const transfer *job, size_t vertex) {
+    return !job->follows || job->follows[job->garment->piece_of[vertex]];
 }
 
 static bool has_weights(void *user, uint32_t triangle) {
@@ -67,23 +74,90 @@ static bool rounds_alike(const seeker *from, const sn_bvh_hit *hit) {
     return sn_dot(normal, from->normal) >= job->least_cosine;
 }
 
-/* Fills the row from the body, and returns how firmly the vertex is held to it. */
-static float match_vertex(const transfer *job, size_t vertex, sn_row *row) {
-    float area;
-    seeker from = {job, sn_vertex_normal(job->garment, job->garment_signs, vertex, &area)};
+static sinew_vec3 place_on_body(const transfer *job, size_t vertex) {
     sinew_vec3 point = job->garment->positions[vertex];
-    point = job->follows ? point : sn_to_unit(job->body, sn_to_model(job->garment, point));
-    sn_bvh_hit hit, other;
-    if (!sn_bvh_nearest_by_group(job->body->bvh, point, INFINITY, has_weights, &from, &hit))
-        return 0;
-    bool matches = hit.distance <= job->longest_gap && (hit.distance <= TOUCHING * job->longest_gap ||
-                                                        faces_alike(&from, hit.triangle) || rounds_alike(&from, &hit));
-    /* Between fingers, or under an arm, the right skin lies a little farther off than the wrong one. */
-    float reach = sn_min(SECOND_LOOK * hit.distance, job->longest_gap);
-    if (!matches && hit.distance <= reach && sn_bvh_nearest(job->body->bvh, point, reach, faces_alike, &from, &other)) {
-        hit = other;
-        matches = true;
+    return job->follows ? point : sn_to_unit(job->body, sn_to_model(job->garment, point));
+}
+
+/* Finds the nearest skin, and returns whether it matches. */
+static bool find_skin(seeker *from, sinew_vec3 point, float gap, sn_bvh_hit *hit) {
+    const transfer *job = from->job;
+    if (!sn_bvh_nearest_by_group(job->body->bvh, point, INFINITY, has_weights, from, hit)) {
+        hit->distance = INFINITY;
+        return false;
     }
+    if (hit->distance > job->longest_gap - gap)
+        return false;
+    if ((gap == 0 && hit->distance <= TOUCHING * job->longest_gap) || faces_alike(from, hit->triangle) || rounds_alike(from, hit))
+        return true;
+    /* Between fingers, or under an arm, the right skin lies a little farther off than the wrong one. */
+    sn_bvh_hit other;
+    float reach = sn_min(SECOND_LOOK * hit->distance, job->longest_gap - gap);
+    if (!sn_bvh_nearest(job->body->bvh, point, reach, faces_alike, from, &other))
+        return false;
+    *hit = other;
+    return true;
+}
+
+/* By area. The keys are sorted, and hold a bin in their values' low bits. */
+static float median_gap(const transfer *job, const uint64_t *keys, size_t count, const float *areas) {
+    float rest = 0;
+    for (size_t i = 0; i < count; i++)
+        rest += areas[sn_key_index(keys[i])] / 2;
+    size_t middle = 0;
+    while (middle + 1 < count && (rest -= areas[sn_key_index(keys[middle])]) > 0)
+        middle++;
+    return (float)(sn_key_value(keys[middle]) % GAP_BINS) * (job->longest_gap / GAP_BINS);
+}
+
+/* From a sample of the vertices. A small piece takes the whole garment's gap. */
+static sinew_status measure_gaps(sn_arena *scratch, transfer *job) {
+    const sinew_surface *garment = job->garment;
+    job->gaps = SN_NEW(scratch, float, garment->piece_count);
+    uint64_t *keys = SN_NEW_UNCLEARED(scratch, uint64_t, GAP_SAMPLES);
+    float *areas = SN_NEW_UNCLEARED(scratch, float, GAP_SAMPLES);
+    SN_TRY(sn_arena_status(scratch));
+    size_t count = 0, step = garment->vertex_count / GAP_SAMPLES + 1;
+    for (size_t vertex = 0; vertex < garment->vertex_count; vertex += step) {
+        seeker from = {job, sn_vertex_normal(garment, job->garment_signs, vertex, &areas[count])};
+        sinew_vec3 point = place_on_body(job, vertex);
+        sn_bvh_hit hit;
+        if (!is_wanted(job, vertex) || !find_skin(&from, point, 0, &hit))
+            continue;
+        float gap = sn_dot(sn_sub(point, hit.position), from.normal) / job->longest_gap;
+        uint64_t bin = (uint64_t)sn_clamp(gap * GAP_BINS + 0.5f, 0, GAP_BINS - 1);
+        keys[count] = sn_key((uint64_t)garment->piece_of[vertex] * GAP_BINS + bin, count);
+        count++;
+    }
+    uint64_t *by_gap = SN_COPY(scratch, uint64_t, keys, count);
+    SN_TRY(sn_arena_status(scratch));
+    for (size_t i = 0; i < count; i++)
+        by_gap[i] = sn_key(sn_key_value(keys[i]) % GAP_BINS, i);
+    SN_TRY(sn_sort_keys(scratch, &keys, count));
+    SN_TRY(sn_sort_keys(scratch, &by_gap, count));
+    float usual = count ? median_gap(job, by_gap, count, areas) : 0;
+    for (size_t piece = 0; piece < garment->piece_count; piece++)
+        job->gaps[piece] = usual;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        uint64_t piece = sn_key_value(keys[first]) / GAP_BINS;
+        float area = 0;
+        for (; end < count && sn_key_value(keys[end]) / GAP_BINS == piece; end++)
+            area += areas[sn_key_index(keys[end])];
+        if (end - first >= FEWEST_GAP_SAMPLES && area * (float)step > SMALL_PIECE)
+            job->gaps[piece] = median_gap(job, keys + first, end - first, areas);
+    }
+    return SINEW_OK;
+}
+
+/* Fills the row from the body, and returns how firmly the vertex is held to it. It looks from where the skin should
+   be, since a glove's finger may lie nearer to the next finger than to its own. */
+static float match_vertex(const transfer *job, size_t vertex, sn_row *row) {
+    float area, gap = job->gaps[job->garment->piece_of[vertex]];
+    seeker from = {job, sn_vertex_normal(job->garment, job->garment_signs, vertex, &area)};
+    sn_bvh_hit hit;
+    bool matches = find_skin(&from, sn_add_scaled(place_on_body(job, vertex), from.normal, -gap), gap, &hit);
+    if (hit.distance == INFINITY)
+        return 0;
     add_hit(job, &hit, row);
     return matches ? FIRM : FAINT * sn_max(area, 1e-9f) / sn_square(sn_clamp(hit.distance, 0.01f, 10));
 }
@@ -95,7 +169,7 @@ static void match_vertices(void *data, size_t begin, size_t end, int worker) {
         sn_row row;
         row.count = 0;
         float hold =
-            !job->follows || job->follows[job->garment->piece_of[vertex]] ? match_vertex(job, vertex, &row) : 0;
+            is_wanted(job, vertex) ? match_vertex(job, vertex, &row) : 0;
         sn_row_store(&row, job->table, vertex);
         for (size_t slot = 0; slot < SN_NETWORK_SLOTS; slot++)
             job->table->shares[vertex * SN_NETWORK_SLOTS + slot] *= hold;
@@ -108,6 +182,7 @@ static sinew_status fill_table(sn_arena *scratch, transfer *job, const sinew_tra
     job->table = sn_new_slot_table(scratch, job->garment);
     SN_TRY(sn_arena_status(scratch));
     SN_TRY(sn_begin_stage(scratch->context, "Matching"));
+    SN_TRY(measure_gaps(scratch, job));
     SN_TRY(sn_parallel_for(scratch->context, job->garment->vertex_count, BLOCK, match_vertices, job));
     return sn_spread(scratch->context, job->garment, NULL, 0, job->table);
 }
