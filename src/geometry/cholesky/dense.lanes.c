@@ -45,6 +45,34 @@ static inline void add_product(float *tile, const float *rows, const float *colu
 #undef STORE
 }
 
+/* The same for two tiles, half their columns at a time, which takes a third fewer loads. */
+static inline void add_two_products(float *const tiles[2], const float *const rows[2], const float *columns,
+                                    size_t depth) {
+#define EACH_OF_FOUR(statement) statement(0) statement(1) statement(2) statement(3)
+#define LOAD(c)                                                                                                        \
+    sn_lanes upper##c = sn_lanes_load(tiles[0] + half + (c)*SN_LANES),                                                 \
+             lower##c = sn_lanes_load(tiles[1] + half + (c)*SN_LANES);
+#define ADD(c)                                                                                                         \
+    factor = sn_lanes_all(own[at + (c)]);                                                                              \
+    upper##c = sn_lanes_mul_add(upper, factor, upper##c);                                                              \
+    lower##c = sn_lanes_mul_add(lower, factor, lower##c);
+#define STORE(c)                                                                                                       \
+    sn_lanes_store(tiles[0] + half + (c)*SN_LANES, upper##c);                                                          \
+    sn_lanes_store(tiles[1] + half + (c)*SN_LANES, lower##c);
+    for (size_t half = 0; half < TILE; half += TILE / 2) {
+        const float *own = columns + half / SN_LANES;
+        EACH_OF_FOUR(LOAD)
+        for (size_t at = 0; at < depth * SN_LANES; at += SN_LANES) {
+            sn_lanes upper = sn_lanes_load(rows[0] + at), lower = sn_lanes_load(rows[1] + at), factor;
+            EACH_OF_FOUR(ADD)
+        }
+        EACH_OF_FOUR(STORE)
+    }
+#undef LOAD
+#undef ADD
+#undef STORE
+}
+
 static inline size_t panel_size(size_t panel, size_t width) { return TILE * (panel < width ? panel + 1 : width); }
 
 /* Finishes a pivot's column, which lacks only the earlier columns of its own block. */
@@ -109,8 +137,16 @@ void SN_KERNEL(sn_factor_front)(sn_front_shape shape, float *matrix, uint16_t *f
     for (size_t block = 0; block < width; block++) {
         size_t first = block * SN_LANES, depth = sn_min_size(first, pivots);
         float *own = matrix + sn_panel_start(block, width), *rows = own;
-        for (size_t panel = block; panel < panels && depth > 0; rows += panel_size(panel++, width))
-            add_product(rows + block * TILE, rows, own, depth);
+        for (size_t panel = block; panel < panels && depth > 0; panel += 2) {
+            float *next = rows + panel_size(panel, width);
+            if (panel + 1 == panels) {
+                add_product(rows + block * TILE, rows, own, depth);
+                break;
+            }
+            add_two_products((float *const[]){rows + block * TILE, next + block * TILE},
+                             (const float *const[]){rows, next}, own, depth);
+            rows = next + panel_size(panel + 1, width);
+        }
         for (size_t column = 0; column < SN_LANES && first + column < pivots; column++)
             finish_column(own + block * TILE, block, column, panels, width);
     }
