@@ -48,8 +48,8 @@ static inline bool sn_is_on_a_triangle(const sinew_surface *surface, size_t vert
     return surface->fan_starts[vertex] != surface->fan_starts[vertex + 1];
 }
 
-static inline uint32_t sn_next_corner(uint32_t corner) { return corner % 3 == 2 ? corner - 2 : corner + 1; }
-static inline uint32_t sn_previous_corner(uint32_t corner) { return corner % 3 == 0 ? corner + 2 : corner - 1; }
+static inline uint32_t sn_next_corner(uint32_t corner) { return corner + 1 - 3 * (uint32_t)(corner % 3 == 2); }
+static inline uint32_t sn_previous_corner(uint32_t corner) { return corner - 1 + 3 * (uint32_t)(corner % 3 == 0); }
 
 /* The welded vertex, of the hit triangle's three, that is nearest to the hit. */
 uint32_t sn_nearest_corner(const sinew_surface *surface, const sn_bvh_hit *hit);

@@ -177,8 +177,11 @@ sinew_status sn_find_outward_signs(sinew_context *context, const sinew_surface *
     return status;
 }
 
-/* Within 0.07 radians of atan2 for a positive sine, and the same on every machine. */
-static float rough_angle(float sine, float cosine) { return SN_PI / 2 * (1 - cosine / (sine + fabsf(cosine))); }
+/* The angle over its sine, with the angle within 0.07 radians of atan2's, and the same on every machine. */
+static float rough_angle_over_sine(float sine, float cosine) {
+    float sum = sine + fabsf(cosine);
+    return SN_PI / 2 * (sum - cosine) / sn_max(sum * sine, 1e-36f);
+}
 
 sinew_vec3 sn_vertex_normal(const sinew_surface *surface, const int8_t *signs, size_t vertex, float *area) {
     sinew_vec3 sum = {0, 0, 0}, at = surface->positions[vertex];
@@ -190,7 +193,7 @@ sinew_vec3 sn_vertex_normal(const sinew_surface *surface, const int8_t *signs, s
         sinew_vec3 normal = sn_cross(out, back);
         float sine = sn_length(normal), cosine = sn_dot(out, back);
         if (sine > 1e-4f * fabsf(cosine)) /* a sliver's normal is noise */
-            sum = sn_add_scaled(sum, normal, (float)signs[corner / 3] * rough_angle(sine, cosine) / sine);
+            sum = sn_add_scaled(sum, normal, (float)signs[corner / 3] * rough_angle_over_sine(sine, cosine));
         doubled_area += sine;
     }
     *area = doubled_area / 6;

@@ -3,10 +3,11 @@
 #include <string.h>
 
 #include "base/maths.h"
+#include "base/parallel.h"
 #include "formats/model.h"
 #include "weights/table.h"
 
-enum { SET_WIDTH = 4, MOST_SETS = SN_ROW_CAPACITY / SET_WIDTH, NAME_SIZE = 24 };
+enum { SET_WIDTH = 4, MOST_SETS = SN_ROW_CAPACITY / SET_WIDTH, NAME_SIZE = 24, ROW_BLOCK = 8192 };
 
 sinew_matrix *sn_gltf_inverse_binds(sn_arena *arena, const sn_gltf *gltf, int skin) {
     const json_object *item = sn_gltf_item(gltf, "skins", skin);
@@ -146,33 +147,53 @@ static sinew_status attach_set(sn_gltf *gltf, json_object *primitive, int set, u
     return SINEW_OK;
 }
 
-sinew_status sn_gltf_set_weights(sn_gltf *gltf, json_object *primitive, const sinew_weights *weights,
-                                 size_t first_vertex, const int *joint_of_bone) {
-    size_t count = sn_gltf_vertex_count(gltf, primitive), set_size = SET_WIDTH * count;
-    size_t sets = ((size_t)weights->influences + SET_WIDTH - 1) / SET_WIDTH;
-    uint16_t *joints = SN_NEW(&gltf->memory, uint16_t, sets * set_size);
-    float *shares = SN_NEW(&gltf->memory, float, sets *set_size);
-    SN_TRY(sn_arena_status(&gltf->memory));
-    int widest = 1, highest_joint = 0;
-    for (size_t vertex = 0; vertex < count; vertex++) {
+typedef struct row_packing {
+    const sinew_weights *weights;
+    const int *joint_of_bone;
+    size_t first_vertex, set_size;
+    uint16_t *joints;
+    float *shares;
+    atomic_bool has_second_set, has_high_joint;
+} row_packing;
+
+static void pack_rows(void *data, size_t begin, size_t end, int worker) {
+    (void)worker;
+    row_packing *job = data;
+    int widest = 0, highest_joint = 0;
+    for (size_t vertex = begin; vertex < end; vertex++) {
         sn_row row;
         row.count = 0;
-        sn_row_add_vertex(&row, weights, first_vertex + vertex, 1);
-        sn_row_finish(&row, weights->influences);
-        shares[SET_WIDTH * vertex] = 1;
-        for (int i = 0; i < row.count && row.shares[i] > 0; i++) {
-            size_t at = (size_t)(i / SET_WIDTH) * set_size + SET_WIDTH * vertex + (size_t)(i % SET_WIDTH);
-            int joint = joint_of_bone ? joint_of_bone[row.bones[i]] : row.bones[i];
-            joints[at] = (uint16_t)joint;
-            shares[at] = row.shares[i];
+        sn_row_add_vertex(&row, job->weights, job->first_vertex + vertex, 1);
+        sn_row_finish(&row, job->weights->influences);
+        for (int i = 0; i < job->weights->influences || i % SET_WIDTH; i++) {
+            size_t at = (size_t)(i / SET_WIDTH) * job->set_size + SET_WIDTH * vertex + (size_t)(i % SET_WIDTH);
+            bool used = i < row.count && row.shares[i] > 0;
+            int joint = !used ? 0 : job->joint_of_bone ? job->joint_of_bone[row.bones[i]] : row.bones[i];
+            job->joints[at] = (uint16_t)joint;
+            job->shares[at] = used ? row.shares[i] : (float)(i == 0);
             highest_joint = sn_max_int(highest_joint, joint);
         }
         widest = sn_max_int(widest, row.count);
     }
+    if (widest > SET_WIDTH)
+        job->has_second_set = true;
+    if (highest_joint > UINT8_MAX)
+        job->has_high_joint = true;
+}
+
+sinew_status sn_gltf_set_weights(sn_gltf *gltf, json_object *primitive, const sinew_weights *weights,
+                                 size_t first_vertex, const int *joint_of_bone) {
+    size_t count = sn_gltf_vertex_count(gltf, primitive), set_size = SET_WIDTH * count;
+    size_t slots = ((size_t)weights->influences + SET_WIDTH - 1) / SET_WIDTH * set_size;
+    uint16_t *joints = SN_NEW_UNCLEARED(&gltf->memory, uint16_t, slots);
+    float *shares = SN_NEW_UNCLEARED(&gltf->memory, float, slots);
+    SN_TRY(sn_arena_status(&gltf->memory));
+    row_packing job = {weights, joint_of_bone, first_vertex, set_size, joints, shares};
+    SN_TRY(sn_parallel_for(gltf->memory.context, count, ROW_BLOCK, pack_rows, &job));
     sn_gltf_remove_weights(primitive);
-    for (int set = 0; SET_WIDTH * set < widest; set++)
+    for (int set = 0; set <= job.has_second_set; set++)
         SN_TRY(attach_set(gltf, primitive, set, joints + (size_t)set * set_size, shares + (size_t)set * set_size, count,
-                          highest_joint <= UINT8_MAX));
+                          !job.has_high_joint));
     return SINEW_OK;
 }
 

@@ -22,26 +22,35 @@ bool sn_figure_has_triangle(void *figure, uint32_t triangle) {
     return sn_figure_has_vertex(figure, ((const sn_figure *)figure)->surface->indices[3 * (size_t)triangle]);
 }
 
-/* The midpoints of its sides give a triangle's second moments exactly. */
+static inline double sum_of_products(const double a[4], const double b[4]) {
+    return (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3]);
+}
+
+/* A triangle's second moments are a twelfth of those of its corners and of their sum. Only the lower half of the
+   matrix is summed. */
 static void add_triangle(moments *sums, const sinew_vec3 corners[3], float area) {
+    const double x[4] = {corners[0].x, corners[1].x, corners[2].x, (double)corners[0].x + corners[1].x + corners[2].x};
+    const double y[4] = {corners[0].y, corners[1].y, corners[2].y, (double)corners[0].y + corners[1].y + corners[2].y};
+    const double z[4] = {corners[0].z, corners[1].z, corners[2].z, (double)corners[0].z + corners[1].z + corners[2].z};
+    const double third = area * (1.0 / 3), twelfth = third / 4;
     sums->area += area;
-    for (int i = 0; i < 3; i++) {
-        sinew_vec3 middle = sn_lerp(corners[i], corners[(i + 1) % 3], 0.5f);
-        double point[3] = {middle.x, middle.y, middle.z}, share = area / 3.0;
-        for (int a = 0; a < 3; a++) {
-            sums->first[a] += share * point[a];
-            for (int b = 0; b < 3; b++)
-                sums->second[a][b] += share * point[a] * point[b];
-        }
-    }
+    sums->first[0] += third * x[3];
+    sums->first[1] += third * y[3];
+    sums->first[2] += third * z[3];
+    sums->second[0][0] += twelfth * sum_of_products(x, x);
+    sums->second[1][0] += twelfth * sum_of_products(y, x);
+    sums->second[1][1] += twelfth * sum_of_products(y, y);
+    sums->second[2][0] += twelfth * sum_of_products(z, x);
+    sums->second[2][1] += twelfth * sum_of_products(z, y);
+    sums->second[2][2] += twelfth * sum_of_products(z, z);
 }
 
 /* Orthogonal iteration. Where two axes tie it converges slowly, but then any pair will do. */
 static void find_axes(moments *sums) {
     sinew_matrix spread = {0};
     for (int a = 0; a < 3; a++)
-        for (int b = 0; b < 3; b++)
-            spread.rows[a][b] =
+        for (int b = 0; b <= a; b++)
+            spread.rows[a][b] = spread.rows[b][a] =
                 (float)((sums->second[a][b] - sums->first[a] * sums->first[b] / sums->area) / sums->area);
     sinew_vec3 first = sn_unit(sn_vec3(0.6f, 0.7f, 0.4f)), second = sn_perpendicular(first);
     for (int i = 0; i < 16; i++) {
