@@ -100,7 +100,8 @@ static void add_bones(sinew_skeleton *skeleton) {
                 continue;
             char name[32];
             snprintf(name, sizeof name, "Extra%d", sinew_skeleton_count(skeleton));
-            sinew_vec3 aside = sn_rotate(bone.rotation, sn_vec3(cosf(2.4f * (float)round), 0, sinf(2.4f * (float)round)));
+            sinew_vec3 aside =
+                sn_rotate(bone.rotation, sn_vec3(cosf(2.4f * (float)round), 0, sinf(2.4f * (float)round)));
             bone.head = sn_add_scaled(sn_lerp(bone.head, bone.tail, (float)round / 10), aside, 0.015f);
             bone.name = name;
             bone.id = 0;

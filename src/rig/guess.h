@@ -29,9 +29,6 @@ sinew_vec3 sn_centre_marker(const sn_figure *figure, const sinew_template_settin
 sinew_status sn_build_template(sinew_context *context, sn_figure *figure, const sinew_template_settings *settings,
                                const sinew_marker *markers, sinew_skeleton **skeleton);
 
-/* Replaces each SINEW_TREAT_GUESS for which the figure knows better than bone heat does, such as a held prop. */
-void sn_guess_treatments(const sn_figure *figure, const sinew_skeleton *skeleton, sinew_treatment *treatments);
-
 /* Gives an animal's ear bones all of their ears and none of the skull. `given` and `used` are bone
    heat's treatments, before and after. */
 sinew_status sn_confine_ears(sn_arena *scratch, const sn_figure *figure, const sinew_template_settings *settings,

@@ -88,7 +88,8 @@ static bool find_skin(seeker *from, sinew_vec3 point, float gap, sn_bvh_hit *hit
     }
     if (hit->distance > job->longest_gap - gap)
         return false;
-    if ((gap == 0 && hit->distance <= TOUCHING * job->longest_gap) || faces_alike(from, hit->triangle) || rounds_alike(from, hit))
+    if ((gap == 0 && hit->distance <= TOUCHING * job->longest_gap) || faces_alike(from, hit->triangle) ||
+        rounds_alike(from, hit))
         return true;
     /* Between fingers, or under an arm, the right skin lies a little farther off than the wrong one. */
     sn_bvh_hit other;
@@ -168,8 +169,7 @@ static void match_vertices(void *data, size_t begin, size_t end, int worker) {
     for (size_t vertex = begin; vertex < end; vertex++) {
         sn_row row;
         row.count = 0;
-        float hold =
-            is_wanted(job, vertex) ? match_vertex(job, vertex, &row) : 0;
+        float hold = is_wanted(job, vertex) ? match_vertex(job, vertex, &row) : 0;
         sn_row_store(&row, job->table, vertex);
         for (size_t slot = 0; slot < SN_NETWORK_SLOTS; slot++)
             job->table->shares[vertex * SN_NETWORK_SLOTS + slot] *= hold;

@@ -1,3 +1,4 @@
+#include "geometry/network.h"
 #include "geometry/sort.h"
 #include "geometry/surface.h"
 #include "support/testing.h"
@@ -138,6 +139,53 @@ static void numbers_sort_at_any_length(void **state) {
     }
 }
 
+/* Against many sweeps of Gauss-Seidel in doubles, on a sheet with sources from faint to firm. */
+static void the_network_solver_agrees_with_relaxation(void **state) {
+    enum { SIDE = 26, COUNT = SIDE * SIDE, TERMINALS = 6 };
+    static sinew_vec3 positions[COUNT];
+    static uint32_t indices[6 * COUNT];
+    static uint16_t terminals[COUNT][SN_NETWORK_SLOTS];
+    static float values[COUNT][SN_NETWORK_SLOTS];
+    static double expected[COUNT][TERMINALS];
+    uint64_t seed = 5;
+    sinew_mesh mesh = {positions, COUNT, indices, 0};
+    for (uint32_t i = 0; i < COUNT; i++) {
+        uint32_t row = i / SIDE, quad[6] = {i, i + 1, i + SIDE, i + 1, i + SIDE + 1, i + SIDE};
+        positions[i] = sn_add(sn_vec3((float)(i % SIDE), (float)row, 0), random_point(&seed, 0.3f));
+        if (i % SIDE + 1 < SIDE && row + 1 < SIDE) {
+            memcpy(indices + 3 * mesh.triangle_count, quad, sizeof quad);
+            mesh.triangle_count += 2;
+        }
+        terminals[i][0] = (uint16_t)(sn_random(&seed) % TERMINALS);
+        values[i][0] = i % 7 ? 0 : powf(10, sn_random_between(&seed, -4, 3));
+    }
+    sinew_surface *surface;
+    assert_ok(*state, sinew_surface_create(*state, &mesh, &surface));
+    sn_arena arena = sn_arena_make(*state);
+    sn_network network = {.terminals = &terminals[0][0], .values = &values[0][0]};
+    assert_ok(*state, sn_network_from_surface(&arena, surface, &(sn_link){3, COUNT - 5, 2}, 1, &network));
+    for (size_t step = 0; step < (size_t)1000 * COUNT; step++) {
+        size_t vertex = step % COUNT;
+        double sums[TERMINALS] = {0}, total = sums[terminals[vertex][0]] = values[vertex][0];
+        for (uint32_t edge = network.edge_starts[vertex]; edge < network.edge_starts[vertex + 1]; edge++) {
+            total += network.conductances[edge];
+            for (int t = 0; t < TERMINALS; t++)
+                sums[t] += network.conductances[edge] * expected[network.edge_ends[edge]][t];
+        }
+        for (int t = 0; t < TERMINALS; t++)
+            expected[vertex][t] = sums[t] / total;
+    }
+    assert_ok(*state, sn_network_solve(*state, &network));
+    for (size_t vertex = 0; vertex < COUNT; vertex++) {
+        for (size_t slot = 0; slot < SN_NETWORK_SLOTS && values[vertex][slot] > 0; slot++)
+            expected[vertex][terminals[vertex][slot]] -= values[vertex][slot];
+        for (int t = 0; t < TERMINALS; t++)
+            assert_near(expected[vertex][t], 0, 1e-3);
+    }
+    sn_arena_free(&arena);
+    sinew_surface_destroy(surface);
+}
+
 static sinew_status create_surface(sinew_context *context, void *mesh) {
     sinew_surface *surface;
     sinew_status status = sinew_surface_create(context, mesh, &surface);
@@ -160,6 +208,7 @@ int main(void) {
         TEST(rays_along_edges_hit_and_a_holed_box_encloses),
         TEST(queries_agree_with_trying_every_triangle),
         TEST(numbers_sort_at_any_length),
+        TEST(the_network_solver_agrees_with_relaxation),
         TEST(survives_failure_and_cancellation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

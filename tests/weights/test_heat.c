@@ -255,6 +255,24 @@ static void any_soup_at_any_scale_gets_full_rows(void **state) {
     test_outfit_free(&soup);
 }
 
+/* No plane cuts such a mesh cheaply, so a plain factorisation would take minutes and gigabytes. */
+static void a_tangle_of_long_triangles_is_weighed_too(void **state) {
+    test_outfit tangle = test_outfit_empty();
+    uint64_t seed = 1;
+    size_t count = tangle.mesh.vertex_count = tangle.mesh.triangle_count = 9000;
+    for (size_t i = 0; i < count; i++)
+        tangle.positions[i] = random_place(&seed, 0, 1);
+    for (size_t i = 0; i < 3 * count; i++)
+        tangle.indices[i] = (uint32_t)(i % 3 ? sn_random(&seed) % count : i / 3);
+    sinew_skeleton *skeleton = random_skeleton(*state, &seed, 0, 1);
+    tangle.skeleton = skeleton;
+    weighed result;
+    weigh(*state, &tangle, &result);
+    forget(&result);
+    sinew_skeleton_destroy(skeleton);
+    test_outfit_free(&tangle);
+}
+
 static void specks_eyes_and_a_shirt_cost_the_body_nothing(void **state) {
     test_outfit outfit = test_outfit_around(*state, test_person_options(A_POSE));
     weighed bare, dressed;
@@ -524,6 +542,7 @@ int main(void) {
         TEST(every_thread_count_and_instruction_set_gives_the_same_bytes),
         TEST(a_dirty_mesh_at_any_scale_gets_the_clean_ones_weights),
         TEST(any_soup_at_any_scale_gets_full_rows),
+        TEST(a_tangle_of_long_triangles_is_weighed_too),
         TEST(specks_eyes_and_a_shirt_cost_the_body_nothing),
         TEST(a_hanging_arm_does_not_move_a_fat_flank),
         TEST(raised_arms_do_not_move_long_hair_or_a_hat_brim),

@@ -58,11 +58,6 @@ static sinew_status heat_on_body(sn_edit *edit, const sinew_skeleton *bearers, s
     options.used_treatments = SN_NEW(&edit->scratch, sinew_treatment, body->piece_count);
     SN_TRY(sn_body_treatments(edit, &treatments));
     options.treatments = treatments;
-    if (edit->state->settings.kind != SINEW_TEMPLATE_CUSTOM && body->piece_count > 1) {
-        sn_figure *figure;
-        SN_TRY(sn_edit_figure(edit, &figure));
-        sn_guess_treatments(figure, bearers, treatments);
-    }
     for (size_t piece = 0; piece < body->piece_count; piece++)
         if (treatments[piece].bone >= 0)
             treatments[piece].bone = sn_weight_bearer(bearers, treatments[piece].bone);
