@@ -33,7 +33,7 @@ SERVER_PRINTF(2) static cost ask(editor *e, const char *format, ...) {
     vsnprintf(fields, sizeof fields, format, values);
     va_end(values);
     int length = snprintf(request, sizeof request, "{%s,\"model\":1,\"revision\":%u}", fields, e->revision);
-    e->save_due = 0; /* the rig file is written twice a second at most, not for each request */
+    e->save_due = 0; /* the rig file is written in pauses, not for each request */
     uint64_t before = sinew_rig_revision(e->rig);
     size_t size = 0;
     double start = processor_seconds();

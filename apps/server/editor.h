@@ -17,17 +17,19 @@ typedef struct editor {
     sinew_project *project; /* NULL until a model is open */
     sinew_rig *rig;         /* the project's */
     sinew_load_options load;
-    uint32_t model_serial;      /* tells one opened model from the next */
-    bool may_close;             /* it began without a model, so the page may choose another */
-    bool started;               /* the open model has its first guess */
-    bool facing_chosen;         /* by the user, so that another template keeps it */
-    bool model_changed;         /* on disk, since the user last made the weights */
-    bool reload_failed;         /* the model changed on disk into something unreadable, and that has been said */
-    char folder[PATH_MAX];      /* absolute: the model's, or else where a dropped one will go */
-    char staging[PATH_MAX];     /* the hidden folder of uploads not yet used, or empty */
-    char exported[PATH_MAX];    /* the last export, which may be replaced without asking */
-    char save_error[1024];      /* why the rig file could not be written, or empty */
-    double save_due;            /* seconds; 0 while nothing waits to be saved */
+    uint32_t model_serial;   /* tells one opened model from the next */
+    bool may_close;          /* it began without a model, so the page may choose another */
+    bool started;            /* the open model has its first guess */
+    bool facing_chosen;      /* by the user, so that another template keeps it */
+    bool model_changed;      /* on disk, since the user last made the weights */
+    bool reload_failed;      /* the model changed on disk into something unreadable, and that has been said */
+    char folder[PATH_MAX];   /* absolute: the model's, or else where a dropped one will go */
+    char staging[PATH_MAX];  /* the hidden folder of uploads not yet used, or empty */
+    char exported[PATH_MAX]; /* the last export, which may be replaced without asking */
+    char save_error[1024];   /* why the rig file could not be written, or empty */
+    double save_due;         /* seconds; 0 while nothing waits to be saved */
+    double changed_at;       /* when the rig was first seen at `seen_revision` */
+    uint64_t seen_revision;
     json_object *shown;         /* the state as last sent */
     json_object *early_notices; /* for the first reply */
     uint32_t revision;          /* of what was last sent */

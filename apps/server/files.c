@@ -9,8 +9,8 @@
 #include "server/keyed.h"
 #include "server/posing.h"
 
-/* Seconds. A killed process must lose less than two. */
-static const double SAVE_DELAY = 0.5;
+/* Seconds. Saving waits for a pause, as it would stall a stroke, but a killed process must lose less than two. */
+static const double SAVE_PAUSE = 0.3, LONGEST_SAVE_DELAY = 1.2;
 
 sinew_status editor_open(editor *e, const char *path) {
     sinew_project_options options = sinew_project_defaults();
@@ -55,8 +55,12 @@ void editor_autosave(editor *e) {
     clock_gettime(CLOCK_MONOTONIC, &clock);
     double now = (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
     if (e->save_due == 0)
-        e->save_due = now + SAVE_DELAY;
-    else if (now >= e->save_due)
+        e->save_due = now + LONGEST_SAVE_DELAY;
+    if (e->seen_revision != sinew_rig_revision(e->rig))
+        e->changed_at = now;
+    e->seen_revision = sinew_rig_revision(e->rig);
+    /* A save that has failed is tried again at the slower pace. */
+    if (now >= e->save_due || (now >= e->changed_at + SAVE_PAUSE && !e->save_error[0]))
         editor_save(e);
 }
 
