@@ -3,7 +3,7 @@
 #include "sinew/posing.h"
 
 /* Degrees at each joint of a closed hand, and at the knuckle toward the thumb's side of a spread one. */
-static const float finger_curls[SN_FINGER_LINKS] = {85, 100, 65}, thumb_curls[SN_FINGER_LINKS] = {18, 42, 50};
+static const float finger_curls[SN_FINGER_LINKS] = {82, 95, 55}, thumb_curls[SN_FINGER_LINKS] = {18, 42, 50};
 static const float spreads[SINEW_FINGER_COUNT] = {25, 14, 2, -10, -22};
 
 sinew_hand_pose sinew_hand_from_preset(sinew_hand_preset preset) {

@@ -147,7 +147,7 @@ static void end_exactly(chain *links, sinew_vec3 wanted) {
         for (int i = 0; i < links->count; i++)
             widest = sn_max(widest, sn_angle(chord_of(links), links->spans[i]));
         low = 1;
-        high = sn_max(1, SN_PI / 2 / widest);
+        high = sn_max(1.2f, SN_PI / 2 / widest);
     }
     for (int i = 0; i < HALVINGS; i++) {
         chain trial = bowed(links, (low + high) / 2);

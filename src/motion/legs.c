@@ -5,7 +5,7 @@
 #include "motion/puppet.h"
 
 static const float paw_height = 0.2f;  /* of a leg's height: a bone that starts lower is part of the foot */
-static const float usual_foot = 0.15f; /* of a person's leg, from the ankle to the ball */
+static const float usual_foot = 0.15f; /* of a leg, from the ankle to the ball */
 
 static sinew_vec3 joint_at_rest(const sn_puppet *puppet, const sn_leg *leg, int joint) {
     return joint < leg->count ? puppet->rest[leg->bones[joint]] : leg->ankle.rest;
@@ -23,6 +23,9 @@ static void end_without_foot(const sn_puppet *puppet, sn_leg *leg) {
 
 static void end_in_foot(const sn_puppet *puppet, sn_leg *leg, int foot) {
     sinew_vec3 span = sn_bone_span(&puppet->body, foot);
+    float usual = usual_foot * sn_distance(puppet->rest[leg->bones[0]], puppet->rest[foot]);
+    if (sn_joint_after(puppet->body.anatomy, foot) < 0 && sn_length(span) > usual) /* its length is only a guess */
+        span = sn_scale(sn_unit(span), usual);
     leg->foot = foot;
     leg->ankle = leg->toe = (sn_mark){foot, puppet->rest[foot]};
     bool person = puppet->body.anatomy->plan == SINEW_PLAN_HUMANOID;
@@ -30,7 +33,7 @@ static void end_in_foot(const sn_puppet *puppet, sn_leg *leg, int foot) {
         (person && sn_first_of(puppet->body.anatomy, SINEW_CHAIN_TOE, leg->role.side) >= 0))
         leg->toe.rest = sn_add(leg->toe.rest, span);
     else if (person) /* it has toes even if its skeleton has none */
-        leg->toe.rest.z += usual_foot * sn_distance(puppet->rest[leg->bones[0]], leg->ankle.rest);
+        leg->toe.rest.z += usual;
 }
 
 static void find_person_leg(const sn_puppet *puppet, sinew_side side, sn_leg *leg) {

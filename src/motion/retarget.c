@@ -7,9 +7,8 @@
 
 static const float longest_gap = 1.0f / 19; /* seconds between keys: over a longer one, two skeletons blend apart */
 static const float added_rate = 30;
-static const float longest_step =
-    0.1f;                            /* legs that a foot may move between keys, before their blend leaves the floor */
-enum { MOST_PARTS = 4 };             /* that such a step is cut into */
+static const float longest_step = 0.07f;                            /* legs that a foot may move between keys, before their blend leaves the floor */
+enum { MOST_PARTS = 6 };             /* that such a step is cut into */
 static const float sway_time = 0.6f; /* seconds: hips that come back within twice this sway, and do not travel */
 
 typedef struct take {
@@ -187,6 +186,17 @@ static void copy_strides(take *job) {
     sn_stance_settle(to, &job->to);
 }
 
+/* A horse raises its hanging tail to level. A wolf's is level already, and must not go on to stand upright. */
+static sinew_quat spare_tail(const take *job, int bone, sinew_quat turn) {
+    const sn_puppet *from = &job->match->from, *to = &job->match->to;
+    const sinew_vec3 across = {1, 0, 0};
+    sinew_vec3 source = sn_bone_span(&from->body, job->match->links[bone].source), own = sn_bone_span(&to->body, bone);
+    sinew_quat hips = job->from.turns[from->hips], alone = sn_quat_mul(sn_quat_inverse(hips), turn);
+    float raised = sn_signed_angle(source, sn_rotate(alone, source), across), ahead = sn_signed_angle(source, own, across);
+    float spared = 0.8f * sn_clamp(raised, sn_min(ahead, 0), sn_max(ahead, 0));
+    return sn_quat_mul(turn, sn_quat_about(across, -spared));
+}
+
 static void copy_stance(take *job, size_t frame) {
     const sn_puppet *to = &job->match->to;
     read_source(job, frame);
@@ -199,7 +209,8 @@ static void copy_stance(take *job, size_t frame) {
         if (link->blend > 0)
             turn = sn_quat_slerp(turn, sn_quat_mul(job->from.turns[link->second], job->from_t_pose[link->second]),
                                  link->blend);
-        sn_hold(to, &job->to, i, turn);
+        bool tail = job->match->target->facts[i].role.chain == SINEW_CHAIN_TAIL;
+        sn_hold(to, &job->to, i, tail ? spare_tail(job, i, turn) : turn);
     }
     if (job->match->links[to->hips].kind != SN_LINK_NONE)
         job->to.centre = sn_add_scaled(to->centre, sn_sub(job->from.centre, job->origin), job->match->scale);

@@ -20,6 +20,8 @@ int sn_joint_after(const sinew_anatomy *anatomy, int bone) {
 static sinew_vec3 span_like_parent(const sinew_anatomy *anatomy, int bone) {
     const sinew_bone *bones = anatomy->skeleton->bones;
     int parent = bones[bone].parent;
+    if (parent >= 0 && anatomy->facts[parent].role.chain == SINEW_CHAIN_TAIL)
+        return sn_sub(bones[bone].head, bones[parent].head);
     if (parent < 0 || anatomy->facts[parent].role.side == SINEW_SIDE_MIDDLE)
         return sn_vec3(0, 0, 0);
     sinew_vec3 local = sn_rotate(sn_quat_inverse(bones[parent].rotation), sn_sub(bones[bone].head, bones[parent].head));

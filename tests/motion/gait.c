@@ -73,7 +73,7 @@ gait_faults gait_compare(const gait_track *source, const gait_track *made) {
     float floor = source == made ? 0 : INFINITY;
     for (int leg = 0; source != made && leg < source->leg_count; leg++)
         floor = sn_min(floor, floor_of(source, leg));
-    floor = fabsf(floor) < 0.1f ? sn_min(floor, 0) : floor; /* further off, the rest pose is not on the floor */
+    floor = fabsf(floor) < 0.1f ? 0 : floor; /* further off, the rest pose is not on the floor */
     for (int leg = 0; leg < source->leg_count; leg++) {
         for (int i = 0; i < GAIT_SAMPLES; i++) {
             float wanted = lift_at(source, leg, i) - floor, lift = lift_at(made, leg, i);
