@@ -86,7 +86,7 @@ const cli_command cli_fit_command = {
         "  sinew fit dwarf.glb --skeleton mannequin.fbx --keep-proportions",
     .output = "the model to write (default: MODEL with _Fitted.glb)",
     .writes_model = true,
-    .flags = (const cli_flag[]){{"--skeleton", "TARGET", "a rigged model, a clip or a bare skeleton"},
+    .flags = (const cli_flag[]){{"--skeleton", "TARGET", "a rigged model or a bare skeleton: glTF, VRM, FBX or DAE"},
                                 {"--keep-proportions", NULL, "move the target's joints to the mesh instead"},
                                 {"--far-end", "parent|twist", "which bone gets a limb's far end; see `sinew twist`"},
                                 {0}},

@@ -8,7 +8,7 @@
 static const float contact_height = 0.025f;
 static const float free_height = 0.25f; /* a foot above this is left alone */
 static const float creep_speed = 0.12f; /* slower than this, the source's foot is meant to be still */
-static const float greatest_shift = 0.25f, greatest_drop = 0.15f;
+static const float greatest_shift = 0.25f;
 static const float fade_time = 0.3f;
 static const float hips_ease_time = 0.1f;
 
@@ -133,7 +133,7 @@ static float drop_needed(const sn_puppet *puppet, const sn_footwork *work, size_
         sinew_vec3 top = sn_add(foot->hip, sn_vec3(0, work->rises[frame], 0));
         drop = sn_max(drop, hold * sn_drop_to_reach(top, foot->shift, reach));
     }
-    return sn_min(drop, greatest_drop * puppet->leg_length);
+    return sn_min(drop, greatest_shift * puppet->leg_length);
 }
 
 /* The greatest value, or the weighted mean, within `width` of one frame. */

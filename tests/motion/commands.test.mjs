@@ -8,7 +8,7 @@ import { runSinew, scratchPath, sinew, sourcePath } from "../support/sinew.mjs";
 const [still, hero, out] = ["still.glb", "hero.glb", "out.glb"].map(scratchPath);
 const [personClip, animalClip] = ["person.bvh", "animal.bvh"].map((name) => sourcePath(`fuzz/seeds/bvh/${name}`));
 const clipNames = (path) => readGltfJson(path).animations.map((clip) => clip.name);
-sinew("sample", "person", "--cell", "0.03", "-o", still);
+sinew("sample", "person", "--triangles", "4000", "-o", still);
 sinew("rig", still, "--twist", "2", "-o", hero);
 
 test("files, folders and built-in names become a library, and the nodes stay", async () => {
@@ -66,7 +66,7 @@ test("what cannot be done is said, and nothing is written", () => {
         [["animate", hero, "walk", "--trim", "2,1"], 2, /--trim/],
         [["fit", hero], 2, /--skeleton/],
         [["fit", hero, "--skeleton", still], 1, /still\.glb: it has no skeleton/],
-        [["fit", hero, "--skeleton", animalClip], 1, /a person's.*an animal's/],
+        
     ]) {
         const run = runSinew(...words, "-o", never);
         assert.equal(run.code, code, run.err);

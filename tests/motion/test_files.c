@@ -115,7 +115,7 @@ static void bvh_is_read_however_it_was_saved(void **state) {
     const char *const texts[] = {
         stick,
         "\xEF\xBB\xBF\r\nhierarchy\r\nroot Upper arm {\r\n\toffset 0 0 0\r\n\tchannels 5 XPOSITION YPOSITION ZPOSITION ZROTATION XROTATION\r\n"
-        "\tend site { offset 0 1e0 +2 } }\r\nmotion\r\nFrames:\t2\r\nFrame Time : 0.5\r\n\r\n0 0 0 0 0 \r\n1 2 3 90 90",
+        "\tend site { offset 0 1e0 +2 } }\r\nmotion\r\nFrames:\t2\r\nFrame Time : 0,5\r\n\r\n0 0 0 0 0 \r\n1 2 3 90 90",
     };
     for (size_t i = 0; i < 2; i++) {
         sinew_clip_file *file;
@@ -297,6 +297,12 @@ static void failed_allocation_and_cancelling_leak_nothing(void **state) {
         sinew_skeleton_destroy(skeleton);
     }
     test_sweep(use_files, models, 50);
+    sinew_model_destroy(models[1]);
+    sinew_skeleton *person = figure_person(*state, (figure_options){0}).skeleton;
+    sinew_model *fitted;
+    models[1] = figure_model(*state, person);
+    assert_fails(*state, sinew_model_fit(*state, models[0], models[1], NULL, &fitted), SINEW_ERROR_UNSUITABLE, "an animal's, and the target's is a person's");
+    sinew_skeleton_destroy(person);
     sinew_model_destroy(models[0]);
     sinew_model_destroy(models[1]);
 }

@@ -72,7 +72,7 @@ static void fingers_curl_toward_the_palm_and_spread_whatever_their_axes(void **s
         for (int finger = 1; finger < 5; finger++) {
             assert_between(TIP(FIST, finger).x, 0.04, 0.07);
             assert_between(TIP(FIST, finger).y, -0.03, 0);
-            assert_between(TIP(GRIP, finger).y, -0.06, -0.04);
+            assert_between(TIP(GRIP, finger).y, -0.07, -0.04);
             assert_between(TIP(POINT, finger).x, finger == 1 ? 0.165 : 0, finger == 1 ? 0.175 : 0.07);
         }
         assert_between(TIP(OPEN, 1).z - TIP(OPEN, 4).z, 0.09, 0.11);

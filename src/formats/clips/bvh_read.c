@@ -1,9 +1,11 @@
 /* Biovision motion capture: a tree of joints, then a row of numbers for each frame. */
+#include <stdio.h>
 #include <string.h>
 
 #include "base/numbers.h"
 #include "base/text.h"
 #include "formats/clips/clips.h"
+#include "formats/import/lines.h"
 
 enum { MOST_CHANNELS = 9, LONGEST_NAME = 255 };
 
@@ -52,16 +54,19 @@ static bool take(parser *text, const char *word) {
 static bool take_number(parser *text, float *value) {
     skip_spaces(text);
     const char *after = sn_scan_float(text->at, value);
+    if (after && after[0] == ',' && sn_is_digit(after[1])) { /* a decimal comma */
+        char word[2 * SN_NUMBER_SIZE];
+        snprintf(word, sizeof word, "%.*s.%.*s", (int)sn_min_size((size_t)(after - text->at), SN_NUMBER_SIZE), text->at,
+                 (int)sn_min_size(strcspn(after + 1, " \t\r\n"), SN_NUMBER_SIZE - 2), after + 1);
+        const char *end = after - text->at < SN_NUMBER_SIZE ? sn_scan_float(word, value) : NULL;
+        after = end ? text->at + (end - word) : NULL;
+    }
     if (after)
         text->at = after;
     return after != NULL;
 }
 
-static const char *after_mark(sn_bytes text) {
-    return (const char *)text.data + (text.size >= 3 && memcmp(text.data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0);
-}
-
-bool sn_looks_like_bvh(sn_bytes text) { return take(&(parser){.at = after_mark(text)}, "HIERARCHY"); }
+bool sn_looks_like_bvh(sn_bytes text) { return take(&(parser){.at = (const char *)text.data}, "HIERARCHY"); }
 
 /* A name is the rest of its line, and may hold spaces. */
 static sinew_status open_joint(parser *text, int parent, bool is_end) {
@@ -80,7 +85,7 @@ static sinew_status open_joint(parser *text, int parent, bool is_end) {
     bone.parent = parent;
     bone.deforms = !is_end;
     bone.name = is_end ? sn_arena_format(text->scratch, "%.*s_End", LONGEST_NAME, text->bones[parent].name)
-                       : sn_arena_format(text->scratch, "%.*s", (int)sn_min_size(length, LONGEST_NAME), name);
+                       : sn_text_as_utf8(text->scratch, name, sn_min_size(length, LONGEST_NAME));
     if (SN_RESERVE(text->scratch, text->joints, (size_t)text->count + 1)) {
         text->joints[text->count] = (joint){0};
         SN_PUSH(text->scratch, text->bones, text->count, bone);
@@ -213,7 +218,7 @@ static bool is_bundle(const parser *text) {
 }
 
 sinew_status sn_read_bvh(sn_arena *scratch, sn_bytes file, sinew_skeleton **skeleton, sinew_clip **clip) {
-    parser text = {scratch, after_mark(file), after_mark(file), (const char *)file.data + file.size};
+    parser text = {scratch, (const char *)file.data, (const char *)file.data, (const char *)file.data + file.size};
     *skeleton = NULL;
     *clip = NULL;
     SN_TRY(read_hierarchy(&text));

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "formats/clips/clips.h"
+#include "formats/import/lines.h"
 #include "formats/model_limits.h"
 
 struct sinew_clip_file {
@@ -83,13 +84,17 @@ static sinew_status load(sn_arena *scratch, const char *path, const sinew_load_o
     sn_bytes bytes;
     SN_TRY(sn_begin_stage(scratch->context, "Reading"));
     SN_TRY(sn_read_file(scratch, path, SN_MAX_FILE_BYTES, &bytes));
+    char *text = (char *)bytes.data;
+    const uint8_t *whole = bytes.data;
+    SN_TRY(sn_plain_text(scratch, &text, &bytes.size));
+    bytes.data = (const uint8_t *)text;
     if (sn_looks_like_bvh(bytes) || sn_ends_with_folded(path, ".bvh")) {
         file->clips = SN_NEW(&file->memory, sinew_clip *, 1);
         SN_TRY(sn_arena_status(&file->memory));
         file->count = 1;
         SN_TRY(sn_read_bvh(scratch, bytes, &file->skeleton, file->clips));
     } else {
-        sn_arena_release(scratch, bytes.data);
+        sn_arena_release(scratch, whole);
         sinew_model *model;
         SN_TRY(sinew_model_load(scratch->context, path, options, &model));
         sinew_status status = take_from_model(scratch->context, model, file);
