@@ -32,8 +32,8 @@ static void end_in_foot(const sn_puppet *puppet, sn_leg *leg, int foot) {
     if (span.z > 0.3f * sn_length(span) ||
         (person && sn_first_of(puppet->body.anatomy, SINEW_CHAIN_TOE, leg->role.side) >= 0))
         leg->toe.rest = sn_add(leg->toe.rest, span);
-    else if (person) /* it has toes even if its skeleton has none */
-        leg->toe.rest.z += usual;
+    else /* it has toes even if its skeleton has none */
+        leg->toe.rest.z += person ? usual : 0.6f * usual;
 }
 
 static void find_person_leg(const sn_puppet *puppet, sinew_side side, sn_leg *leg) {

@@ -4,11 +4,16 @@
    that travels, and backward in one that walks on the spot. The mend is faded in and out while the foot is up. */
 #include "motion/planting.h"
 
+#include "motion/clip.h"
+
 /* Lengths are in legs, and times in seconds. */
 static const float contact_height = 0.025f;
 static const float free_height = 0.25f; /* a foot above this is left alone */
 static const float creep_speed = 0.12f; /* slower than this, the source's foot is meant to be still */
 static const float greatest_shift = 0.25f;
+static const float deepest_dig = 0.08f;  /* a foot further below the floor is meant to be there */
+static const float height_slack = 0.005f; /* not worth bending a straight knee for */
+static const float hips_freedom = 0.065f; /* how far a person's hips may leave their usual offset from the source's */
 static const float fade_time = 0.3f;
 static const float hips_ease_time = 0.1f;
 
@@ -103,24 +108,44 @@ static void stop_sliding(const trail *foot) {
         foot->frames[foot->count].shift = foot->frames[0].shift;
 }
 
-/* Gives each low foot the source's height, and lets the hips take what the feet have in common. */
-static void meet_floor(const sn_puppet *puppet, sn_footwork *work, size_t frame) {
-    float leg = puppet->leg_length, sum = 0, total = 0, holds[SN_MAX_LEGS];
+/* The height that a foot is to have: the source's, but out of the floor if that one only digs into it. */
+static float wanted_lift(const sn_footing *foot, float leg) {
+    float lift = lift_of(foot->source);
+    return lift + sn_clamp(-lift, 0, deepest_dig * leg);
+}
+
+/* A straight leg has to bend a lot to get a little shorter. */
+static float straightness(const sn_puppet *puppet, const sn_footing *foot, int leg) {
+    return sn_smoothstep(0.92f, 0.995f, sn_length(foot->hip) / puppet->legs[leg].length);
+}
+
+static float hold_of(const sn_footing *foot, float leg) {
+    return sn_smoothstep(free_height * leg, contact_height * leg, lift_of(foot->source));
+}
+
+/* The hips take what the low feet have in common, and heed a straight leg most. */
+static float rise_needed(const sn_puppet *puppet, const sn_footwork *work, size_t frame) {
+    float leg = puppet->leg_length, sum = 0, total = 0, held = 0;
     for (int i = 0; i < puppet->leg_count; i++) {
-        sn_footing *foot = &work->feet[i][frame];
-        float lift = lift_of(foot->source);
-        holds[i] = sn_smoothstep(free_height * leg, contact_height * leg, lift);
-        lift *= sn_smoothstep(0, contact_height * leg, lift);
-        foot->shift.y = lift - lift_of(foot->target);
-        sum += holds[i] * foot->shift.y;
-        total += holds[i];
+        const sn_footing *foot = &work->feet[i][frame];
+        float straight = straightness(puppet, foot, i), weight = hold_of(foot, leg) * (1 + 4 * straight);
+        sum += weight * (sn_mix(lift_of(foot->source), wanted_lift(foot, leg), straight) - lift_of(foot->target));
+        total += weight;
+        held += hold_of(foot, leg);
     }
-    float rise = work->rises[frame] = sum / sn_max(total, 1);
+    return total > 0 ? sum / total * sn_min(held, 1) : 0;
+}
+
+static void meet_floor(const sn_puppet *puppet, sn_footwork *work, size_t frame) {
+    float leg = puppet->leg_length, rise = work->rises[frame];
     for (int i = 0; i < puppet->leg_count; i++) {
         sn_footing *foot = &work->feet[i][frame];
+        float lift = wanted_lift(foot, leg), own = hold_of(foot, leg) * (lift - lift_of(foot->target) - rise);
         /* A long paw that hangs from a lifted leg must not drag. */
-        float clearance = 0.6f * sn_clamp(lift_of(foot->source) - contact_height * leg, 0, free_height * leg);
-        foot->shift.y = sn_max(sn_mix(rise, foot->shift.y, holds[i]), clearance - lift_of(foot->target));
+        float clearance = lift < 0 ? lift : 0.6f * sn_clamp(lift - contact_height * leg, 0, free_height * leg);
+        own = sn_max(own, clearance - lift_of(foot->target) - rise);
+        float slack = height_slack * leg * straightness(puppet, foot, i);
+        foot->shift.y = rise + own - sn_clamp(own, -slack, slack);
     }
 }
 
@@ -133,7 +158,7 @@ static float drop_needed(const sn_puppet *puppet, const sn_footwork *work, size_
         sinew_vec3 top = sn_add(foot->hip, sn_vec3(0, work->rises[frame], 0));
         drop = sn_max(drop, hold * sn_drop_to_reach(top, foot->shift, reach));
     }
-    return sn_min(drop, greatest_shift * puppet->leg_length);
+    return drop;
 }
 
 /* The greatest value, or the weighted mean, within `width` of one frame. */
@@ -175,9 +200,16 @@ sinew_status sn_plant_feet(sn_arena *scratch, const sn_puppet *puppet, sn_footwo
     for (int i = 0; i < puppet->leg_count; i++)
         stop_sliding(
             &(trail){work->feet[i], work->times, work->frame_count - work->loops, work->loops, puppet->leg_length});
+    for (size_t frame = 0; frame < work->frame_count; frame++)
+        drops[frame] = work->rises[frame] = rise_needed(puppet, work, frame);
+    /* Only a source whose legs stretch asks for much more, and the hips' path counts for more than its feet then. */
+    sn_sort_floats(drops, work->frame_count);
+    float usual = drops[work->frame_count / 2];
+    float freedom = (puppet->leg_count == 2 ? hips_freedom : greatest_shift) * puppet->leg_length;
     for (size_t frame = 0; frame < work->frame_count; frame++) {
+        work->rises[frame] = sn_clamp(work->rises[frame], usual - freedom, usual + freedom);
         meet_floor(puppet, work, frame);
-        drops[frame] = drop_needed(puppet, work, frame);
+        drops[frame] = sn_min(drop_needed(puppet, work, frame), work->rises[frame] - usual + freedom);
     }
     SN_TRY(sn_smooth_above(scratch, work->times, work->frame_count, work->loops, hips_ease_time, drops));
     for (size_t frame = 0; frame < work->frame_count; frame++)

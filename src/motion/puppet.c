@@ -90,8 +90,7 @@ void sn_stance_settle(const sn_puppet *puppet, sn_stance *stance) {
 }
 
 static bool runs_to_next_joint(sinew_chain kind) {
-    return kind == SINEW_CHAIN_UPPER_ARM || kind == SINEW_CHAIN_FOREARM || kind == SINEW_CHAIN_UPPER_LEG ||
-           kind == SINEW_CHAIN_LOWER_LEG || kind >= SINEW_CHAIN_FRONT_LEG;
+    return sn_chain_is_limb(kind) || kind >= SINEW_CHAIN_FRONT_LEG;
 }
 
 void sn_stance_read(const sn_puppet *puppet, const sinew_matrix *frames, sinew_quat into_stage, sn_stance *stance) {

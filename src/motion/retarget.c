@@ -148,10 +148,11 @@ static sinew_status find_floor(take *job) {
                          -1e30f, 1e30f);
         SN_TRY(sn_progress(job->scratch->context, 0.2f * (float)frame / (float)job->count));
     }
+    bool starts_standing = fabsf(heights[0]) < 0.015f * leg && fabsf(heights[1]) < 0.015f * leg;
     float level = sn_find_floor(heights, count, leg), ankle = source_ankle_height(job);
     bool stands = ankle > -0.05f * leg && ankle < 0.35f * leg;
     bool flies = level > 0.08f * leg && heights[0] > 0.05f * leg, dips = level < 0 && level > -0.08f * leg;
-    job->floor = stands && (flies || dips) ? 0 : level;
+    job->floor = stands && (flies || dips || (starts_standing && level < 0)) ? 0 : level;
     return SINEW_OK;
 }
 

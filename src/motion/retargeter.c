@@ -48,12 +48,18 @@ static sinew_status read_pair(sinew_context *context, const sinew_retargeter *ma
     return SINEW_OK;
 }
 
+/* Whether the map takes a bone that was passed over for a person's limb. */
+static bool was_misread(const sinew_anatomy *anatomy, const sinew_role *hints) {
+    for (int i = 0; i < anatomy->skeleton->count; i++)
+        if (sn_chain_is_limb(hints[i].chain) && !sn_chain_is_limb(anatomy->facts[i].role.chain))
+            return true;
+    return anatomy->plan == SINEW_PLAN_OTHER;
+}
+
 /* Recognises one skeleton again, if it was not understood, with the roles that its partners in the map have. */
 static sinew_status learn_from_pairs(sn_arena *scratch, sinew_retargeter *made, const overruling *pairs, size_t count,
                                      bool of_source) {
     sinew_anatomy **anatomy = of_source ? &made->source : &made->target, *again;
-    if ((*anatomy)->plan != SINEW_PLAN_OTHER)
-        return SINEW_OK;
     sinew_role *hints = SN_NEW(scratch, sinew_role, (size_t)(*anatomy)->skeleton->count);
     SN_TRY(sn_arena_status(scratch));
     for (size_t i = 0; i < count; i++) {
@@ -62,6 +68,8 @@ static sinew_status learn_from_pairs(sn_arena *scratch, sinew_retargeter *made, 
         else if (pairs[i].source >= 0 && pairs[i].target >= 0)
             hints[pairs[i].target] = made->source->facts[pairs[i].source].role;
     }
+    if (!was_misread(*anatomy, hints))
+        return SINEW_OK;
     SN_TRY(sn_anatomy_create(scratch->context, (*anatomy)->skeleton, hints, &again));
     sinew_anatomy_destroy(*anatomy);
     *anatomy = again;

@@ -118,13 +118,16 @@ static void recognise(sinew_anatomy *anatomy, const sinew_role *hints) {
     for (int i = 0; i < anatomy->skeleton->count; i++)
         anatomy->facts[i].words = sn_read_words(anatomy->skeleton->bones[i].name, &anatomy->facts[i].side);
     read_convention(anatomy);
-    for (int i = 0; hints && i < anatomy->skeleton->count; i++)
+    bool said_person = false;
+    for (int i = 0; hints && i < anatomy->skeleton->count; i++) {
         if (hints[i].chain != SINEW_CHAIN_NONE)
             trust_role(anatomy, i, hints[i], 2);
+        said_person |= sn_chain_is_limb(hints[i].chain);
+    }
     measure_reaches(anatomy);
     sn_limb_pair pairs[SN_PAIRS_KEPT];
     int count = sn_find_limb_pairs(anatomy, pairs);
-    if (sn_recognise_animal(anatomy, pairs, count))
+    if (!said_person && sn_recognise_animal(anatomy, pairs, count))
         anatomy->plan = SINEW_PLAN_QUADRUPED;
     else if (sn_recognise_person(anatomy, pairs, count))
         anatomy->plan = SINEW_PLAN_HUMANOID;

@@ -78,7 +78,7 @@ gait_faults gait_compare(const gait_track *source, const gait_track *made) {
         for (int i = 0; i < GAIT_SAMPLES; i++) {
             float wanted = lift_at(source, leg, i) - floor, lift = lift_at(made, leg, i);
             faults.sink = sn_max(faults.sink, -lift);
-            faults.hover = sn_max(faults.hover, wanted < planted_within ? lift : 0);
+            faults.hover = sn_max(faults.hover, wanted < planted_within ? lift - sn_max(wanted, 0) : 0);
             bool wrong =
                 (wanted < planted_within && lift > down_within) || (wanted > clearly_up && lift < planted_within);
             faults.mistimed += (float)wrong / (float)(GAIT_SAMPLES * source->leg_count);

@@ -19,7 +19,7 @@ gait_track *gait_follow(sinew_context *context, const sinew_skeleton *skeleton, 
 
 typedef struct gait_faults {
     float slide;    /* the furthest that a planted ankle or toe moves over the floor, beyond what the source's does */
-    float hover;    /* the highest that a planted foot is */
+    float hover;    /* the most that a planted foot is above the floor, beyond what the source's is */
     float sink;     /* the lowest that any foot is */
     float mistimed; /* the share of the time in which a foot is down and the source's clearly up, or the reverse */
     int contacts;

@@ -52,6 +52,7 @@ static void unknown_names_go_by_their_words_and_then_by_shape(void **state) {
     static const figure_names worded[] = {
         {"l", "r", {"hip", "abdomen%d", "neck", "head", "%sCollar", "%sShldr", "%sForeArm", "%sHand", "%sThigh", "%sShin", "%sFoot", "%sToe"}},
         {"Left", "Right", {"Hips", "Chest%d", "Neck", "Head", "%sCollar", "%sShoulder", "%sElbow", "%sWrist", "%sHip", "%sKnee", "%sAnkle", "%sToe"}},
+        {"left", "right", {"pelvis", "spine%d", "neck", "head", "%s_collar", "%s_shoulder", "%s_elbow", "%s_wrist", "%s_hip", "%s_knee", "%s_ankle", "%s_foot"}},
         {"l", "r", {"pelvis", "thorax%d", "neck", "head", "%sclavicle", "%shumerus", "%sradius", "%swrist", "%sfemur", "%stibia", "%sfoot", "%stoes"}},
     };
     for (size_t i = 0; i < sizeof worded / sizeof *worded; i++)
@@ -296,6 +297,75 @@ static void a_map_overrules_the_match(void **state) {
     sinew_skeleton_destroy(target.skeleton);
 }
 
+static void a_map_of_the_limbs_makes_a_strange_skeleton_known(void **state) {
+    sinew_context *context = *state;
+    figure source = figure_person(context, (figure_options){.nameless = true}), target = figure_person(context, (figure_options){0});
+    for (int i = 0; i < 4; i++) { /* long feelers, which are taken for its limbs */
+        sinew_vec3 way = {i % 2 ? -1 : 1, 0, i / 2 ? -2 : 1};
+        add_bone(context, source.skeleton, "a", source.bones[HEAD][0], sn_add_scaled(sn_vec3(0, 1.6f, 0), way, 0.1f));
+        add_bone(context, source.skeleton, "b", sinew_skeleton_count(source.skeleton) - 1, sn_add_scaled(sn_vec3(0, 1.6f, 0), way, 2));
+    }
+    sinew_retargeter *retargeter;
+    assert_ok(context, sinew_retargeter_create(context, source.skeleton, target.skeleton, NULL, &retargeter));
+    assert_int_not_equal(sinew_retargeter_source(retargeter, target.bones[HAND][1]), source.bones[HAND][1]);
+    sinew_retargeter_destroy(retargeter);
+    sinew_bone_pair pairs[9];
+    for (int i = 0; i < 9; i++) {
+        int part = (int[]){ARM, FOREARM, THIGH, SHIN, HIPS}[i / 2];
+        pairs[i] = (sinew_bone_pair){sinew_skeleton_bone(target.skeleton, target.bones[part][i % 2])->name,
+                                     sinew_skeleton_bone(source.skeleton, source.bones[part][i % 2])->name};
+    }
+    sinew_retarget_options options = sinew_retarget_defaults();
+    options.pairs = pairs;
+    options.pair_count = 9;
+    assert_ok(context, sinew_retargeter_create(context, source.skeleton, target.skeleton, &options, &retargeter));
+    for (int part = HAND; part <= FOOT; part++)
+        assert_int_equal(sinew_retargeter_source(retargeter, target.bones[part][1]), source.bones[part][1]);
+    sinew_retargeter_destroy(retargeter);
+    sinew_skeleton_destroy(source.skeleton);
+    sinew_skeleton_destroy(target.skeleton);
+}
+
+/* Every bone lies along X until the frames turn it. */
+static void a_bvh_whose_zero_pose_is_a_bundle_of_sticks_plays(void **state) {
+    sinew_context *context = *state;
+    enum { KEYS = 33 };
+    sinew_skeleton *person = PERSON(.finger_links = 1), *bundle;
+    int count = sinew_skeleton_count(person);
+    for (int i = count - 1; i > 0; i--) { /* a bone's X points at its first child */
+        const sinew_bone *child = sinew_skeleton_bone(person, i);
+        sinew_bone bone = *sinew_skeleton_bone(person, child->parent);
+        bone.rotation = sn_quat_between(sn_vec3(1, 0, 0), sn_sub(child->head, bone.head));
+        assert_ok(context, sinew_skeleton_set(context, person, child->parent, &bone));
+    }
+    static sinew_transform poses[KEYS * FIGURE_MOST_BONES];
+    sinew_rest_pose(person, poses);
+    assert_ok(context, sinew_skeleton_create(context, &bundle));
+    for (int i = 0; i < count; i++) {
+        const sinew_bone *bone = sinew_skeleton_bone(person, i);
+        add_bone(context, bundle, bone->name, bone->parent, i ? sn_add(sinew_skeleton_bone(bundle, bone->parent)->head, poses[i].translation) : bone->head);
+    }
+    sinew_clip *walk, *given;
+    sinew_clip_file *file;
+    float times[KEYS];
+    assert_ok(context, sinew_builtin_clip(context, person, "walk", NULL, &walk));
+    for (int key = 0; key < KEYS; key++)
+        sinew_clip_sample(walk, times[key] = (float)key / 30, poses + (size_t)key * (size_t)count);
+    assert_ok(context, sinew_clip_create(context, bundle, "walk", times, poses, KEYS, &given));
+    assert_ok(context, sinew_clip_save_bvh(context, bundle, given, 30, test_scratch_path("bundle.bvh")));
+    assert_ok(context, sinew_clip_file_load(context, test_scratch_path("bundle.bvh"), NULL, &file));
+    sinew_clip *made = retargeted(context, sinew_clip_file_skeleton(file), sinew_clip_file_get(file, 0), person, NULL);
+    sinew_clip_sample(made, times[20], poses);
+    for (int i = 0; i < count; i++)
+        assert_points_near(joint_place(person, poses, i), joint_place(person, poses + 20 * (size_t)count, i), 0.06);
+    sinew_clip_file_destroy(file);
+    sinew_clip_destroy(walk);
+    sinew_clip_destroy(given);
+    sinew_clip_destroy(made);
+    sinew_skeleton_destroy(bundle);
+    sinew_skeleton_destroy(person);
+}
+
 static void a_clip_that_fits_nothing_lists_its_unmatched_bones(void **state) {
     sinew_skeleton *wolf = figure_animal(*state, 1, 1, false), *person = PERSON(0);
     sinew_retargeter *retargeter;
@@ -405,6 +475,8 @@ int main(void) {
         TEST(a_level_tail_does_not_stand_up_when_a_hanging_one_is_raised),
         TEST(a_rest_pose_in_mid_stride_does_not_tip_the_feet),
         TEST(a_map_overrules_the_match),
+        TEST(a_map_of_the_limbs_makes_a_strange_skeleton_known),
+        TEST(a_bvh_whose_zero_pose_is_a_bundle_of_sticks_plays),
         TEST(a_clip_that_fits_nothing_lists_its_unmatched_bones),
         TEST(retargeting_twice_gives_the_same_keys),
         TEST(failed_allocation_and_cancelling_leak_nothing),
