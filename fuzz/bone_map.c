@@ -6,10 +6,10 @@ static const struct {
     int parent;
     sinew_vec3 head;
 } person[] = {
-    {"Hips", -1, {0, 10, 0}},       {"Spine", 0, {0, 12, 0}},         {"Head", 1, {0, 16, 0}},
-    {"LeftArm", 1, {2, 14, 0}},     {"LeftForeArm", 3, {5, 14, 0}},   {"RightArm", 1, {-2, 14, 0}},
+    {"Hips", -1, {0, 10, 0}},         {"Spine", 0, {0, 12, 0}},       {"Head", 1, {0, 16, 0}},
+    {"LeftArm", 1, {2, 14, 0}},       {"LeftForeArm", 3, {5, 14, 0}}, {"RightArm", 1, {-2, 14, 0}},
     {"RightForeArm", 5, {-5, 14, 0}}, {"LeftUpLeg", 0, {1, 9, 0}},    {"LeftLeg", 7, {1, 5, 0}},
-    {"RightUpLeg", 0, {-1, 9, 0}},  {"RightLeg", 9, {-1, 5, 0}},      {"Sword", 6, {-8, 14, 0}},
+    {"RightUpLeg", 0, {-1, 9, 0}},    {"RightLeg", 9, {-1, 5, 0}},    {"Sword", 6, {-8, 14, 0}},
 };
 
 static void match(sinew_context *context, const sinew_skeleton *skeleton, const sinew_bone_map *map) {

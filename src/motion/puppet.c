@@ -89,9 +89,7 @@ void sn_stance_settle(const sn_puppet *puppet, sn_stance *stance) {
     }
 }
 
-static bool runs_to_next_joint(sinew_chain kind) {
-    return sn_chain_is_limb(kind) || kind >= SINEW_CHAIN_FRONT_LEG;
-}
+static bool runs_to_next_joint(sinew_chain kind) { return sn_chain_is_limb(kind) || kind >= SINEW_CHAIN_FRONT_LEG; }
 
 void sn_stance_read(const sn_puppet *puppet, const sinew_matrix *frames, sinew_quat into_stage, sn_stance *stance) {
     const sinew_anatomy *anatomy = puppet->body.anatomy;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "formats/clips/clips.h"
 #include "formats/gltf/takes.h"
 #include "formats/gltf/warp.h"
 #include "skeleton/skeleton.h"
@@ -43,6 +44,37 @@ static sinew_status find_bone(const freezing *job, const char *name, int *node) 
                    names);
 }
 
+/* Drives the twist bones at the joints that were turned, unless one of those bones was turned itself. */
+static sinew_status share_rolls(freezing *job, const bool *turned) {
+    const sn_scene *scene = job->scene;
+    const sinew_bone *bones = scene->skeleton->bones;
+    size_t count = (size_t)scene->skeleton->count;
+    sinew_transform *pose = SN_NEW(job->scratch, sinew_transform, count);
+    bool *rolled = SN_NEW(job->scratch, bool, count), *shared = SN_NEW(job->scratch, bool, count);
+    SN_TRY(sn_arena_status(job->scratch));
+    sinew_twist_options any = {.size = sizeof any, .unreal_names = true};
+    for (int i = 0; i < (int)count; i++) {
+        int node = scene->node_of_bone[i];
+        sn_node_stretch own = sn_stretch_of(scene, node), above = sn_stretch_of(scene, scene->nodes[node].parent);
+        pose[i] = sn_transform_between(&above.into_bone, job->locals[node], &own.into_node);
+        if (turned[node] && sinew_is_twist_bone(scene->skeleton, i, &any))
+            return SINEW_OK;
+        if (turned[node])
+            rolled[i] = rolled[sn_max_int(bones[i].parent, 0)] = true;
+    }
+    for (int i = 0; i < (int)count; i++)
+        if (sinew_is_twist_bone(scene->skeleton, i, &any))
+            shared[bones[i].parent] = rolled[bones[i].parent];
+    sinew_drive_twist(scene->skeleton, SINEW_FAR_END_PARENT, pose);
+    for (int i = 0; i < (int)count; i++) {
+        int node = scene->node_of_bone[i];
+        sn_node_stretch own = sn_stretch_of(scene, node), above = sn_stretch_of(scene, scene->nodes[node].parent);
+        if (shared[i] || (bones[i].parent >= 0 && shared[bones[i].parent]))
+            job->locals[node] = sn_transform_between(&above.into_node, pose[i], &own.into_bone);
+    }
+    return SINEW_OK;
+}
+
 static sinew_status strike_pose(freezing *job, const sn_take *take) {
     for (int node = 0; node < take->node_count; node++) {
         job->locals[node] = sn_take_local(take, node, job->options.time);
@@ -52,12 +84,17 @@ static sinew_status strike_pose(freezing *job, const sn_take *take) {
             sn_json_push(weights,
                          sn_json_new_float(sn_sample_track(&take->morphs[node][i], SN_SCALE, job->options.time).x));
     }
+    bool *turned = SN_NEW(job->scratch, bool, (size_t)take->node_count);
+    SN_TRY(sn_arena_status(job->scratch));
     for (size_t i = 0; i < job->options.turn_count; i++) {
         int node = 0;
         SN_TRY(find_bone(job, job->options.turns[i].bone, &node));
         job->locals[node].rotation =
             sn_quat_mul(job->locals[node].rotation, sn_quat_unit(job->options.turns[i].rotation));
+        turned[node] = true;
     }
+    if (job->options.turn_count > 0)
+        SN_TRY(share_rolls(job, turned));
     for (int i = 0; i < take->node_count; i++) {
         int node = job->scene->top_down[i], parent = job->scene->nodes[node].parent;
         job->frames[node] = sn_matrix_from_transform(job->locals[node]);

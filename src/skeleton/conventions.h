@@ -9,7 +9,8 @@ enum { SN_CHAIN_KINDS = SINEW_CHAIN_BACK_LEG + 1, SN_CHAIN_CAPACITY = 40, SN_FIN
 static inline bool sn_chain_is_sided(sinew_chain chain) { return chain >= SINEW_CHAIN_EAR; }
 /* The upper or lower bone of a person's arm or leg. */
 static inline bool sn_chain_is_limb(sinew_chain chain) {
-    return chain == SINEW_CHAIN_UPPER_ARM || chain == SINEW_CHAIN_FOREARM || chain == SINEW_CHAIN_UPPER_LEG || chain == SINEW_CHAIN_LOWER_LEG;
+    return chain == SINEW_CHAIN_UPPER_ARM || chain == SINEW_CHAIN_FOREARM || chain == SINEW_CHAIN_UPPER_LEG ||
+           chain == SINEW_CHAIN_LOWER_LEG;
 }
 static inline bool sn_chain_is_finger(sinew_chain chain) {
     return chain >= SINEW_CHAIN_THUMB && chain <= SINEW_CHAIN_PINKY;

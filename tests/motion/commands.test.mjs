@@ -19,7 +19,10 @@ test("files, folders and built-in names become a library, and the nodes stay", a
     writeFileSync(`${folder}/notes.txt`, "no clip");
     const report = sinew("animate", hero, "walk", folder, personClip, "-o", out);
     assert.deepEqual(clipNames(out), ["walk", "a", "b", "a_2", "person"]);
-    assert.deepEqual(report.warnings.map((warning) => warning.code), ["clip-skipped"]);
+    assert.deepEqual(
+        report.warnings.map((warning) => warning.code),
+        ["clip-skipped"],
+    );
     assert.equal(report.sources[0].map.LeftForeArm, "LeftForeArm");
     const written = readGltfJson(out);
     assert.deepEqual(written.nodes, readGltfJson(hero).nodes);
@@ -66,7 +69,6 @@ test("what cannot be done is said, and nothing is written", () => {
         [["animate", hero, "walk", "--trim", "2,1"], 2, /--trim/],
         [["fit", hero], 2, /--skeleton/],
         [["fit", hero, "--skeleton", still], 1, /still\.glb: it has no skeleton/],
-        
     ]) {
         const run = runSinew(...words, "-o", never);
         assert.equal(run.code, code, run.err);
@@ -82,6 +84,23 @@ test("twist counts the vertices that it spreads, and is safe without twist bones
     assert.equal(sinew("twist", still, "-o", out).changed, 0);
 });
 
+test("a prop without a skin stays on its bone", () => {
+    const armed = scratchPath("armed.gltf");
+    sinew("convert", hero, "-o", armed);
+    const gltf = readGltfJson(armed);
+    const { POSITION } = gltf.meshes[0].primitives[0].attributes;
+    const mesh =
+        gltf.meshes.push({
+            primitives: [{ attributes: { POSITION }, indices: gltf.meshes[0].primitives[0].indices }],
+        }) - 1;
+    const prop = gltf.nodes.push({ name: "Shield", mesh, scale: [0.1, 0.1, 0.1] }) - 1;
+    gltf.nodes.find((node) => node.name === "LeftForeArm").children.push(prop);
+    writeFileSync(armed, JSON.stringify(gltf));
+    sinew("animate", armed, "run", "-o", out);
+    assert.equal(sinew("twist", out, "-o", out).changed, sinew("twist", hero, "-o", scratchPath("bare.glb")).changed);
+    assert.deepEqual(readGltfJson(out).nodes, gltf.nodes);
+});
+
 test("a still mesh is fitted to a skeleton whose nodes stay exactly as they are", async () => {
     const target = scratchPath("target.gltf");
     const nodes = readGltfJson(hero).nodes.map(({ mesh, skin, ...node }) => node);
@@ -91,6 +110,12 @@ test("a still mesh is fitted to a skeleton whose nodes stay exactly as they are"
     sinew("fit", still, "--skeleton", target, "-o", out);
     const tree = (all, node) => ({ ...node, children: node.children?.map((child) => tree(all, all[child])) });
     const fitted = readGltfJson(out).nodes;
-    assert.deepEqual(tree(fitted, fitted.find((node) => node.name === "Armature")), tree(nodes, nodes[top]));
+    assert.deepEqual(
+        tree(
+            fitted,
+            fitted.find((node) => node.name === "Armature"),
+        ),
+        tree(nodes, nodes[top]),
+    );
     await assertValidGltf(out);
 });

@@ -3,10 +3,20 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-const figure_names mixamo_names = {"Left", "Right", {"mixamorig:Hips", "mixamorig:Spine%.0d", "mixamorig:Neck", "mixamorig:Head",
-    "mixamorig:%sShoulder", "mixamorig:%sArm", "mixamorig:%sForeArm", "mixamorig:%sHand", "mixamorig:%sUpLeg", "mixamorig:%sLeg", "mixamorig:%sFoot", "mixamorig:%sToeBase"}};
-const figure_names unreal_names = {"l", "r", {"pelvis", "spine_0%d", "neck_01", "head", "clavicle_%s", "upperarm_%s", "lowerarm_%s", "hand_%s", "thigh_%s", "calf_%s", "foot_%s", "ball_%s"}};
-const figure_names citizen_names = {"L", "R", {"pelvis", "spine_%d", "neck_0", "head", "clavicle_%s", "arm_upper_%s", "arm_lower_%s", "hand_%s", "leg_upper_%s", "leg_lower_%s", "ankle_%s", "ball_%s"}};
+const figure_names mixamo_names = {"Left",
+                                   "Right",
+                                   {"mixamorig:Hips", "mixamorig:Spine%.0d", "mixamorig:Neck", "mixamorig:Head",
+                                    "mixamorig:%sShoulder", "mixamorig:%sArm", "mixamorig:%sForeArm",
+                                    "mixamorig:%sHand", "mixamorig:%sUpLeg", "mixamorig:%sLeg", "mixamorig:%sFoot",
+                                    "mixamorig:%sToeBase"}};
+const figure_names unreal_names = {"l",
+                                   "r",
+                                   {"pelvis", "spine_0%d", "neck_01", "head", "clavicle_%s", "upperarm_%s",
+                                    "lowerarm_%s", "hand_%s", "thigh_%s", "calf_%s", "foot_%s", "ball_%s"}};
+const figure_names citizen_names = {"L",
+                                    "R",
+                                    {"pelvis", "spine_%d", "neck_0", "head", "clavicle_%s", "arm_upper_%s",
+                                     "arm_lower_%s", "hand_%s", "leg_upper_%s", "leg_lower_%s", "ankle_%s", "ball_%s"}};
 
 typedef struct builder {
     sinew_context *context;
@@ -51,7 +61,8 @@ static void add_arm(builder *build, figure *made, int right, float height) {
     sinew_vec3 shoulder = {0.18f * out * or_one(build->options.width), height, 0};
     sinew_vec3 elbow = sn_add(shoulder, sn_rotate(upper, sn_vec3(0.28f * out, 0, 0)));
     sinew_vec3 wrist = sn_add(elbow, sn_rotate(lower, sn_vec3(0.25f * out, 0, 0)));
-    int bone = made->bones[COLLAR][right] = add(build, names[COLLAR], 0, made->bones[SPINE][1], sn_vec3(0.04f * out, height, 0));
+    int bone = made->bones[COLLAR][right] =
+        add(build, names[COLLAR], 0, made->bones[SPINE][1], sn_vec3(0.04f * out, height, 0));
     bone = made->bones[ARM][right] = add(build, names[ARM], 0, bone, shoulder);
     if (build->options.helpers)
         bone = add(build, "%sArmRoll", 0, bone, sn_lerp(shoulder, elbow, 0.5f));
@@ -59,7 +70,8 @@ static void add_arm(builder *build, figure *made, int right, float height) {
     made->bones[HAND][right] = add(build, names[HAND], 0, bone, wrist);
     int links = build->options.finger_links ? build->options.finger_links : 3;
     for (int finger = 0; finger < 5; finger++) {
-        sinew_vec3 knuckle = finger ? sn_vec3(0.09f * out, 0, 0.05f - 0.02f * (float)finger) : sn_vec3(0.02f * out, -0.01f, 0.025f);
+        sinew_vec3 knuckle =
+            finger ? sn_vec3(0.09f * out, 0, 0.05f - 0.02f * (float)finger) : sn_vec3(0.02f * out, -0.01f, 0.025f);
         sinew_vec3 span = finger ? sn_vec3(0.08f * out, 0, 0) : sn_vec3(0.068f * out, -0.031f, 0.05f);
         bone = made->bones[HAND][right];
         for (int link = 0; link <= links; link++)
@@ -98,7 +110,8 @@ figure figure_person(sinew_context *context, figure_options options) {
         add_arm(&build, &made, right, hip + 0.49f);
         bone = made.bones[THIGH][right] = add(&build, names[THIGH], 0, made.bones[HIPS][0], sn_vec3(x, hip, 0));
         bone = made.bones[SHIN][right] = add(&build, names[SHIN], 0, bone, sn_vec3(x, knee, 0.005f));
-        bone = made.bones[FOOT][right] = add(&build, names[FOOT], 0, options.loose_feet ? root : bone, sn_vec3(x, 0.08f, 0));
+        bone = made.bones[FOOT][right] =
+            add(&build, names[FOOT], 0, options.loose_feet ? root : bone, sn_vec3(x, 0.08f, 0));
         made.bones[TOE][right] = add(&build, names[TOE], 0, bone, sn_vec3(x, 0.02f, 0.13f));
     }
     return made;
@@ -123,12 +136,14 @@ sinew_skeleton *figure_animal(sinew_context *context, float height, float length
     add(&build, "Head", 0, bone, sn_vec3(0, 1.3f, length + 0.35f));
     bone = hips;
     for (int i = 1; i <= 3; i++) /* the bought one's tail hangs */
-        bone = add(&build, "Tail%d", i, bone, bought ? sn_vec3(0, 1.2f - 0.2f * (float)i, -0.2f) : sn_vec3(0, 1, -0.2f * (float)i));
+        bone = add(&build, "Tail%d", i, bone,
+                   bought ? sn_vec3(0, 1.2f - 0.2f * (float)i, -0.2f) : sn_vec3(0, 1, -0.2f * (float)i));
     for (int i = 0; i < 4; i++) {
         build.side = i % 2 ? (bought ? "R" : "Right") : (bought ? "L" : "Left");
         bone = i < 2 ? hips : chest;
         for (int k = 0; k < 5; k++) {
-            sinew_vec3 place = sn_add(sn_mul(joints[i / 2][k], sn_vec3(i % 2 ? -1 : 1, 1, 1)), sn_vec3(0, 0, i < 2 ? 0 : length));
+            sinew_vec3 place =
+                sn_add(sn_mul(joints[i / 2][k], sn_vec3(i % 2 ? -1 : 1, 1, 1)), sn_vec3(0, 0, i < 2 ? 0 : length));
             bone = add(&build, legs[bought][i / 2][k], 0, bought && k == 4 ? top : bone, place);
         }
     }
@@ -147,7 +162,8 @@ sinew_vec3 joint_place(const sinew_skeleton *skeleton, const sinew_transform *po
 }
 
 sinew_quat joint_turn(const sinew_skeleton *skeleton, const sinew_transform *pose, int bone) {
-    return sn_quat_mul(joint_frame(skeleton, pose, bone).rotation, sn_quat_inverse(sinew_skeleton_bone(skeleton, bone)->rotation));
+    return sn_quat_mul(joint_frame(skeleton, pose, bone).rotation,
+                       sn_quat_inverse(sinew_skeleton_bone(skeleton, bone)->rotation));
 }
 
 float turn_between(sinew_quat a, sinew_quat b) {
@@ -179,8 +195,10 @@ sinew_model *figure_model(sinew_context *context, const sinew_skeleton *skeleton
         sinew_vec3 head = sinew_skeleton_bone(skeleton, end->parent)->head, span = sn_sub(end->head, head);
         for (size_t i = 0, first = mesh.vertex_count; i < EACH; i++) {
             size_t ring = i / SIDES;
-            sinew_vec3 out = sn_rotate(sn_quat_about(sn_unit(span), 2 * SN_PI * (float)i / SIDES), sn_perpendicular(span));
-            positions[first + i] = sn_add_scaled(sn_add_scaled(head, span, (float)ring / (RINGS - 1)), out, 0.1f * sn_length(span));
+            sinew_vec3 out =
+                sn_rotate(sn_quat_about(sn_unit(span), 2 * SN_PI * (float)i / SIDES), sn_perpendicular(span));
+            positions[first + i] =
+                sn_add_scaled(sn_add_scaled(head, span, (float)ring / (RINGS - 1)), out, 0.1f * sn_length(span));
             bones[4 * (first + i)] = (uint16_t)end->parent;
             shares[4 * (first + i)] = 1;
             for (size_t k = 0; i + 2 < EACH && k < 3; k++)
@@ -203,7 +221,8 @@ sinew_model *model_from_json(sinew_context *context, const char *members, const 
     size_t size = count * sizeof(float);
     int length = snprintf(text, sizeof text,
                           "{'asset':{'version':'2.0'},'buffers':[{'uri':'floats.bin','byteLength':%zu}],"
-                          "'bufferViews':[{'buffer':0,'byteLength':%zu}],%s}", size, size, members);
+                          "'bufferViews':[{'buffer':0,'byteLength':%zu}],%s}",
+                          size, size, members);
     for (char *quote = text; (quote = strchr(quote, '\''));)
         *quote = '"';
     test_write_file(test_scratch_path("floats.bin"), floats, size);

@@ -4,16 +4,30 @@
 
 #include "motion/figures.h"
 
-#define FLOATS(offset, count, type) "{'bufferView':0,'componentType':5126,'byteOffset':" #offset ",'count':" #count ",'type':'" type "'}"
+#define FLOATS(offset, count, type)                                                                                    \
+    "{'bufferView':0,'componentType':5126,'byteOffset':" #offset ",'count':" #count ",'type':'" type "'}"
 
 static void steps_lines_and_curves_are_all_read(void **state) {
-    const float floats[] = {0, 2, /* values */ 0, 0, 0, 4, 0, 0, /* tangent, value, tangent, twice */ 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0, 0, 4, 0, 0, 0, 0, 0};
-    sinew_model *model = model_from_json(*state,
-        "'nodes':[{},{},{}],'accessors':[" FLOATS(0, 2, "SCALAR") "," FLOATS(8, 2, "VEC3") "," FLOATS(32, 6, "VEC3") "],"
-        "'animations':[{'samplers':[{'input':0,'output':1,'interpolation':'STEP'},{'input':0,'output':1},"
-        "{'input':0,'output':2,'interpolation':'CUBICSPLINE'}],'channels':["
-        "{'sampler':0,'target':{'node':0,'path':'translation'}},{'sampler':1,'target':{'node':1,'path':'translation'}},"
-        "{'sampler':2,'target':{'node':2,'path':'translation'}}]}]", floats, sizeof floats / sizeof *floats);
+    const float floats[] = {0, 2, /* values */ 0,
+                            0, 0, 4,
+                            0, 0, /* tangent, value, tangent, twice */ 0,
+                            0, 0, 0,
+                            0, 0, 0,
+                            2, 0, 0,
+                            0, 0, 4,
+                            0, 0, 0,
+                            0, 0};
+    sinew_model *model = model_from_json(
+        *state,
+        "'nodes':[{},{},{}],'accessors':[" FLOATS(0, 2, "SCALAR") "," FLOATS(8, 2, "VEC3") "," FLOATS(
+            32, 6,
+            "VEC3") "],"
+                    "'animations':[{'samplers':[{'input':0,'output':1,'interpolation':'STEP'},{'input':0,'output':1},"
+                    "{'input':0,'output':2,'interpolation':'CUBICSPLINE'}],'channels':["
+                    "{'sampler':0,'target':{'node':0,'path':'translation'}},{'sampler':1,'target':{'node':1,'path':'"
+                    "translation'}},"
+                    "{'sampler':2,'target':{'node':2,'path':'translation'}}]}]",
+        floats, sizeof floats / sizeof *floats);
     sinew_clip *clip;
     assert_ok(*state, sinew_model_read_clip(*state, model, 0, &clip));
     sinew_transform pose[3];
@@ -38,11 +52,16 @@ static sinew_model *saved_and_loaded(sinew_context *context, sinew_model *model)
 static void an_armature_scaled_100_and_turned_keeps_a_clips_size_and_direction(void **state) {
     sinew_context *context = *state;
     const float floats[] = {0, 1, 0, 0, -0.01f, 0, 0.03f, -0.01f};
-    sinew_model *model = model_from_json(context,
-        "'nodes':[{'children':[1],'scale':[100,100,100],'rotation':[0.70710678,0,0,0.70710678]},"
-        "{'children':[2],'matrix':[1,0,0,0,0,1,0,0,0,0,1,0,0,0,-0.01,1]},{'scale':[-1,-1,-1],'translation':[0.005,0,0]}],"
-        "'accessors':[" FLOATS(0, 2, "SCALAR") "," FLOATS(8, 2, "VEC3") "],"
-        "'animations':[{'samplers':[{'input':0,'output':1}],'channels':[{'sampler':0,'target':{'node':1,'path':'translation'}}]}]", floats, 8);
+    sinew_model *model =
+        model_from_json(context,
+                        "'nodes':[{'children':[1],'scale':[100,100,100],'rotation':[0.70710678,0,0,0.70710678]},"
+                        "{'children':[2],'matrix':[1,0,0,0,0,1,0,0,0,0,1,0,0,0,-0.01,1]},{'scale':[-1,-1,-1],'"
+                        "translation':[0.005,0,0]}],"
+                        "'accessors':[" FLOATS(0, 2, "SCALAR") "," FLOATS(
+                            8, 2, "VEC3") "],"
+                                          "'animations':[{'samplers':[{'input':0,'output':1}],'channels':[{'sampler':0,"
+                                          "'target':{'node':1,'path':'translation'}}]}]",
+                        floats, 8);
     sinew_clip *clip, *turning;
     sinew_transform poses[6], read[3];
     assert_ok(context, sinew_model_read_clip(context, model, 0, &clip));
@@ -50,7 +69,8 @@ static void an_armature_scaled_100_and_turned_keeps_a_clips_size_and_direction(v
     sinew_clip_sample(clip, 1, poses + 3);
     assert_points_near(joint_place(sinew_model_skeleton(model), poses + 3, 2), sn_vec3(0.5f, 1, 3), 1e-5);
     poses[4].rotation = poses[5].rotation = sn_quat_about(sn_vec3(0, 1, 0), 1);
-    assert_ok(context, sinew_clip_create(context, sinew_model_skeleton(model), "turning", (float[]){0.25f, 1.5f}, poses, 2, &turning));
+    assert_ok(context, sinew_clip_create(context, sinew_model_skeleton(model), "turning", (float[]){0.25f, 1.5f}, poses,
+                                         2, &turning));
     sinew_clip_set_loops(turning, true);
     assert_ok(context, sinew_model_add_clip(context, model, turning));
     assert_ok(context, sinew_model_remove_clip(context, model, 0));
@@ -108,13 +128,15 @@ static sinew_status load_text(sinew_context *context, const char *name, const ch
     return sinew_clip_file_load(context, test_scratch_path(name), NULL, file);
 }
 
-static const char stick[] = "HIERARCHY\nROOT Upper arm\n{\n OFFSET 0 0 0\n CHANNELS 5 Xposition Yposition Zposition Zrotation Xrotation\n"
-                            " End Site\n {\n  OFFSET 0 1 2\n }\n}\nMOTION\nFrames: 2\nFrame Time: .5\n0 0 0 0 0\n1 2 3 90 90\n";
+static const char stick[] =
+    "HIERARCHY\nROOT Upper arm\n{\n OFFSET 0 0 0\n CHANNELS 5 Xposition Yposition Zposition Zrotation Xrotation\n"
+    " End Site\n {\n  OFFSET 0 1 2\n }\n}\nMOTION\nFrames: 2\nFrame Time: .5\n0 0 0 0 0\n1 2 3 90 90\n";
 
 static void bvh_is_read_however_it_was_saved(void **state) {
     const char *const texts[] = {
         stick,
-        "\xEF\xBB\xBF\r\nhierarchy\r\nroot Upper arm {\r\n\toffset 0 0 0\r\n\tchannels 5 XPOSITION YPOSITION ZPOSITION ZROTATION XROTATION\r\n"
+        "\xEF\xBB\xBF\r\nhierarchy\r\nroot Upper arm {\r\n\toffset 0 0 0\r\n\tchannels 5 XPOSITION YPOSITION ZPOSITION "
+        "ZROTATION XROTATION\r\n"
         "\tend site { offset 0 1e0 +2 } }\r\nmotion\r\nFrames:\t2\r\nFrame Time : 0,5\r\n\r\n0 0 0 0 0 \r\n1 2 3 90 90",
     };
     for (size_t i = 0; i < 2; i++) {
@@ -161,21 +183,28 @@ static void a_written_bvh_puts_every_joint_where_the_clip_does(void **state) {
         sinew_clip_sample(clip, (float)frame / 30, poses[0]);
         sinew_clip_sample(sinew_clip_file_get(file, 0), (float)frame / 30, poses[1]);
         for (int i = 0; i < sinew_skeleton_count(skeleton); i++)
-            assert_points_near(joint_place(read, poses[1], sinew_skeleton_find(read, sinew_skeleton_bone(skeleton, i)->name)),
-                               joint_place(skeleton, poses[0], i), 1e-4);
+            assert_points_near(
+                joint_place(read, poses[1], sinew_skeleton_find(read, sinew_skeleton_bone(skeleton, i)->name)),
+                joint_place(skeleton, poses[0], i), 1e-4);
     }
     sinew_clip_file_destroy(file);
     sinew_clip_destroy(clip);
     sinew_skeleton_destroy(skeleton);
 }
 
-#define CLIP_NAMED(name) "{'name':'" name "','samplers':[{'input':0,'output':1}],'channels':[{'sampler':0,'target':{'node':1,'path':'translation'}}]}"
+#define CLIP_NAMED(name)                                                                                               \
+    "{'name':'" name                                                                                                   \
+    "','samplers':[{'input':0,'output':1}],'channels':[{'sampler':0,'target':{'node':1,'path':'translation'}}]}"
 
 static void stock_names_give_way_to_the_files_and_vrma_bones_to_their_roles(void **state) {
-    sinew_model_destroy(model_from_json(*state,
-        "'nodes':[{'children':[1]},{'name':'n1'}],'accessors':[" FLOATS(0, 1, "SCALAR") "," FLOATS(4, 1, "VEC3") "],"
-        "'extensions':{'VRMC_vrm_animation':{'humanoid':{'humanBones':{'hips':{'node':1},'head':{'node':7}}}}},'animations':["
-        CLIP_NAMED("Take 001") "," CLIP_NAMED("Armature|mixamo.com|Layer0") "," CLIP_NAMED("Armature|Take cover") "," CLIP_NAMED("mixamo.com") "]",
+    sinew_model_destroy(model_from_json(
+        *state,
+        "'nodes':[{'children':[1]},{'name':'n1'}],'accessors':[" FLOATS(0, 1, "SCALAR") "," FLOATS(
+            4, 1, "VEC3") "],"
+                          "'extensions':{'VRMC_vrm_animation':{'humanoid':{'humanBones':{'hips':{'node':1},'head':{'"
+                          "node':7}}}}},'animations':[" CLIP_NAMED("Take 001") "," CLIP_NAMED("Armature|mixamo.com|"
+                                                                                              "Layer0") "," CLIP_NAMED(
+                              "Armature|Take cover") "," CLIP_NAMED("mixamo.com") "]",
         (float[]){0, 1, 2, 3}, 4));
     sinew_clip_file *file;
     assert_ok(*state, sinew_clip_file_load(*state, test_scratch_path("given.gltf"), NULL, &file));
@@ -196,7 +225,8 @@ static void a_map_file_holds_names_and_nulls(void **state) {
     sinew_bone_map_destroy(map);
     const char *path = test_scratch_path("map.json");
     test_write_file(path, "{\"Head\": 3}", 11);
-    assert_fails(*state, sinew_bone_map_load(*state, path, &map), SINEW_ERROR_MALFORMED, "map.json: the value for \"Head\"");
+    assert_fails(*state, sinew_bone_map_load(*state, path, &map), SINEW_ERROR_MALFORMED,
+                 "map.json: the value for \"Head\"");
     test_write_file(path, "{\"$version\": 2}", 15);
     assert_fails(*state, sinew_bone_map_load(*state, path, &map), SINEW_ERROR_UNSUPPORTED, "newer");
 }
@@ -214,15 +244,18 @@ static sinew_vec3 ring_centre(const sinew_model *model, size_t vertex) {
 }
 
 static void check_fit(sinew_context *context, bool keep_proportions) {
-    figure dwarf = figure_person(context, (figure_options){.thigh = 0.5f, .shin = 0.6f, .width = 1.4f, .spine_count = 2, .axes_seed = 1});
-    figure frame = figure_person(context, (figure_options){&unreal_names, .size = 100, .droop = 0.8f, .elbow = 0.5f, .spine_count = 5,
-                                                           .finger_links = 2, .stage = {1, 0, 0, 1}, .axes_seed = 2});
+    figure dwarf = figure_person(
+        context, (figure_options){.thigh = 0.5f, .shin = 0.6f, .width = 1.4f, .spine_count = 2, .axes_seed = 1});
+    figure frame = figure_person(context, (figure_options){&unreal_names, .size = 100, .droop = 0.8f, .elbow = 0.5f,
+                                                           .spine_count = 5, .finger_links = 2, .stage = {1, 0, 0, 1},
+                                                           .axes_seed = 2});
     sinew_bone twist = *sinew_skeleton_bone(frame.skeleton, frame.bones[HAND][0]);
     twist.name = "lowerarm_twist_01_l";
     twist.id = 0;
     twist.head = twist.tail = sn_lerp(twist.head, sinew_skeleton_bone(frame.skeleton, twist.parent)->head, 0.5f);
     assert_ok(context, sinew_skeleton_add(context, frame.skeleton, &twist));
-    sinew_model *model = figure_model(context, dwarf.skeleton), *target = figure_model(context, frame.skeleton), *fitted;
+    sinew_model *model = figure_model(context, dwarf.skeleton), *target = figure_model(context, frame.skeleton),
+                *fitted;
     sinew_fit_options options = sinew_fit_defaults();
     options.keep_proportions = keep_proportions;
     assert_ok(context, sinew_model_fit(context, model, target, &options, &fitted));
@@ -230,7 +263,8 @@ static void check_fit(sinew_context *context, bool keep_proportions) {
     const sinew_skeleton *skeleton = sinew_model_skeleton(fitted);
     assert_int_equal(sinew_skeleton_count(skeleton), sinew_skeleton_count(sinew_model_skeleton(target)));
     for (int i = 0; i < sinew_skeleton_count(skeleton); i++) {
-        const sinew_bone *is = sinew_skeleton_bone(skeleton, i), *was = sinew_skeleton_bone(sinew_model_skeleton(target), i);
+        const sinew_bone *is = sinew_skeleton_bone(skeleton, i),
+                         *was = sinew_skeleton_bone(sinew_model_skeleton(target), i);
         assert_string_equal(is->name, was->name);
         assert_true(is->parent == was->parent && is->deforms == was->deforms);
         assert_near(turn_between(is->rotation, was->rotation), 0, 1e-5);
@@ -245,12 +279,17 @@ static void check_fit(sinew_context *context, bool keep_proportions) {
         sinew_vec3 top = ring_centre(fitted, tube), end = ring_centre(fitted, tube + 12);
         assert_points_near(top, sinew_skeleton_bone(skeleton, limb)->head, 1e-3);
         assert_points_near(end, sinew_skeleton_bone(skeleton, limb + 1)->head, 1e-3);
-        assert_near(sn_angle(sn_sub(end, top), sn_sub(sinew_skeleton_bone(frame.skeleton, limb)->head, sinew_skeleton_bone(frame.skeleton, limb - 1)->head)), 0, 1e-3);
+        assert_near(sn_angle(sn_sub(end, top), sn_sub(sinew_skeleton_bone(frame.skeleton, limb)->head,
+                                                      sinew_skeleton_bone(frame.skeleton, limb - 1)->head)),
+                    0, 1e-3);
         if (keep_proportions)
-            assert_near(sn_distance(top, end), sn_distance(ring_centre(model, tube), ring_centre(model, tube + 12)), 1e-4);
+            assert_near(sn_distance(top, end), sn_distance(ring_centre(model, tube), ring_centre(model, tube + 12)),
+                        1e-4);
         assert_near(sinew_weights_share(weights, tube + 9, limb), i == 2 ? 0.5 : 1, 1e-3);
     }
-    assert_near(sinew_weights_share(weights, tube_to(dwarf.bones[HAND][0]) + 9, sinew_skeleton_find(skeleton, twist.name)), 0.5, 1e-3);
+    assert_near(
+        sinew_weights_share(weights, tube_to(dwarf.bones[HAND][0]) + 9, sinew_skeleton_find(skeleton, twist.name)), 0.5,
+        1e-3);
     assert_between(bone_named(fitted, "foot_l")->head.z, keep_proportions ? 0.05 : 7.9, keep_proportions ? 0.12 : 8.1);
     sinew_weights_destroy(weights);
     sinew_model_destroy(fitted);
@@ -262,6 +301,28 @@ static void check_fit(sinew_context *context, bool keep_proportions) {
 
 static void a_fitted_mesh_lies_on_the_targets_own_joints_and_twist_bones(void **state) { check_fit(*state, false); }
 static void a_dwarf_that_keeps_its_proportions_stays_a_dwarf(void **state) { check_fit(*state, true); }
+
+static void a_still_pose_shares_the_wrists_roll_along_the_forearm(void **state) {
+    figure person = figure_person(*state, (figure_options){.finger_links = 1});
+    assert_ok(*state, sinew_add_twist_bones(*state, person.skeleton, 3));
+    sinew_model *model = figure_model(*state, person.skeleton);
+    assert_ok(*state, sinew_model_spread_twist(*state, model, NULL, NULL));
+    size_t tube = tube_to(person.bones[HAND][0]);
+    sinew_vec3 before[5];
+    for (size_t ring = 0; ring < 5; ring++)
+        before[ring] = sn_sub(sinew_model_mesh(model).positions[tube + 3 * ring], ring_centre(model, tube + 3 * ring));
+    sinew_still_options options = sinew_still_defaults();
+    options.turns = &(sinew_bone_turn){"LeftHand", sn_quat_about(sn_vec3(1, 0, 0), 1.6f)};
+    options.turn_count = 1;
+    assert_ok(*state, sinew_model_make_still(*state, model, &options));
+    for (size_t ring = 1; ring < 5; ring++) {
+        sinew_vec3 after =
+            sn_sub(sinew_model_mesh(model).positions[tube + 3 * ring], ring_centre(model, tube + 3 * ring));
+        assert_near(sn_angle(before[ring], after), 0.4 * (double)ring, 1e-3);
+    }
+    sinew_model_destroy(model);
+    sinew_skeleton_destroy(person.skeleton);
+}
 
 static sinew_status use_files(sinew_context *context, void *data) {
     sinew_model *const *models = data;
@@ -301,7 +362,8 @@ static void failed_allocation_and_cancelling_leak_nothing(void **state) {
     sinew_skeleton *person = figure_person(*state, (figure_options){0}).skeleton;
     sinew_model *fitted;
     models[1] = figure_model(*state, person);
-    assert_fails(*state, sinew_model_fit(*state, models[0], models[1], NULL, &fitted), SINEW_ERROR_UNSUITABLE, "an animal's, and the target's is a person's");
+    assert_fails(*state, sinew_model_fit(*state, models[0], models[1], NULL, &fitted), SINEW_ERROR_UNSUITABLE,
+                 "an animal's, and the target's is a person's");
     sinew_skeleton_destroy(person);
     sinew_model_destroy(models[0]);
     sinew_model_destroy(models[1]);
@@ -319,6 +381,7 @@ int main(void) {
         TEST(a_map_file_holds_names_and_nulls),
         TEST(a_fitted_mesh_lies_on_the_targets_own_joints_and_twist_bones),
         TEST(a_dwarf_that_keeps_its_proportions_stays_a_dwarf),
+        TEST(a_still_pose_shares_the_wrists_roll_along_the_forearm),
         TEST(failed_allocation_and_cancelling_leak_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -18,7 +18,8 @@ static void check_builtin(sinew_context *context, const sinew_skeleton *skeleton
     assert_between(travel.z, goes ? 0.6 : -1e-4, goes ? 3.2 : 1e-4);
     float shift = 0;
     for (int i = 1; i < GAIT_SAMPLES; i++) {
-        shift = sn_max(shift, sn_distance(track->hips[i], sn_add_scaled(track->hips[0], travel, (float)i / (GAIT_SAMPLES - 1))));
+        shift = sn_max(
+            shift, sn_distance(track->hips[i], sn_add_scaled(track->hips[0], travel, (float)i / (GAIT_SAMPLES - 1))));
         for (int leg = 0; leg < track->leg_count; leg++) /* nothing jumps */
             assert_points_near(track->feet[leg][GAIT_ANKLE][i], track->feet[leg][GAIT_ANKLE][i - 1], 0.04);
     }
@@ -35,8 +36,12 @@ static void check_builtin(sinew_context *context, const sinew_skeleton *skeleton
 static void builtin_clips_loop_shift_weight_and_do_not_slide(void **state) {
     sinew_skeleton *skeletons[] = {
         figure_person(*state, (figure_options){0}).skeleton,
-        figure_person(*state, (figure_options){&unreal_names, .thigh = 0.4f, .shin = 0.3f, .width = 1.5f, .droop = 0.9f, .axes_seed = 5}).skeleton,
-        figure_person(*state, (figure_options){.size = 100, .stage = {1, 0, 0, 1}, .loose_feet = true, .spine_count = 1}).skeleton,
+        figure_person(*state, (figure_options){&unreal_names, .thigh = 0.4f, .shin = 0.3f, .width = 1.5f, .droop = 0.9f,
+                                               .axes_seed = 5})
+            .skeleton,
+        figure_person(*state,
+                      (figure_options){.size = 100, .stage = {1, 0, 0, 1}, .loose_feet = true, .spine_count = 1})
+            .skeleton,
         figure_animal(*state, 0.3f, 2, false),
         figure_animal(*state, 2, 0.7f, true),
     };
@@ -47,13 +52,15 @@ static void builtin_clips_loop_shift_weight_and_do_not_slide(void **state) {
             check_builtin(*state, skeletons[i], name);
         assert_int_equal(count, i < 3 ? 5 : 4);
         sinew_clip *clip;
-        assert_fails(*state, sinew_builtin_clip(*state, skeletons[i], i < 3 ? "trot" : "wave", NULL, &clip), SINEW_ERROR_ARGUMENT, "idle, walk");
+        assert_fails(*state, sinew_builtin_clip(*state, skeletons[i], i < 3 ? "trot" : "wave", NULL, &clip),
+                     SINEW_ERROR_ARGUMENT, "idle, walk");
         sinew_skeleton_destroy(skeletons[i]);
     }
 }
 
 /* A fingertip in the frame of a left hand in a T-pose, from the wrist. */
-static sinew_vec3 fingertip(const figure *person, const sinew_anatomy *anatomy, int right, sinew_hand_pose hand, int finger) {
+static sinew_vec3 fingertip(const figure *person, const sinew_anatomy *anatomy, int right, sinew_hand_pose hand,
+                            int finger) {
     sinew_transform pose[FIGURE_MOST_BONES];
     sinew_rest_pose(person->skeleton, pose);
     sinew_pose_hand(anatomy, right ? SINEW_SIDE_RIGHT : SINEW_SIDE_LEFT, &hand, pose);
@@ -78,7 +85,8 @@ static void fingers_curl_toward_the_palm_and_spread_whatever_their_axes(void **s
         assert_between(TIP(OPEN, 1).z - TIP(OPEN, 4).z, 0.09, 0.11);
         assert_between(TIP(FIST, 0).z, -0.01, 0.04);
         assert_between(TIP(FIST, 0).y, -0.08, -0.03);
-        assert_points_near(fingertip(&person, anatomy, right, (sinew_hand_pose){{0, 1}}, 2), sn_vec3(0.17f, 0, 0.01f), 1e-5);
+        assert_points_near(fingertip(&person, anatomy, right, (sinew_hand_pose){{0, 1}}, 2), sn_vec3(0.17f, 0, 0.01f),
+                           1e-5);
     }
     sinew_anatomy_destroy(anatomy);
     sinew_skeleton_destroy(person.skeleton);
@@ -86,7 +94,8 @@ static void fingers_curl_toward_the_palm_and_spread_whatever_their_axes(void **s
 
 static void two_bones_reach_the_target_with_the_joint_toward_the_pole(void **state) {
     for (uint64_t round = 0, seed = 2; round < 60; round++) {
-        figure person = figure_person(*state, (figure_options){.axes_seed = round + 1, .helpers = true, .loose_feet = round % 4 == 1});
+        figure person = figure_person(
+            *state, (figure_options){.axes_seed = round + 1, .helpers = true, .loose_feet = round % 4 == 1});
         const sinew_skeleton *skeleton = person.skeleton;
         int upper = person.bones[round % 2 ? THIGH : ARM][0], lower = person.bones[round % 2 ? SHIN : FOREARM][0];
         int end = person.bones[round % 2 ? FOOT : HAND][0];
@@ -98,7 +107,8 @@ static void two_bones_reach_the_target_with_the_joint_toward_the_pole(void **sta
         sinew_vec3 target = sn_add(top, sn_rotate(frame, sn_vec3(sn_random_between(&seed, 0.1f, 0.5f), 0, 0)));
         sinew_vec3 pole = sn_add(top, sn_rotate(frame, sn_vec3(0.2f, 1, 0)));
         assert_between(sinew_ik_two_bone(skeleton, upper, lower, end, target, &pole, pose), 0, 1e-5);
-        sinew_vec3 middle = joint_place(skeleton, pose, lower), off = sn_rotate(sn_quat_inverse(frame), sn_sub(middle, top));
+        sinew_vec3 middle = joint_place(skeleton, pose, lower),
+                   off = sn_rotate(sn_quat_inverse(frame), sn_sub(middle, top));
         assert_points_near(joint_place(skeleton, pose, end), target, 1e-5);
         assert_near(sn_distance(middle, target), length, 1e-5);
         assert_true(off.y > 0.01f && fabsf(off.z) < 1e-4f);
@@ -113,7 +123,8 @@ static void a_straight_knee_bends_forward_and_a_straight_elbow_back(void **state
     sinew_rest_pose(person.skeleton, pose);
     for (int part = ARM; part <= THIGH; part += THIGH - ARM) {
         int upper = person.bones[part][1], lower = person.bones[part + 1][1], end = person.bones[part + 2][1];
-        sinew_vec3 target = sn_lerp(joint_place(person.skeleton, pose, upper), joint_place(person.skeleton, pose, end), 0.7f);
+        sinew_vec3 target =
+            sn_lerp(joint_place(person.skeleton, pose, upper), joint_place(person.skeleton, pose, end), 0.7f);
         assert_between(sinew_ik_two_bone(person.skeleton, upper, lower, end, target, NULL, pose), 0, 1e-5);
         assert_between(joint_place(person.skeleton, pose, lower).z * (part == ARM ? -1 : 1), 0.15, 0.35);
     }
@@ -156,7 +167,8 @@ static void a_chain_reaches_all_around_and_along_its_own_line(void **state) {
         sinew_transform pose[FIGURE_MOST_BONES];
         sinew_rest_pose(person.skeleton, pose);
         sinew_vec3 way = {0, sn_random_between(&seed, 0.1f, 0.47f), 0};
-        sinew_vec3 target = sn_add(joint_place(person.skeleton, pose, first), sn_rotate(random_turn(&seed, round < 5 ? 0 : SN_PI), way));
+        sinew_vec3 target = sn_add(joint_place(person.skeleton, pose, first),
+                                   sn_rotate(random_turn(&seed, round < 5 ? 0 : SN_PI), way));
         assert_between(sinew_ik_chain(person.skeleton, first, last, target, pose), 0, 1e-3);
     }
     sinew_skeleton_destroy(person.skeleton);
@@ -185,8 +197,8 @@ typedef struct placed_bone {
 } placed_bone;
 
 /* Spreads one vertex for each of `xs`, which has `on_limb` on bone 0 and the rest on bone 1. */
-static sinew_weights *spread(sinew_context *context, const placed_bone *bones, const float *xs, size_t count, float on_limb,
-                             sinew_far_end far_end, size_t expected_changed) {
+static sinew_weights *spread(sinew_context *context, const placed_bone *bones, const float *xs, size_t count,
+                             float on_limb, sinew_far_end far_end, size_t expected_changed) {
     sinew_skeleton *skeleton;
     assert_ok(context, sinew_skeleton_create(context, &skeleton));
     for (; bones->name; bones++) {
@@ -231,7 +243,8 @@ static void assert_shares(sinew_weights *weights, const float *expected) {
     sinew_weights_destroy(weights);
 }
 
-static const placed_bone forearm[] = {{"arm", -1, 0}, {"arm_TWIST1", 0, 2}, {"arm_twist0", 0, 1}, {"socket", 0, 0.5f}, {"hand", 0, 4}, {0}};
+static const placed_bone forearm[] = {{"arm", -1, 0},      {"arm_TWIST1", 0, 2}, {"arm_twist0", 0, 1},
+                                      {"socket", 0, 0.5f}, {"hand", 0, 4},       {0}};
 
 static void weight_is_split_between_the_stations_around_a_vertex(void **state) {
     const float xs[] = {-1, 1.25f, 3.5f, 9, 2.00001f};
@@ -248,13 +261,16 @@ static void the_far_end_can_go_to_the_last_twist_bone(void **state) {
 static void a_leaf_ends_where_its_vertices_do_and_stations_never_invert(void **state) {
     const placed_bone leaf[] = {{"tip", -1, 0}, {"tip_twist0", 0, -1}, {"marker", 0, 0.0005f}, {0}};
     const placed_bone overshot[] = {{"arm", -1, 0}, {"arm_twist0", 0, 5}, {"hand", 0, 4}, {0}};
-    assert_shares(spread(*state, leaf, (float[]){-2, -5}, 2, 1, SINEW_FAR_END_PARENT, 2), (float[]){0.25f, 0.75f, 0, 1, 0, 0});
-    assert_shares(spread(*state, overshot, (float[]){4.5f, 5.002f}, 2, 1, SINEW_FAR_END_PARENT, 2), (float[]){0, 1, 0, 1, 0, 0});
+    assert_shares(spread(*state, leaf, (float[]){-2, -5}, 2, 1, SINEW_FAR_END_PARENT, 2),
+                  (float[]){0.25f, 0.75f, 0, 1, 0, 0});
+    assert_shares(spread(*state, overshot, (float[]){4.5f, 5.002f}, 2, 1, SINEW_FAR_END_PARENT, 2),
+                  (float[]){0, 1, 0, 1, 0, 0});
 }
 
 static void other_names_and_grandchildren_are_no_twist_bones(void **state) {
-    const placed_bone others[] = {{"arm", -1, 0},         {"arm_twist", 0, 1},  {"arm_twist_01", 0, 1}, {"Arm_twist0", 0, 1},
-                                  {"arm_twist1b", 0, 1}, {"arm_twist2", 1, 2}, {"hand", 0, 4},         {0}};
+    const placed_bone others[] = {
+        {"arm", -1, 0},        {"arm_twist", 0, 1},  {"arm_twist_01", 0, 1}, {"Arm_twist0", 0, 1},
+        {"arm_twist1b", 0, 1}, {"arm_twist2", 1, 2}, {"hand", 0, 4},         {0}};
     assert_shares(spread(*state, others, (float[]){1}, 1, 1, SINEW_FAR_END_PARENT, 0), (float[]){1, 0, 0});
 }
 
@@ -282,7 +298,8 @@ static float thinnest_after_roll(sinew_context *context, int twist_count, sinew_
     sinew_transform pose[FIGURE_MOST_BONES];
     sinew_matrix skin[FIGURE_MOST_BONES];
     sinew_rest_pose(person.skeleton, pose);
-    sinew_vec3 axis = sn_rotate(sn_quat_inverse(sinew_skeleton_bone(person.skeleton, hand)->rotation), sn_vec3(1, 0, 0));
+    sinew_vec3 axis =
+        sn_rotate(sn_quat_inverse(sinew_skeleton_bone(person.skeleton, hand)->rotation), sn_vec3(1, 0, 0));
     pose[hand].rotation = sn_quat_mul(pose[hand].rotation, sn_quat_about(axis, SN_PI / 2));
     sinew_drive_twist(person.skeleton, far_end, pose);
     sinew_drive_twist(person.skeleton, far_end, pose);
@@ -294,7 +311,8 @@ static float thinnest_after_roll(sinew_context *context, int twist_count, sinew_
             out = sn_add_scaled(out, sn_matrix_point(&skin[bone], positions[i]), sinew_weights_share(weights, i, bone));
         thinnest = sn_min(thinnest, (out.y * out.y + out.z * out.z) / sn_square(0.04f));
         if (twist_count > 0) /* it rises steadily, from no more than the first twist bone's share */
-            assert_between(atan2f(out.z, out.y) - roll, -1e-4, i == 0 ? SN_PI / 2 / (float)(twist_count + 1) + 1e-3 : 0.07);
+            assert_between(atan2f(out.z, out.y) - roll, -1e-4,
+                           i == 0 ? SN_PI / 2 / (float)(twist_count + 1) + 1e-3 : 0.07);
         roll = atan2f(out.z, out.y);
     }
     assert_near(roll, SN_PI / 2, 1e-3);

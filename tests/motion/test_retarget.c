@@ -5,15 +5,15 @@
 #include "motion/figures.h"
 #include "motion/gait.h"
 
-#define DEGREES(angle) ((angle) * 180 / SN_PI)
+#define DEGREES(angle) ((angle)*180 / SN_PI)
 
 static const sinew_quat z_up = {0.70710678f, 0, 0, 0.70710678f}, about_face = {0, 1, 0, 0};
 
 static void assert_recognised(sinew_context *context, figure_options options, sinew_convention convention) {
-    static const sinew_chain chains[FIGURE_PARTS] = {
-        SINEW_CHAIN_HIPS,      SINEW_CHAIN_SPINE,     SINEW_CHAIN_NECK,    SINEW_CHAIN_HEAD,
-        SINEW_CHAIN_SHOULDER,  SINEW_CHAIN_UPPER_ARM, SINEW_CHAIN_FOREARM, SINEW_CHAIN_HAND,
-        SINEW_CHAIN_UPPER_LEG, SINEW_CHAIN_LOWER_LEG, SINEW_CHAIN_FOOT,    SINEW_CHAIN_TOE};
+    static const sinew_chain chains[FIGURE_PARTS] = {SINEW_CHAIN_HIPS,      SINEW_CHAIN_SPINE,    SINEW_CHAIN_NECK,
+                                                     SINEW_CHAIN_HEAD,      SINEW_CHAIN_SHOULDER, SINEW_CHAIN_UPPER_ARM,
+                                                     SINEW_CHAIN_FOREARM,   SINEW_CHAIN_HAND,     SINEW_CHAIN_UPPER_LEG,
+                                                     SINEW_CHAIN_LOWER_LEG, SINEW_CHAIN_FOOT,     SINEW_CHAIN_TOE};
     figure person = figure_person(context, options);
     sinew_anatomy *anatomy;
     assert_ok(context, sinew_anatomy_create(context, person.skeleton, &anatomy));
@@ -22,9 +22,11 @@ static void assert_recognised(sinew_context *context, figure_options options, si
     assert_near(turn_between(sinew_anatomy_orientation(anatomy), person.stage), 0, 1e-3);
     for (int part = 0; part < FIGURE_PARTS; part++)
         for (int right = 0; right <= (part >= COLLAR); right++)
-            assert_int_equal(sinew_anatomy_find(anatomy, (sinew_role){chains[part], (sinew_side)(part < COLLAR ? 0 : 1 + right)}),
-                             person.bones[part][right]);
-    assert_int_equal(sinew_anatomy_find(anatomy, (sinew_role){SINEW_CHAIN_RING, SINEW_SIDE_RIGHT, 2}), person.fingertips[1][3] - 1);
+            assert_int_equal(
+                sinew_anatomy_find(anatomy, (sinew_role){chains[part], (sinew_side)(part < COLLAR ? 0 : 1 + right)}),
+                person.bones[part][right]);
+    assert_int_equal(sinew_anatomy_find(anatomy, (sinew_role){SINEW_CHAIN_RING, SINEW_SIDE_RIGHT, 2}),
+                     person.fingertips[1][3] - 1);
     assert_int_equal(sinew_anatomy_carrier(anatomy, person.bones[FOOT][0]), person.bones[SHIN][0]);
     sinew_anatomy_destroy(anatomy);
     sinew_skeleton_destroy(person.skeleton);
@@ -35,11 +37,33 @@ static void every_listed_convention_is_recognised(void **state) {
         sinew_convention convention;
         figure_names names;
     } others[] = {
-        {SINEW_NAMES_UNITY, {"Left", "Right", {"Hips", "Spine%.0d", "Neck", "Head", "%sShoulder", "%sUpperArm", "%sLowerArm", "%sHand", "%sUpperLeg", "%sLowerLeg", "%sFoot", "%sToes"}}},
-        {SINEW_NAMES_VRM, {"left", "right", {"hips", "spine%.0d", "neck", "head", "%sShoulder", "%sUpperArm", "%sLowerArm", "%sHand", "%sUpperLeg", "%sLowerLeg", "%sFoot", "%sToes"}}},
-        {SINEW_NAMES_RIGIFY, {"L", "R", {"DEF-spine", "DEF-spine.01%d", "DEF-spine.004", "DEF-spine.006", "DEF-shoulder.%s", "DEF-upper_arm.%s", "DEF-forearm.%s", "DEF-hand.%s", "DEF-thigh.%s", "DEF-shin.%s", "DEF-foot.%s", "DEF-toe.%s"}}},
-        {SINEW_NAMES_BIPED, {"L", "R", {"Bip001 Pelvis", "Bip001 Spine%.0d", "Bip001 Neck", "Bip001 Head", "Bip001 %s Clavicle", "Bip001 %s UpperArm", "Bip001 %s Forearm", "Bip001 %s Hand", "Bip001 %s Thigh", "Bip001 %s Calf", "Bip001 %s Foot", "Bip001 %s Toe0"}}},
-        {SINEW_NAMES_MIXAMO, {"Left", "Right", {"mixamorigHips", "mixamorigSpine%.0d", "mixamorigNeck", "mixamorigHead", "mixamorig%sShoulder", "mixamorig%sArm", "mixamorig%sForeArm", "mixamorig%sHand", "mixamorig%sUpLeg", "mixamorig%sLeg", "mixamorig%sFoot", "mixamorig%sToeBase"}}},
+        {SINEW_NAMES_UNITY,
+         {"Left",
+          "Right",
+          {"Hips", "Spine%.0d", "Neck", "Head", "%sShoulder", "%sUpperArm", "%sLowerArm", "%sHand", "%sUpperLeg",
+           "%sLowerLeg", "%sFoot", "%sToes"}}},
+        {SINEW_NAMES_VRM,
+         {"left",
+          "right",
+          {"hips", "spine%.0d", "neck", "head", "%sShoulder", "%sUpperArm", "%sLowerArm", "%sHand", "%sUpperLeg",
+           "%sLowerLeg", "%sFoot", "%sToes"}}},
+        {SINEW_NAMES_RIGIFY,
+         {"L",
+          "R",
+          {"DEF-spine", "DEF-spine.01%d", "DEF-spine.004", "DEF-spine.006", "DEF-shoulder.%s", "DEF-upper_arm.%s",
+           "DEF-forearm.%s", "DEF-hand.%s", "DEF-thigh.%s", "DEF-shin.%s", "DEF-foot.%s", "DEF-toe.%s"}}},
+        {SINEW_NAMES_BIPED,
+         {"L",
+          "R",
+          {"Bip001 Pelvis", "Bip001 Spine%.0d", "Bip001 Neck", "Bip001 Head", "Bip001 %s Clavicle",
+           "Bip001 %s UpperArm", "Bip001 %s Forearm", "Bip001 %s Hand", "Bip001 %s Thigh", "Bip001 %s Calf",
+           "Bip001 %s Foot", "Bip001 %s Toe0"}}},
+        {SINEW_NAMES_MIXAMO,
+         {"Left",
+          "Right",
+          {"mixamorigHips", "mixamorigSpine%.0d", "mixamorigNeck", "mixamorigHead", "mixamorig%sShoulder",
+           "mixamorig%sArm", "mixamorig%sForeArm", "mixamorig%sHand", "mixamorig%sUpLeg", "mixamorig%sLeg",
+           "mixamorig%sFoot", "mixamorig%sToeBase"}}},
     };
     assert_recognised(*state, (figure_options){0}, SINEW_NAMES_MIXAMO);
     assert_recognised(*state, (figure_options){&unreal_names, .stage = z_up, .size = 100}, SINEW_NAMES_UNREAL);
@@ -50,14 +74,27 @@ static void every_listed_convention_is_recognised(void **state) {
 
 static void unknown_names_go_by_their_words_and_then_by_shape(void **state) {
     static const figure_names worded[] = {
-        {"l", "r", {"hip", "abdomen%d", "neck", "head", "%sCollar", "%sShldr", "%sForeArm", "%sHand", "%sThigh", "%sShin", "%sFoot", "%sToe"}},
-        {"Left", "Right", {"Hips", "Chest%d", "Neck", "Head", "%sCollar", "%sShoulder", "%sElbow", "%sWrist", "%sHip", "%sKnee", "%sAnkle", "%sToe"}},
-        {"left", "right", {"pelvis", "spine%d", "neck", "head", "%s_collar", "%s_shoulder", "%s_elbow", "%s_wrist", "%s_hip", "%s_knee", "%s_ankle", "%s_foot"}},
-        {"l", "r", {"pelvis", "thorax%d", "neck", "head", "%sclavicle", "%shumerus", "%sradius", "%swrist", "%sfemur", "%stibia", "%sfoot", "%stoes"}},
+        {"l",
+         "r",
+         {"hip", "abdomen%d", "neck", "head", "%sCollar", "%sShldr", "%sForeArm", "%sHand", "%sThigh", "%sShin",
+          "%sFoot", "%sToe"}},
+        {"Left",
+         "Right",
+         {"Hips", "Chest%d", "Neck", "Head", "%sCollar", "%sShoulder", "%sElbow", "%sWrist", "%sHip", "%sKnee",
+          "%sAnkle", "%sToe"}},
+        {"left",
+         "right",
+         {"pelvis", "spine%d", "neck", "head", "%s_collar", "%s_shoulder", "%s_elbow", "%s_wrist", "%s_hip", "%s_knee",
+          "%s_ankle", "%s_foot"}},
+        {"l",
+         "r",
+         {"pelvis", "thorax%d", "neck", "head", "%sclavicle", "%shumerus", "%sradius", "%swrist", "%sfemur", "%stibia",
+          "%sfoot", "%stoes"}},
     };
     for (size_t i = 0; i < sizeof worded / sizeof *worded; i++)
         assert_recognised(*state, (figure_options){&worded[i], .axes_seed = 3}, SINEW_NAMES_OTHER);
-    assert_recognised(*state, (figure_options){.nameless = true, .stage = about_face, .droop = 0.7f}, SINEW_NAMES_OTHER);
+    assert_recognised(*state, (figure_options){.nameless = true, .stage = about_face, .droop = 0.7f},
+                      SINEW_NAMES_OTHER);
     assert_recognised(*state, (figure_options){.nameless = true, .stage = z_up, .width = 2}, SINEW_NAMES_OTHER);
 }
 
@@ -120,9 +157,11 @@ static void limbs_point_and_roll_as_the_sources_whatever_the_rests_axes_units_an
                 int part = (int[]){ARM, FOREARM, THIGH, SHIN, FOOT, 0, 0}[limb];
                 int links = people[i].fingertips[0][1] - people[i].fingertips[0][0] - 1;
                 if (limb < 5)
-                    ways[i] = way_between(&people[i], pose, people[i].bones[part][right], people[i].bones[part + 1][right]);
+                    ways[i] =
+                        way_between(&people[i], pose, people[i].bones[part][right], people[i].bones[part + 1][right]);
                 else if (limb == 5) /* the row of knuckles shows the roll */
-                    ways[i] = way_between(&people[i], pose, people[i].fingertips[right][1] - links, people[i].fingertips[right][4] - links);
+                    ways[i] = way_between(&people[i], pose, people[i].fingertips[right][1] - links,
+                                          people[i].fingertips[right][4] - links);
                 else
                     ways[i] = way_between(&people[i], pose, people[i].bones[ARM][0], people[i].bones[HEAD][0]);
             }
@@ -171,14 +210,20 @@ static float check_footwork(sinew_context *context, sinew_skeleton *source, sine
 #define PERSON(...) figure_person(*state, (figure_options){__VA_ARGS__}).skeleton
 
 static void travel_scales_with_the_legs_and_feet_stay_planted_on_the_floor(void **state) {
-    assert_near(check_footwork(*state, PERSON(0), PERSON(.size = 0.5f, .thigh = 0.5f, .shin = 0.7f), "walk", false, false), 1, 0.01);
-    assert_near(check_footwork(*state, PERSON(0), PERSON(.size = 2, .thigh = 1.4f, .width = 1.6f), "run", false, false), 1, 0.01);
-    assert_near(check_footwork(*state, PERSON(.size = 100, .stage = z_up), PERSON(.shin = 1.3f), "walk", false, false), 1, 0.01);
+    assert_near(
+        check_footwork(*state, PERSON(0), PERSON(.size = 0.5f, .thigh = 0.5f, .shin = 0.7f), "walk", false, false), 1,
+        0.01);
+    assert_near(check_footwork(*state, PERSON(0), PERSON(.size = 2, .thigh = 1.4f, .width = 1.6f), "run", false, false),
+                1, 0.01);
+    assert_near(check_footwork(*state, PERSON(.size = 100, .stage = z_up), PERSON(.shin = 1.3f), "walk", false, false),
+                1, 0.01);
 }
 
 static void feet_on_ik_controls_are_followed_as_source_and_as_target(void **state) {
-    assert_near(check_footwork(*state, PERSON(.loose_feet = true), PERSON(.thigh = 0.7f), "walk", false, false), 1, 0.01);
-    assert_near(check_footwork(*state, PERSON(.thigh = 0.7f), PERSON(.loose_feet = true), "run", false, false), 1, 0.01);
+    assert_near(check_footwork(*state, PERSON(.loose_feet = true), PERSON(.thigh = 0.7f), "walk", false, false), 1,
+                0.01);
+    assert_near(check_footwork(*state, PERSON(.thigh = 0.7f), PERSON(.loose_feet = true), "run", false, false), 1,
+                0.01);
 }
 
 static void in_place_takes_the_travel_out_and_a_walk_on_the_spot_keeps_its_contacts(void **state) {
@@ -189,11 +234,13 @@ static void in_place_takes_the_travel_out_and_a_walk_on_the_spot_keeps_its_conta
 static void animals_keep_the_sources_footfalls(void **state) {
     const char *const gaits[] = {"walk", "trot", "gallop"};
     for (int i = 0; i < 6; i++)
-        assert_near(check_footwork(*state, figure_animal(*state, 1.5f, 1, i % 2), figure_animal(*state, 0.4f, 1.5f, i == 2),
-                                   gaits[i / 2], false, false), 1, 0.01);
+        assert_near(check_footwork(*state, figure_animal(*state, 1.5f, 1, i % 2),
+                                   figure_animal(*state, 0.4f, 1.5f, i == 2), gaits[i / 2], false, false),
+                    1, 0.01);
 }
 
-static sinew_clip *clip_of_one_turn(sinew_context *context, const sinew_skeleton *skeleton, const char *name, sinew_quat turn) {
+static sinew_clip *clip_of_one_turn(sinew_context *context, const sinew_skeleton *skeleton, const char *name,
+                                    sinew_quat turn) {
     sinew_transform pose[FIGURE_MOST_BONES];
     sinew_rest_pose(skeleton, pose);
     int bone = sinew_skeleton_find(skeleton, name);
@@ -219,11 +266,14 @@ static void extra_bones_match_by_name_and_those_that_the_clip_lacks_stay_at_rest
     add_bone(context, target, "Jaw", sinew_skeleton_find(target, "Head"), sn_vec3(0, 2.5f, 3.4f));
     add_bone(context, target, "Saddle", 1, sn_vec3(0, 2.2f, 1));
     sinew_quat turn = sn_quat_about(sn_vec3(0, 1, 0), 0.5f);
-    sinew_clip *clip = clip_of_one_turn(context, source, "Saddle", turn), *made = retargeted(context, source, clip, target, NULL);
+    sinew_clip *clip = clip_of_one_turn(context, source, "Saddle", turn),
+               *made = retargeted(context, source, clip, target, NULL);
     sinew_transform pose[FIGURE_MOST_BONES];
     sinew_clip_sample(made, 0, pose);
     for (int i = 0; i < sinew_skeleton_count(target); i++)
-        assert_near(turn_between(joint_turn(target, pose, i), i == sinew_skeleton_find(target, "Saddle") ? turn : SN_QUAT_IDENTITY), 0, 2e-3);
+        assert_near(turn_between(joint_turn(target, pose, i),
+                                 i == sinew_skeleton_find(target, "Saddle") ? turn : SN_QUAT_IDENTITY),
+                    0, 2e-3);
     sinew_clip_destroy(clip);
     sinew_clip_destroy(made);
     sinew_skeleton_destroy(source);
@@ -237,7 +287,8 @@ static void a_level_tail_does_not_stand_up_when_a_hanging_one_is_raised(void **s
     sinew_clip *made = retargeted(context, horse, clip, wolf, NULL);
     sinew_transform pose[FIGURE_MOST_BONES];
     sinew_clip_sample(made, 0, pose);
-    assert_near(DEGREES(turn_between(joint_turn(wolf, pose, sinew_skeleton_find(wolf, "Tail3")), SN_QUAT_IDENTITY)), 18, 1);
+    assert_near(DEGREES(turn_between(joint_turn(wolf, pose, sinew_skeleton_find(wolf, "Tail3")), SN_QUAT_IDENTITY)), 18,
+                1);
     sinew_clip_destroy(clip);
     sinew_clip_destroy(made);
     sinew_skeleton_destroy(horse);
@@ -266,7 +317,8 @@ static void a_rest_pose_in_mid_stride_does_not_tip_the_feet(void **state) {
     }
     assert_ok(context, sinew_clip_create(context, striding, "walk", times, poses, KEYS, &given));
     sinew_clip *made = retargeted(context, striding, given, person.skeleton, NULL);
-    gait_track *from = gait_follow(context, person.skeleton, walk, 0), *to = gait_follow(context, person.skeleton, made, 0);
+    gait_track *from = gait_follow(context, person.skeleton, walk, 0),
+               *to = gait_follow(context, person.skeleton, made, 0);
     for (int i = 0; i < 4 * GAIT_SAMPLES; i++)
         assert_near(to->feet[i % 2][i / 2 % 2][i / 4].y, from->feet[i % 2][i / 2 % 2][i / 4].y, 0.02);
     free(from);
@@ -280,7 +332,8 @@ static void a_rest_pose_in_mid_stride_does_not_tip_the_feet(void **state) {
 
 static void a_map_overrules_the_match(void **state) {
     sinew_context *context = *state;
-    figure source = figure_person(context, (figure_options){&unreal_names}), target = figure_person(context, (figure_options){0});
+    figure source = figure_person(context, (figure_options){&unreal_names}),
+           target = figure_person(context, (figure_options){0});
     sinew_bone_pair pairs[] = {{"LeftArm", "upperarm_r"}, {"mixamorig:Head", NULL}, {"Nose", "head"}};
     sinew_retarget_options options = sinew_retarget_defaults();
     options.pairs = pairs;
@@ -292,18 +345,21 @@ static void a_map_overrules_the_match(void **state) {
     assert_int_equal(sinew_retargeter_source(retargeter, target.bones[SHIN][0]), source.bones[SHIN][0]);
     sinew_retargeter_destroy(retargeter);
     options.pair_count = 3;
-    assert_fails(context, sinew_retargeter_create(context, source.skeleton, target.skeleton, &options, &retargeter), SINEW_ERROR_ARGUMENT, "\"Nose\"");
+    assert_fails(context, sinew_retargeter_create(context, source.skeleton, target.skeleton, &options, &retargeter),
+                 SINEW_ERROR_ARGUMENT, "\"Nose\"");
     sinew_skeleton_destroy(source.skeleton);
     sinew_skeleton_destroy(target.skeleton);
 }
 
 static void a_map_of_the_limbs_makes_a_strange_skeleton_known(void **state) {
     sinew_context *context = *state;
-    figure source = figure_person(context, (figure_options){.nameless = true}), target = figure_person(context, (figure_options){0});
+    figure source = figure_person(context, (figure_options){.nameless = true}),
+           target = figure_person(context, (figure_options){0});
     for (int i = 0; i < 4; i++) { /* long feelers, which are taken for its limbs */
         sinew_vec3 way = {i % 2 ? -1 : 1, 0, i / 2 ? -2 : 1};
         add_bone(context, source.skeleton, "a", source.bones[HEAD][0], sn_add_scaled(sn_vec3(0, 1.6f, 0), way, 0.1f));
-        add_bone(context, source.skeleton, "b", sinew_skeleton_count(source.skeleton) - 1, sn_add_scaled(sn_vec3(0, 1.6f, 0), way, 2));
+        add_bone(context, source.skeleton, "b", sinew_skeleton_count(source.skeleton) - 1,
+                 sn_add_scaled(sn_vec3(0, 1.6f, 0), way, 2));
     }
     sinew_retargeter *retargeter;
     assert_ok(context, sinew_retargeter_create(context, source.skeleton, target.skeleton, NULL, &retargeter));
@@ -343,7 +399,8 @@ static void a_bvh_whose_zero_pose_is_a_bundle_of_sticks_plays(void **state) {
     assert_ok(context, sinew_skeleton_create(context, &bundle));
     for (int i = 0; i < count; i++) {
         const sinew_bone *bone = sinew_skeleton_bone(person, i);
-        add_bone(context, bundle, bone->name, bone->parent, i ? sn_add(sinew_skeleton_bone(bundle, bone->parent)->head, poses[i].translation) : bone->head);
+        add_bone(context, bundle, bone->name, bone->parent,
+                 i ? sn_add(sinew_skeleton_bone(bundle, bone->parent)->head, poses[i].translation) : bone->head);
     }
     sinew_clip *walk, *given;
     sinew_clip_file *file;
@@ -369,7 +426,8 @@ static void a_bvh_whose_zero_pose_is_a_bundle_of_sticks_plays(void **state) {
 static void a_clip_that_fits_nothing_lists_its_unmatched_bones(void **state) {
     sinew_skeleton *wolf = figure_animal(*state, 1, 1, false), *person = PERSON(0);
     sinew_retargeter *retargeter;
-    assert_fails(*state, sinew_retargeter_create(*state, wolf, person, NULL, &retargeter), SINEW_ERROR_UNSUITABLE, "Tail1, Tail2, Tail3, LeftBackThigh");
+    assert_fails(*state, sinew_retargeter_create(*state, wolf, person, NULL, &retargeter), SINEW_ERROR_UNSUITABLE,
+                 "Tail1, Tail2, Tail3, LeftBackThigh");
     assert_null(retargeter);
     sinew_skeleton_destroy(wolf);
     sinew_skeleton_destroy(person);
@@ -418,21 +476,25 @@ static void failed_allocation_and_cancelling_leak_nothing(void **state) {
     sinew_skeleton_destroy(skeletons[1]);
 }
 
-static void check_corpus_gait(sinew_context *context, const char *file_name, const char *name, const sinew_skeleton *target) {
+static void check_corpus_gait(sinew_context *context, const char *file_name, const char *name,
+                              const sinew_skeleton *target) {
     char path[64];
     snprintf(path, sizeof path, "corpus/clips/%s", file_name);
     sinew_clip_file *file;
     assert_ok(context, sinew_clip_file_load(context, test_shared_path(path), NULL, &file));
     size_t index = 0;
-    while (index + 1 < sinew_clip_file_count(file) && strcmp(sinew_clip_name(sinew_clip_file_get(file, index)), name) != 0)
+    while (index + 1 < sinew_clip_file_count(file) &&
+           strcmp(sinew_clip_name(sinew_clip_file_get(file, index)), name) != 0)
         index++;
     const sinew_clip *clip = sinew_clip_file_get(file, index);
     assert_string_equal(sinew_clip_name(clip), name);
     sinew_clip *made = retargeted(context, sinew_clip_file_skeleton(file), clip, target, NULL);
     assert_ok(context, sinew_clip_reduce(context, made, NULL));
-    gait_track *from = gait_follow(context, sinew_clip_file_skeleton(file), clip, 6), *to = gait_follow(context, target, made, 6);
+    gait_track *from = gait_follow(context, sinew_clip_file_skeleton(file), clip, 6),
+               *to = gait_follow(context, target, made, 6);
     gait_faults faults = gait_compare(from, to);
-    print_message("%s %s: slide %.2f%%, hover %.2f%%, mistimed %.1f%%\n", file_name, name, 100.0 * faults.slide, 100.0 * faults.hover, 100.0 * faults.mistimed);
+    print_message("%s %s: slide %.2f%%, hover %.2f%%, mistimed %.1f%%\n", file_name, name, 100.0 * faults.slide,
+                  100.0 * faults.hover, 100.0 * faults.mistimed);
     assert_true(faults.contacts >= from->leg_count);
     assert_between(faults.slide, 0, 0.01);
     assert_between(faults.hover, 0, 0.015);
@@ -444,10 +506,11 @@ static void check_corpus_gait(sinew_context *context, const char *file_name, con
 }
 
 static void the_corpus_gaits_keep_their_footfalls_on_the_samples(void **state) {
-    static const char *const gaits[][2] = {
-        {"quad_fox.glb", "Walk"},   {"quad_fox.glb", "Run"},      {"quad_wolf.glb", "Walk"},       {"quad_wolf.glb", "Gallop"},
-        {"quad_horse.glb", "Walk"}, {"quad_horse.glb", "Gallop"}, {"rigify_def.glb", "Walk_Loop"}, {"rigify_def.glb", "Sprint_Loop"},
-        {"mannequiny.glb", "run"},  {"cmu_01_01.bvh", "cmu_01_01"}};
+    static const char *const gaits[][2] = {{"quad_fox.glb", "Walk"},        {"quad_fox.glb", "Run"},
+                                           {"quad_wolf.glb", "Walk"},       {"quad_wolf.glb", "Gallop"},
+                                           {"quad_horse.glb", "Walk"},      {"quad_horse.glb", "Gallop"},
+                                           {"rigify_def.glb", "Walk_Loop"}, {"rigify_def.glb", "Sprint_Loop"},
+                                           {"mannequiny.glb", "run"},       {"cmu_01_01.bvh", "cmu_01_01"}};
     test_shared_path("corpus/clips");
     sinew_sample *samples[2];
     for (int i = 0; i < 2; i++) {
