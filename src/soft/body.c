@@ -132,13 +132,13 @@ sinew_status sn_soft_find_surface(sinew_soft_body *body) {
     for (uint32_t face = 0; face < 4 * body->tet_count; face++) {
         if (face % FACES_PER_REPORT == 0)
             SN_TRY(sn_progress(context, (float)face / (float)(4 * body->tet_count)));
-        if (*sn_face_kind(body, face) != SN_FACE_JOINED)
-            continue;
+        bool joined = *sn_face_kind(body, face) == SN_FACE_JOINED;
         uint32_t other = sn_face_across(body, face);
-        if (other == SN_NO_LINK)
+        if (other == SN_NO_LINK && joined)
             *sn_face_kind(body, face) = 0;
-        else if (!opposes(body, face, other) || *sn_face_kind(body, other) != SN_FACE_JOINED ||
-                 sn_face_across(body, other) != face)
+        if (other != SN_NO_LINK &&
+            (!opposes(body, face, other) || joined != (*sn_face_kind(body, other) == SN_FACE_JOINED) ||
+             sn_face_across(body, other) != face))
             return sn_fail(context, SINEW_ERROR_MALFORMED,
                            "Tetrahedra %u and %u (counting from 0) overlap: one is repeated or turned inside out. "
                            "Mesh the volume again.",

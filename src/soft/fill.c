@@ -3,12 +3,13 @@
 
 #include "base/hash.h"
 
-enum { SAMPLES = 8192, ATTEMPTS = 5, TETS_PER_CELL = 12, FEWEST_TETS = 20, MOST_CELLS = 1 << 23 };
+enum { SAMPLES = 8192, ATTEMPTS = 8, TETS_PER_CELL = 12, FEWEST_TETS = 20, MOST_CELLS = 1 << 23 };
 static const float COUNT_TOLERANCE = 0.06f;
-static const float FIRST_GUESS = 1.12f;   /* the surface adds tetrahedra, so cells start larger than the volume says */
-static const float FLATTEST = 1e-4f;      /* the least side of the bounds, as a share of the longest */
-static const float MOST_UNBACKED = 0.25f; /* of the body's surface, that may span holes in the model */
-static const float BACKING_REACH = 0.5f;  /* cells */
+static const float FITTING_GROWTH = 1.04f; /* that mending notches usually adds to the count */
+static const float FIRST_GUESS = 1.12f;    /* the surface adds tetrahedra, so cells start larger than the volume says */
+static const float FLATTEST = 1e-4f;       /* the least side of the bounds, as a share of the longest */
+static const float MOST_UNBACKED = 0.25f;  /* of the body's surface, that may span holes in the model */
+static const float BACKING_REACH = 0.5f;   /* cells */
 
 static sinew_status refuse_sheet(sinew_context *context) {
     return sn_fail(context, SINEW_ERROR_UNSUITABLE,
@@ -59,7 +60,7 @@ static sinew_status search_cells(sinew_context *context, sn_mould *mould, size_t
         sinew_soft_body *lattice;
         mould->cell = allowed_cell(mould, mould->cell);
         SN_TRY(try_cell(context, mould, &lattice));
-        float ratio = lattice ? (float)lattice->tet_count / (float)wanted : 0;
+        float ratio = lattice ? FITTING_GROWTH * (float)lattice->tet_count / (float)wanted : 0;
         bool better = ratio > 0 && fabsf(ratio - 1) < least_miss;
         sinew_soft_destroy(better ? *best : lattice);
         if (better) {
@@ -67,7 +68,8 @@ static sinew_status search_cells(sinew_context *context, sn_mould *mould, size_t
             best_cell = mould->cell;
             least_miss = fabsf(ratio - 1);
         }
-        mould->cell *= cube_root(sn_max(ratio, 0.2f));
+        /* The count rises in jumps, so later attempts take shorter strides, and do not leap back and forth. */
+        mould->cell *= sn_mix(1, cube_root(sn_max(ratio, 0.2f)), attempt < 2 || !*best ? 1 : 2 / (float)(attempt + 1));
     }
     mould->cell = best_cell;
     return *best ? SINEW_OK : refuse_sheet(context);

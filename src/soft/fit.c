@@ -4,13 +4,14 @@
 #include "soft/fill.h"
 #include "soft/topology.h"
 
-enum { ROUNDS = 6, HALVINGS = 3 };
+enum { ROUNDS = 8, NOTCH_ROUND = 4, HALVINGS = 3 };
 static const float LEAST_QUALITY = 0.25f;  /* that fitting may leave */
 static const float FAIR_QUALITY = 0.5f;    /* needs no smoothing */
 static const float STAYING = 0.05f;        /* the pull toward where it is, against that of all the planes */
 static const float LEAST_AGREEMENT = 0.3f; /* between a face's normal and the model's, for the plane to count */
+static const float LEAST_SPLIT_QUALITY = 0.2f, MOST_NOTCH_GROWTH = 0.06f;
 /* In cells. */
-static const float LONGEST_MOVE = 0.3f, REACH = 1, FARTHEST_OUT = 0.12f;
+static const float LONGEST_MOVE = 0.3f, REACH = 1, FARTHEST_OUT = 0.12f, NOTCH_DEPTH = 0.07f;
 
 typedef struct quadric {
     sinew_vec3 columns[3], pull;
@@ -87,11 +88,34 @@ static void try_move(const sn_mould *mould, sinew_soft_body *body, uint32_t part
     }
 }
 
+/* An edge of the surface that cuts across a crease leaves a notch in it. A particle in its middle can fill that. */
+static sinew_status split_notches(const sn_mould *mould, sinew_soft_body *body) {
+    size_t most = body->tet_count + (size_t)(MOST_NOTCH_GROWTH * (float)body->tet_count), old = body->particle_count;
+    for (uint32_t face = 0; face < 4 * body->tet_count && body->tet_count < most; face++) {
+        for (int i = 0; i < 3 && *sn_face_kind(body, face) != SN_FACE_JOINED; i++) {
+            uint32_t from = sn_face_particle(body, face, i), to = sn_face_particle(body, face, (i + 1) % 3);
+            sinew_vec3 middle = sn_lerp(body->particles[from].rest, body->particles[to].rest, 0.5f);
+            sn_bvh_hit hit;
+            if (from > to || to >= old ||
+                sn_bvh_nearest(mould->bvh, middle, NOTCH_DEPTH * mould->cell, NULL, NULL, &hit) ||
+                !sn_bvh_inside(mould->bvh, middle) || !sn_can_split_edge(body, from, to, 0.5f))
+                continue;
+            SN_TRY(sn_split_edge(body, from, to, 0.5f));
+            body->particles[body->particle_count - 1].on_surface = true;
+        }
+    }
+    return SINEW_OK;
+}
+
 sinew_status sn_fit_lattice(const sn_mould *mould, sinew_soft_body *body) {
     for (uint32_t i = 0; i < body->particle_count; i++)
         body->particles[i].on_surface = !sn_is_buried(body, i);
+    for (size_t i = 0; i < body->tet_count; i++)
+        body->tets[i].least_quality = LEAST_SPLIT_QUALITY;
     for (int round = 0; round < ROUNDS; round++) {
         SN_TRY(sn_progress(body->memory.context, (float)round / ROUNDS));
+        if (round == NOTCH_ROUND)
+            SN_TRY(split_notches(mould, body));
         for (uint32_t i = 0; i < body->particle_count; i++) {
             const sn_particle *particle = &body->particles[i];
             float quality = sn_quality_around(body, i, particle->rest);

@@ -5,7 +5,8 @@
 #include "soft/opening.h"
 #include "soft/topology.h"
 
-enum { TEARS_PER_STEP = 16 };
+enum { TEARS_PER_STEP = 16, MOST_CRACK_FACES = 256, CRUMB_TETS = 24 };
+static const float CRUMBLING_EXCESS = 4; /* short of this, a tear that would shed a crumb is left for another place */
 /* Strain is measured over at least this share of the edges before any cut, since short edges are noisy. */
 static const float SHORTEST_GAUGE = 0.5f;
 
@@ -57,47 +58,70 @@ static size_t find_strained(const sinew_soft_body *body, strained worst[TEARS_PE
     return count;
 }
 
-static sinew_status tear_at(sinew_soft_body *body, uint32_t particle, uint32_t toward, bool *torn) {
+typedef struct crack {
+    uint32_t faces[MOST_CRACK_FACES]; /* both sides of each */
+    size_t count;
+} crack;
+
+static bool is_among(const uint32_t *list, size_t count, uint32_t wanted) {
+    for (size_t i = 0; i < count; i++)
+        if (list[i] == wanted)
+            return true;
+    return false;
+}
+
+static bool would_be_crumb(const sinew_soft_body *body, const crack *split, uint32_t tet) {
+    uint32_t reached[CRUMB_TETS + 4] = {tet};
+    size_t count = 1;
+    for (size_t next = 0; next < count && count <= CRUMB_TETS; next++) {
+        for (uint32_t face = 4 * reached[next]; face < 4 * reached[next] + 4; face++) {
+            if (*sn_face_kind(body, face) != SN_FACE_JOINED || is_among(split->faces, split->count, face))
+                continue;
+            uint32_t other = sn_face_across(body, face) / 4;
+            if (!is_among(reached, count, other))
+                reached[count++] = other;
+        }
+    }
+    return count <= CRUMB_TETS;
+}
+
+typedef enum tear_way {
+    BY_PLANE,      /* square to the edge */
+    BY_LETTING_GO, /* where the flesh hangs by a thread that no plane parts: the edge's tetrahedra let go of an end */
+} tear_way;
+
+static bool goes_with(const sinew_soft_body *body, const sn_opening *opening, tear_way way, uint32_t tet,
+                      uint32_t far) {
+    return way == BY_PLANE ? !sn_is_beyond(body, opening, tet) : sn_corner_of(&body->tets[tet], far) >= 0;
+}
+
+static sinew_status tear_at(sinew_soft_body *body, uint32_t particle, uint32_t far, tear_way way, bool may_crumble,
+                            bool *torn) {
     sinew_vec3 origin = sn_xyz(body->points[particle]);
-    sinew_vec3 normal = sn_unit_or(sn_sub(sn_xyz(body->points[toward]), origin), sn_vec3(0, 1, 0));
+    sinew_vec3 normal = sn_unit_or(sn_sub(sn_xyz(body->points[far]), origin), sn_vec3(0, 1, 0));
     sn_opening opening = sn_begin_opening(origin, normal, false);
     opening.event.torn = true;
     for (uint32_t i = 0; i < body->particle_count; i++)
         body->particles[i].level = sn_dot(sn_sub(sn_xyz(body->points[i]), origin), normal);
+    crack split = {.count = 0};
     SN_EACH_LINK (body, particle, link) {
-        for (uint32_t face = link / 4 * 4; face < link / 4 * 4 + 4; face++) {
-            if (face == link || *sn_face_kind(body, face) != SN_FACE_JOINED || !sn_is_beyond(body, &opening, face / 4))
-                continue;
-            uint32_t other = sn_face_across(body, face);
-            if (sn_is_beyond(body, &opening, other / 4))
-                continue;
-            sn_open_face(body, &opening, face);
-            sn_open_face(body, &opening, other);
-        }
-    }
-    *torn = opening.event.area > 0;
-    return *torn ? sn_end_opening(body, &opening) : SINEW_OK;
-}
-
-/* The last resort, where the flesh hangs by a thread that no plane parts: the edge's tetrahedra let go of an end. */
-static sinew_status let_go(sinew_soft_body *body, uint32_t particle, uint32_t toward) {
-    sinew_vec3 origin = sn_xyz(body->points[particle]);
-    sn_opening opening =
-        sn_begin_opening(origin, sn_unit_or(sn_sub(sn_xyz(body->points[toward]), origin), sn_vec3(0, 1, 0)), false);
-    opening.event.torn = true;
-    SN_EACH_LINK (body, particle, link) {
-        for (uint32_t face = link / 4 * 4; face < link / 4 * 4 + 4; face++) {
+        for (uint32_t face = link / 4 * 4; face < link / 4 * 4 + 4 && split.count < MOST_CRACK_FACES; face++) {
             if (face == link || *sn_face_kind(body, face) != SN_FACE_JOINED ||
-                sn_corner_of(&body->tets[face / 4], toward) < 0)
+                !goes_with(body, &opening, way, face / 4, far))
                 continue;
             uint32_t other = sn_face_across(body, face);
-            if (sn_corner_of(&body->tets[other / 4], toward) >= 0)
+            if (goes_with(body, &opening, way, other / 4, far))
                 continue;
-            sn_open_face(body, &opening, face);
-            sn_open_face(body, &opening, other);
+            split.faces[split.count++] = face;
+            split.faces[split.count++] = other;
         }
     }
-    return opening.event.area > 0 ? sn_end_opening(body, &opening) : SINEW_OK;
+    *torn = split.count > 0;
+    for (size_t i = 0; i < split.count && *torn && !may_crumble; i++)
+        *torn = !would_be_crumb(body, &split, split.faces[i] / 4);
+    for (size_t i = 0; i < split.count && *torn; i++)
+        sn_open_face(body, &opening, split.faces[i]);
+    return *torn ? sn_end_opening(body, &opening) : SINEW_OK;
 }
 
 sinew_status sn_soft_tear(sinew_soft_body *body) {
@@ -106,15 +130,11 @@ sinew_status sn_soft_tear(sinew_soft_body *body) {
     for (size_t i = 0; i < count; i++) {
         /* A tear runs on from the surface sooner than it starts inside. */
         int first = body->particles[worst[i].ends[1]].on_surface && !body->particles[worst[i].ends[0]].on_surface;
-        uint32_t a = worst[i].ends[first], b = worst[i].ends[!first];
-        bool torn;
-        SN_TRY(tear_at(body, a, b, &torn));
-        if (!torn)
-            SN_TRY(tear_at(body, b, a, &torn));
-        if (!torn) {
-            SN_TRY(let_go(body, a, b));
-            SN_TRY(let_go(body, b, a));
-        }
+        int attempts = worst[i].excess > CRUMBLING_EXCESS ? 8 : 4;
+        bool torn = false;
+        for (int attempt = 0; attempt < attempts && !torn; attempt++)
+            SN_TRY(tear_at(body, worst[i].ends[(first + attempt) % 2], worst[i].ends[(first + attempt + 1) % 2],
+                           attempt % 4 < 2 ? BY_PLANE : BY_LETTING_GO, attempt >= 4, &torn));
     }
     return sn_soft_refresh(body);
 }

@@ -27,9 +27,10 @@ test("the commands pin, pull and cut, and send triangles only when they change",
     assert.equal(soft.indices, undefined);
     assert.ok(Math.max(...along(soft, 2)) > 0.45 && Math.max(...along(soft, 1)) > 1.7);
     await editor.send("soft_release");
-    const edges = [-1, 1].flatMap((x) => [x, 0.3, -2, x, 0.3, 2]);
+    const edges = [-1, 1].flatMap((x) => [0.25 * x, 1.05, -2, 0.25 * x, 1.05, 2]);
     ({ soft } = await editor.send("soft_cut", { edges, shape: soft.shape }));
-    assert.ok(soft.pieces === 3 && soft.triangleMaterials.includes(inside));
+    assert.equal(soft.pieces, 2);
+    assert.ok(soft.triangleMaterials.includes(inside));
     assert.match((await editor.send("soft_cut", { edges: Array(12).fill(0) })).error, /two different/);
     assert.match((await editor.send("soft_cut", { edges: Array(600).fill(1) })).error, /edges/);
     await editor.send("soft_pin");

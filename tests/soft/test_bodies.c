@@ -59,6 +59,20 @@ static void fill_gives_about_the_count_in_good_shapes(void **state) {
     }
 }
 
+static void creases_that_cross_the_lattice_are_not_notched(void **state) {
+    sinew_soft_body *block = soft_block(*state, 1, 1, 1, 1, ZERO), *body;
+    sinew_quat turn = sn_quat_about(sn_unit(sn_vec3(1, 2, 3)), 0.7f);
+    for (size_t i = 0; i < 8; i++)
+        sinew_soft_set_particle(block, i, sn_rotate(turn, sinew_soft_get_particle(block, i).rest), ZERO);
+    sinew_soft_buffers buffers;
+    assert_ok(*state, sinew_soft_surface(*state, block, &buffers));
+    assert_ok(*state, sinew_soft_fill(*state, &buffers.mesh, 2000, &body));
+    assert_sound(body);
+    assert_near(sinew_soft_measure(body).rest_volume, 1, 0.005);
+    sinew_soft_destroy(body);
+    sinew_soft_destroy(block);
+}
+
 static void legs_thinner_than_a_cell_stay_on_and_apart(void **state) {
     sinew_sample_options options = sinew_sample_defaults(SINEW_SAMPLE_ANIMAL);
     options.cell = 0.03f;
@@ -404,6 +418,7 @@ int main(void) {
         TEST(face_table_and_slots_are_as_documented),
         TEST(bad_tetrahedra_are_refused),
         TEST(fill_gives_about_the_count_in_good_shapes),
+        TEST(creases_that_cross_the_lattice_are_not_notched),
         TEST(legs_thinner_than_a_cell_stay_on_and_apart),
         TEST(flat_and_open_sheets_are_refused),
         TEST(source_uvs_do_not_smear_across_the_seam),

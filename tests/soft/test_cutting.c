@@ -190,7 +190,7 @@ static void bar_tears_only_past_its_limit(void **state) {
         assert_false(step < 25 && sinew_soft_next_event(body, &event));
     }
     assert_true(sinew_soft_next_event(body, &event) && event.torn);
-    assert_between(sinew_soft_measure(body).piece_count, 2, 8);
+    assert_int_equal(sinew_soft_measure(body).piece_count, 2);
     assert_kept(body, before);
     sinew_soft_world_destroy(world);
     sinew_soft_destroy(body);
