@@ -128,9 +128,8 @@ INLINE void spin(const sn_lanes a[4], const sn_lanes *b, bool with_w, sn_lanes *
 
 /* With the real part (r, w), the dual part (d, e) and f = 2 / |(r, w)|^2, a point p goes to
    p + f (r x (r x p + w p + d) + w d - e r). A direction leaves d and e out. */
-INLINE void move_rigidly(const float *motion_rows, bool is_point, sn_lanes *value) {
-    sn_lanes motion[MOTION_ROWS], inner[3], outer[3];
-    load_rows(motion_rows, MOTION_ROWS, motion);
+INLINE void move_rigidly(const sn_lanes motion[MOTION_ROWS], bool is_point, sn_lanes *value) {
+    sn_lanes inner[3], outer[3];
     const sn_lanes *dual = &motion[4], factor = motion[8];
     spin(motion, value, true, inner);
     UNROLLED for (int i = 0; is_point && i < 3; i++) inner[i] = sn_lanes_add(inner[i], dual[i]);
@@ -238,7 +237,9 @@ INLINE void deliver(const batch *work, blocks from, const float *motions, stream
         sn_lanes value[4];
         load_rows(rows, width_of(which), value);
         if (motions) {
-            move_rigidly(motions, which == POSITIONS, value);
+            sn_lanes motion[MOTION_ROWS];
+            load_rows(motions, MOTION_ROWS, motion);
+            move_rigidly(motion, which == POSITIONS, value);
             motions += MOTION_ROWS * SN_LANES;
         }
         put_block(value, which, count, to, stride);
@@ -382,8 +383,7 @@ static bool find_signs(const sn_palette_entry *const *entries, size_t count, flo
 /* ---- Positions and normals in long runs of a few rigid bones, which hold most of a mesh. ----
 
    Shares sum to 1, so a blend is the first bone plus shares of each other's difference from it: one term fewer. Those
-   are spread over the lanes once for the whole run. Each turn of a loop starts one block's division and finishes the
-   block before, so that the divider works while the rest of the processor does. */
+   are spread over the lanes once for the whole run. */
 
 enum { MOST_TABLED = 4, LEAST_TABLED_VERTICES = 3 * SN_LANES, BYTES_AHEAD = 1280, CACHE_LINE = 64 };
 
@@ -431,6 +431,7 @@ INLINE void put_unit_normals(const tabled_run *run, size_t vertex, sn_lanes *val
     put_tabled(run, NORMALS, vertex, value);
 }
 
+/* Each turn starts one block's division and finishes the block before, so that the divider works meanwhile. */
 INLINE void skin_tabled_linear(const tabled_run *run, int count) {
     sn_lanes factor = sn_lanes_all(0), last[3] = {factor, factor, factor};
     for (size_t vertex = run->first, at = 0; vertex < run->end; vertex += SN_LANES, at += run->step) {
@@ -453,22 +454,16 @@ INLINE void skin_tabled_linear(const tabled_run *run, int count) {
 }
 
 INLINE void skin_tabled_dual(const tabled_run *run, int count) {
-    _Alignas(SN_ALIGNMENT) float motions[2][MOTION_ROWS * SN_LANES];
-    for (size_t vertex = run->first, at = 0, turn = 0; vertex <= run->end;
-         vertex += SN_LANES, at += run->step, turn ^= 1) {
+    for (size_t vertex = run->first, at = 0; vertex < run->end; vertex += SN_LANES, at += run->step) {
         sn_lanes shares[MOST_TABLED], motion[MOTION_ROWS], value[3];
-        if (vertex < run->end) {
-            start_block(run, at, count, shares);
-            UNROLLED for (int i = 0; i < 8; i++) motion[i] = tabled(run, count, shares, i);
-            motion[8] = sn_lanes_div(sn_lanes_all(2), dot4(motion, motion));
-            store_rows(motions[turn], MOTION_ROWS, motion);
-        }
-        if (at == 0)
-            continue;
+        start_block(run, at, count, shares);
+        UNROLLED for (int i = 0; i < 4; i++) motion[i] = tabled(run, count, shares, i);
+        motion[8] = sn_lanes_div(sn_lanes_all(2), dot4(motion, motion));
+        UNROLLED for (int i = 4; i < 8; i++) motion[i] = tabled(run, count, shares, i);
         UNROLLED for (stream which = POSITIONS; which <= NORMALS; which++) {
-            load_rows(&run->rows[at - run->step + which * 3 * SN_LANES], 3, value);
-            move_rigidly(motions[turn ^ 1], which == POSITIONS, value);
-            put_tabled(run, which, vertex - SN_LANES, value);
+            load_rows(&run->rows[at + which * 3 * SN_LANES], 3, value);
+            move_rigidly(motion, which == POSITIONS, value);
+            put_tabled(run, which, vertex, value);
         }
     }
 }
