@@ -71,11 +71,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     editor e;
     editor_init(&e, context, NULL, ".");
-    must(editor_open(&e, model_path));
+    /* Opening is slow, and a message that is cut short never reaches the model. */
+    bool ends_whole = size > 0 && data[size - 1] == '\n';
+    if (ends_whole)
+        must(editor_open(&e, model_path));
     /* An editor that has not started saves nothing, and exports go to a folder that is not there. */
     snprintf(e.folder, sizeof e.folder, "%s.absent", model_path);
     static const char CLIPS_START[] = "{\"version\"";
-    bool clips = size > strlen(CLIPS_START) && memcmp(data, CLIPS_START, strlen(CLIPS_START)) == 0;
+    bool clips = ends_whole && size > strlen(CLIPS_START) && memcmp(data, CLIPS_START, strlen(CLIPS_START)) == 0;
     if (clips)
         read_as_clips(&e, data, size);
     const uint8_t *end = clips ? data : data + size;

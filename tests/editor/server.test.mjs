@@ -5,6 +5,7 @@ import { request } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
+import { isDeepStrictEqual } from "node:util";
 import { Quaternion } from "three";
 import { dollGltf, editorFolder, eventually, named, startEditor } from "../support/editor.mjs";
 import { assertValidGltf, readGltfJson } from "../support/gltf.mjs";
@@ -208,7 +209,10 @@ test("a marker move and a dab send only what changed", async (t) => {
         [undefined, undefined, [String(knee.index)]],
     );
     assert.ok(moved.patch.bones[named(state.bones, "LeftLeg").id].head);
-    assert.equal(moved.patch.bones[named(state.bones, "RightHand").id], undefined);
+    const after = (await editor.look()).state.bones;
+    const changedBones = Object.keys(after).filter((id) => !isDeepStrictEqual(after[id], state.bones[id]));
+    assert.deepEqual(Object.keys(moved.patch.bones), changedBones);
+    assert.ok(changedBones.length < Object.keys(after).length);
     assert.ok((await editor.send("sync")).bytes < 200);
 });
 
