@@ -12,7 +12,7 @@ list(FILTER test_sources INCLUDE REGEX "/test_[^/]*$")
 
 add_library(sinew_test_support STATIC EXCLUDE_FROM_ALL ${support_sources})
 target_include_directories(sinew_test_support PUBLIC src tests)
-target_link_libraries(sinew_test_support PUBLIC sinew PkgConfig::CMOCKA)
+target_link_libraries(sinew_test_support PUBLIC sinew_server PkgConfig::CMOCKA)
 set_source_files_properties(tests/support/places.c PROPERTIES COMPILE_DEFINITIONS
   "SINEW_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";SINEW_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
 

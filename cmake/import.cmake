@@ -1,6 +1,5 @@
 # The program that reads FBX and DAE. It lies in libexec/sinew, in the build folder as when installed, which is where
 # src/formats/import/helper.c looks.
-include(GNUInstallDirs)
 pkg_check_modules(ASSIMP REQUIRED IMPORTED_TARGET assimp)
 
 sinew_sources(import_sources apps/import)
@@ -10,7 +9,6 @@ target_include_directories(sinew_import PRIVATE include)
 target_compile_definitions(sinew_import PRIVATE $<$<BOOL:${SINEW_SANITIZE}>:SINEW_SANITIZED>)
 target_link_libraries(sinew_import PRIVATE PkgConfig::ASSIMP PkgConfig::JSON_C m)
 add_dependencies(sinew sinew_import)
-install(TARGETS sinew_import RUNTIME DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/sinew)
 
 set_property(SOURCE src/formats/import/helper.c APPEND PROPERTY COMPILE_DEFINITIONS
   "SINEW_INSTALLED_IMPORTER=\"${CMAKE_INSTALL_FULL_LIBEXECDIR}/sinew/sinew-import\"")

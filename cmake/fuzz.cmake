@@ -1,13 +1,10 @@
 # fuzz/NAME.c is the program fuzz_NAME. With SINEW_FUZZ, under clang, it is a libFuzzer target: see scripts/fuzz.
 # Otherwise it is a test that replays the files in fuzz/seeds/NAME.
 option(SINEW_FUZZ "Build the fuzz targets with libFuzzer" OFF)
-if(NOT SINEW_TESTS)
-  return()
-endif()
 
 add_library(sinew_fuzz_support STATIC EXCLUDE_FROM_ALL fuzz/support/fuzzing.c fuzz/support/models.c)
 target_include_directories(sinew_fuzz_support PUBLIC src fuzz)
-target_link_libraries(sinew_fuzz_support PUBLIC sinew)
+target_link_libraries(sinew_fuzz_support PUBLIC sinew_server)
 if(SINEW_FUZZ)
   foreach(library sinew sinew_core sinew_fuzz_support)
     target_compile_options(${library} PUBLIC -fsanitize=fuzzer-no-link)
