@@ -50,7 +50,7 @@ static double time_cut(sinew_context *context, size_t tets, int rounds) {
         assert_ok(context, sinew_soft_surface(context, body, &buffers));
         best = fmin(best, now() - start);
         assert_int_equal(sinew_soft_measure(body).piece_count, 2);
-        sinew_soft_destroy(body);
+        sinew_soft_body_destroy(body);
     }
     return best;
 }
@@ -85,7 +85,7 @@ int main(int count, char **words) {
     printf("\"neoHookean\":%g,", time_substep(context, body, false));
     printf("\"colliding\":%g,", time_substep(context, body, true));
     printf("\"cut\":%g}\n", time_cut(context, tets, tets < TETS_PER_ROUND ? ROUNDS : 2));
-    sinew_soft_destroy(body);
+    sinew_soft_body_destroy(body);
     sinew_context_destroy(context);
     return fclose(file) != 0;
 }

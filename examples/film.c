@@ -26,13 +26,13 @@ typedef struct actor {
     sinew_sample *sample;
     sinew_rig *rig;
     sinew_clip *walk;
-    sinew_scene rest;
+    sinew_drawing rest;
     sinew_transform *pose;
     sinew_vec3 *positions, *normals;
 } actor;
 
 static actor hire(sinew_sample_kind kind, int x, int width, float turn) {
-    actor made = {.rest = sinew_scene_defaults()};
+    actor made = {.rest = sinew_drawing_defaults()};
     sinew_sample_options sample = sinew_sample_defaults(kind);
     must(sinew_sample_create(context, &sample, &made.sample));
     sinew_mesh mesh = made.rest.mesh = sinew_sample_mesh(made.sample);
@@ -66,23 +66,23 @@ static void draw(sinew_canvas *canvas, const actor *who, int frame) {
     static const char *const labels[] = {"still model", "skeleton", "weights", "walking"};
     const sinew_skeleton *skeleton = sinew_rig_skeleton(who->rig);
     int stage = frame < 3 * STAGE ? frame / STAGE : 3;
-    sinew_scene scene = who->rest;
-    scene.label = scene.x == 0 ? labels[stage] : NULL;
+    sinew_drawing drawing = who->rest;
+    drawing.label = drawing.x == 0 ? labels[stage] : NULL;
     if (stage == 1) {
-        scene.skeleton = skeleton;
-        scene.fade = 0.6f;
+        drawing.skeleton = skeleton;
+        drawing.fade = 0.6f;
     } else if (stage == 2) {
-        scene.weights = sinew_rig_weights(who->rig);
+        drawing.weights = sinew_rig_weights(who->rig);
     } else if (stage == 3) {
         float share = (float)((frame - 3 * STAGE) % STEPS) / STEPS;
         sinew_clip_sample(who->walk, share * sinew_clip_duration(who->walk), who->pose);
         must(sinew_skin_pose(context, skeleton, who->pose, sinew_rig_weights(who->rig), SINEW_SKIN_LINEAR,
-                             &(sinew_vertices){scene.mesh.positions, scene.appearance.normals},
+                             &(sinew_vertices){drawing.mesh.positions, drawing.appearance.normals},
                              &(sinew_vertices_out){who->positions, who->normals}));
-        scene.mesh.positions = who->positions;
-        scene.appearance.normals = who->normals;
+        drawing.mesh.positions = who->positions;
+        drawing.appearance.normals = who->normals;
     }
-    must(sinew_canvas_draw(context, canvas, &scene));
+    must(sinew_canvas_draw(context, canvas, &drawing));
 }
 
 int main(int count, char **words) {
@@ -103,7 +103,7 @@ int main(int count, char **words) {
         frames[i] = sinew_canvas_image(canvas);
         frames[i].pixels = memcpy(pixels + (size_t)i * frame_bytes, frames[i].pixels, frame_bytes);
     }
-    must(sinew_save_gif(context, frames, FRAMES, 0.07f, words[1]));
+    must(sinew_image_save_gif(context, frames, FRAMES, 0.07f, words[1]));
     free(pixels);
     sinew_canvas_destroy(canvas);
     dismiss(cast[0]);

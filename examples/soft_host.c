@@ -104,7 +104,7 @@ static bool run(host *h, const char *path) {
     sinew_soft_options options = sinew_soft_defaults();
     options.tet_count = 2000;
     options.detail = true;
-    TRY(sinew_soft_load(h->context, path, &options, &h->body));
+    TRY(sinew_soft_body_load(h->context, path, &options, &h->body));
     TRY(sinew_soft_world_create(h->context, NULL, &h->world));
     TRY(sinew_soft_world_add(h->context, h->world, h->body));
     h->low = sinew_soft_measure(h->body).low;
@@ -136,7 +136,7 @@ int main(int count, char **words) {
     free(h.indices.bytes);
     free(h.materials.bytes);
     sinew_soft_world_destroy(h.world);
-    sinew_soft_destroy(h.body);
+    sinew_soft_body_destroy(h.body);
     sinew_context_destroy(h.context);
     return !done;
 }

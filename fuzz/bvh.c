@@ -19,8 +19,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     sinew_context *context = fuzz_context();
     sinew_clip_file *file;
     if (sinew_clip_file_load(context, fuzz_file("clip.bvh", data, size), NULL, &file) == SINEW_OK &&
-        sinew_clip_duration(sinew_clip_file_get(file, 0)) < 10)
-        play(context, sinew_clip_file_skeleton(file), sinew_clip_file_get(file, 0), size % 2);
+        sinew_clip_duration(sinew_clip_file_clip(file, 0)) < 10)
+        play(context, sinew_clip_file_skeleton(file), sinew_clip_file_clip(file, 0), size % 2);
     sinew_clip_file_destroy(file);
     sinew_context_destroy(context);
     return 0;

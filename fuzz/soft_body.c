@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     if (file && sn_parse_body(context, (sn_bytes){file, size}, &body) == SINEW_OK)
         use(context, body);
-    sinew_soft_destroy(body);
+    sinew_soft_body_destroy(body);
     sn_arena_free(&scratch);
     sinew_context_destroy(context);
     return 0;

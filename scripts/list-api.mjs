@@ -8,7 +8,7 @@ import { buildPath, sourcePath } from "../tests/support/sinew.mjs";
 const RECORD = sourcePath("tests/release/api.txt");
 const HEADER = sourcePath("include/sinew/sinew.h");
 // The library makes these and hands out one at a time, so they may gain members at the end.
-const GROWING = /^sinew_(model_facts|model_part|marker_info)$/;
+const GROWING = /^sinew_(model_facts|model_part|marker_info|finding|quality_figures)$/;
 
 const children = (node, kind) => (node.inner ?? []).filter((child) => child.kind === kind);
 const constantIn = (node) => node.value ?? (node.inner ?? []).map(constantIn).find((value) => value !== undefined);

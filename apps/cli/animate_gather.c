@@ -93,7 +93,7 @@ static sinew_status gather_file(animating *job, const char *path) {
     sinew_status status = sinew_clip_file_load(context, path, &load, &file);
     for (size_t i = 0; status == SINEW_OK && i < sinew_clip_file_count(file); i++) {
         const sinew_skeleton *source = sinew_clip_file_skeleton(file);
-        if (!is_wanted(job, sinew_clip_name(sinew_clip_file_get(file, i))))
+        if (!is_wanted(job, sinew_clip_name(sinew_clip_file_clip(file, i))))
             continue;
         if (!retargeter) {
             status = sinew_retargeter_create(context, source, job->skeleton, &job->options, &retargeter);
@@ -102,7 +102,7 @@ static sinew_status gather_file(animating *job, const char *path) {
             report_mapping(job, path, source, retargeter);
         }
         sinew_clip *clip;
-        status = sinew_retarget(context, retargeter, sinew_clip_file_get(file, i), &clip);
+        status = sinew_retarget(context, retargeter, sinew_clip_file_clip(file, i), &clip);
         if (status == SINEW_OK)
             keep(job, clip, path);
     }

@@ -12,7 +12,7 @@ static int run_preview(cli *run) {
     sinew_model *model;
     if (cli_load_model(run, input, &model) != CLI_DONE)
         return CLI_FAILED;
-    sinew_status status = sinew_save_preview(run->context, model, &options, output);
+    sinew_status status = sinew_model_save_preview(run->context, model, &options, output);
     sinew_model_destroy(model);
     if (status != SINEW_OK)
         return cli_fail(run, input);

@@ -106,7 +106,7 @@ static bool describe(cli *run, sinew_project *project, json_object *report) {
 static int write_preview(cli *run, sinew_model *model, const char *input, json_object *report) {
     const char *path = cli_text(run, "--preview");
     sinew_preview_options options = sinew_preview_defaults();
-    if (sinew_save_preview(run->context, model, &options, path) != SINEW_OK)
+    if (sinew_model_save_preview(run->context, model, &options, path) != SINEW_OK)
         return cli_fail(run, input);
     json_object_object_add(report, "preview", cli_json_text(path));
     cli_say(run, "Wrote %s", path);

@@ -90,7 +90,7 @@ static int write_output(cli *run, sinew_soft_scene *scene, const char *input, co
     if (!is_picture(output) && sinew_soft_scene_body_count(scene) > 1)
         cli_warn(run, input, "one-body", "A .softbody holds one body, so only the scene's first is saved.");
     if ((is_picture(output) ? sinew_soft_scene_save_picture(run->context, scene, output)
-                            : sinew_soft_save(run->context, sinew_soft_scene_body(scene, 0), output)) != SINEW_OK)
+                            : sinew_soft_body_save(run->context, sinew_soft_scene_body(scene, 0), output)) != SINEW_OK)
         return cli_fail(run, input);
     cli_flush_warnings(run, input);
     cli_say(run, "Wrote %s", output);

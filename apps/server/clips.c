@@ -154,7 +154,7 @@ static sinew_status show_clip(editor *e, message *m) {
 
 /* One that cannot be fitted is not kept. */
 static sinew_status keep_dropped(editor *e, message *m, const sinew_clip_file *file, size_t index) {
-    const sinew_clip *clip = sinew_clip_file_get(file, index);
+    const sinew_clip *clip = sinew_clip_file_clip(file, index);
     clip_entry *entry = add_entry(e->clips, CLIP_DROPPED, sinew_clip_name(clip), 0);
     if (!entry)
         return fail_full(m);

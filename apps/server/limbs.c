@@ -132,7 +132,7 @@ static sinew_status drag_handle(editor *e, message *m) {
     if (one.kind == HANDLE_CHAIN)
         sinew_ik_chain(skeleton, one.first, one.end, target, p->pose);
     else if (one.kind == HANDLE_LOOK)
-        sinew_look_at(skeleton, one.end, forward, target, WIDEST_LOOK, p->pose);
+        sinew_ik_look_at(skeleton, one.end, forward, target, WIDEST_LOOK, p->pose);
     else
         sinew_ik_two_bone(skeleton, one.first, one.middle, one.end, target, one.kind == HANDLE_POLE ? &pole : NULL,
                           p->pose);

@@ -26,7 +26,7 @@ static void close_soft(editor *e) {
     if (!e->soft)
         return;
     sinew_soft_world_destroy(e->soft->world);
-    sinew_soft_destroy(e->soft->body);
+    sinew_soft_body_destroy(e->soft->body);
     free(e->soft);
     e->soft = NULL;
 }
@@ -104,7 +104,8 @@ static sinew_status start(editor *e, message *m) {
     if (!e->soft)
         return message_out_of_memory(m);
     e->soft->up = up;
-    sinew_status status = sinew_soft_from_model(e->context, sinew_project_model(e->project), &options, &e->soft->body);
+    sinew_status status =
+        sinew_soft_body_from_model(e->context, sinew_project_model(e->project), &options, &e->soft->body);
     if (status == SINEW_OK)
         status = set_stage(e->context, e->soft);
     if (status == SINEW_OK)

@@ -40,7 +40,7 @@ SINEW_API sinew_status sinew_clip_file_load(sinew_context *context, const char *
 SINEW_API void sinew_clip_file_destroy(sinew_clip_file *file);
 SINEW_API const sinew_skeleton *sinew_clip_file_skeleton(const sinew_clip_file *file);
 SINEW_API size_t sinew_clip_file_count(const sinew_clip_file *file);
-SINEW_API const sinew_clip *sinew_clip_file_get(const sinew_clip_file *file, size_t index);
+SINEW_API const sinew_clip *sinew_clip_file_clip(const sinew_clip_file *file, size_t index);
 
 /* Pairs of bones from a JSON file: {"the model's bone": "the clip's bone", "one that stays at rest": null}. */
 typedef struct sinew_bone_map sinew_bone_map;

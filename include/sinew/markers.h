@@ -46,7 +46,7 @@ typedef struct sinew_template_settings {
     int twist;             /* 0. Twist bones in each upper and lower limb, up to SINEW_MAX_TWIST. */
 } sinew_template_settings;
 
-/* What a marker means. The same for every model. */
+/* What a marker means. The same for every model. It may grow at its end. */
 typedef struct sinew_marker_info {
     const char *name;  /* as the rig file spells it: "left_wrist" */
     const char *label; /* "Left wrist" */

@@ -20,7 +20,7 @@ typedef struct sinew_load_options {
     const char *importer_path;
 } sinew_load_options;
 
-/* One mesh primitive as one node shows it, and where it lies in the flat mesh. */
+/* One mesh primitive as one node shows it, and where it lies in the flat mesh. It may grow at its end. */
 typedef struct sinew_model_part {
     const char *node_name, *mesh_name; /* empty if there is none */
     size_t first_vertex, vertex_count;

@@ -18,11 +18,11 @@ SINEW_API sinew_status sinew_picture_decode(sinew_context *context, const void *
 SINEW_API void sinew_picture_destroy(sinew_picture *picture);
 SINEW_API sinew_image sinew_picture_image(const sinew_picture *picture);
 
-SINEW_API sinew_status sinew_save_png(sinew_context *context, const sinew_image *image, const char *path);
+SINEW_API sinew_status sinew_image_save_png(sinew_context *context, const sinew_image *image, const char *path);
 
 /* Writes a GIF that loops, with one palette fitted to all the frames. They have one size, and alpha is ignored. */
-SINEW_API sinew_status sinew_save_gif(sinew_context *context, const sinew_image *frames, size_t frame_count,
-                                      float seconds_per_frame, const char *path);
+SINEW_API sinew_status sinew_image_save_gif(sinew_context *context, const sinew_image *frames, size_t frame_count,
+                                            float seconds_per_frame, const char *path);
 
 #ifdef __cplusplus
 }

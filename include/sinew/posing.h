@@ -47,8 +47,8 @@ SINEW_API float sinew_ik_chain(const sinew_skeleton *skeleton, int first, int la
 
 /* Turns a bone, by at most `limit`, so that what was `forward` in model space at rest points at the target.
    Returns the angle that is left. */
-SINEW_API float sinew_look_at(const sinew_skeleton *skeleton, int bone, sinew_vec3 forward, sinew_vec3 target,
-                              float limit, sinew_transform *pose);
+SINEW_API float sinew_ik_look_at(const sinew_skeleton *skeleton, int bone, sinew_vec3 forward, sinew_vec3 target,
+                                 float limit, sinew_transform *pose);
 
 #ifdef __cplusplus
 }

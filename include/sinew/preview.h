@@ -21,8 +21,8 @@ SINEW_API sinew_preview_options sinew_preview_defaults(void);
      A still model is shown from four sides.
    - `.gif`: a film of `clip`; without one, of the clip that the file is named after, or else the model's first,
      or else a walk, or else a turntable. The camera keeps up with a clip that travels. */
-SINEW_API sinew_status sinew_save_preview(sinew_context *context, sinew_model *model,
-                                          const sinew_preview_options *options, const char *path);
+SINEW_API sinew_status sinew_model_save_preview(sinew_context *context, sinew_model *model,
+                                                const sinew_preview_options *options, const char *path);
 
 #ifdef __cplusplus
 }

@@ -21,7 +21,7 @@ typedef struct sinew_camera {
 } sinew_camera;
 
 /* One view. The arrays are only read during the call. */
-typedef struct sinew_scene {
+typedef struct sinew_drawing {
     size_t size;
     sinew_camera camera;
     sinew_mesh mesh;                /* as posed */
@@ -33,7 +33,7 @@ typedef struct sinew_scene {
     bool ground;                    /* true: a shadow falls on the ground */
     const char *label;              /* ASCII, at the bottom left; may be NULL */
     int x, y, width, height;        /* the part of the canvas to fill; a width of 0 means all of it */
-} sinew_scene;
+} sinew_drawing;
 
 /* Pixels to draw views on. */
 typedef struct sinew_canvas sinew_canvas;
@@ -44,7 +44,7 @@ typedef struct sinew_canvas sinew_canvas;
 SINEW_API sinew_camera sinew_camera_framing(const sinew_vec3 *points, size_t count, sinew_quat facing, float turn,
                                             float tilt, float aspect);
 
-SINEW_API sinew_scene sinew_scene_defaults(void);
+SINEW_API sinew_drawing sinew_drawing_defaults(void);
 
 /* A bone's colour in pictures of weights, as linear RGB. */
 SINEW_API sinew_vec3 sinew_bone_colour(int bone);
@@ -52,8 +52,8 @@ SINEW_API sinew_vec3 sinew_bone_colour(int bone);
 SINEW_API sinew_status sinew_canvas_create(sinew_context *context, int width, int height, sinew_canvas **canvas);
 SINEW_API void sinew_canvas_destroy(sinew_canvas *canvas);
 
-/* Replaces the scene's part of the canvas. Triangles that are not finite, or reach behind the eye, are left out. */
-SINEW_API sinew_status sinew_canvas_draw(sinew_context *context, sinew_canvas *canvas, const sinew_scene *scene);
+/* Replaces the drawing's part of the canvas. Triangles that are not finite, or reach behind the eye, are left out. */
+SINEW_API sinew_status sinew_canvas_draw(sinew_context *context, sinew_canvas *canvas, const sinew_drawing *drawing);
 
 /* Opaque pixels, which live as long as the canvas. */
 SINEW_API sinew_image sinew_canvas_image(const sinew_canvas *canvas);

@@ -41,14 +41,15 @@ typedef struct sinew_tet_mesh {
 } sinew_tet_mesh;
 
 /* Vertices become particles, with the same indices. The body starts at rest, with box UVs. */
-SINEW_API sinew_status sinew_soft_create(sinew_context *context, const sinew_tet_mesh *mesh, sinew_soft_body **body);
+SINEW_API sinew_status sinew_soft_body_create(sinew_context *context, const sinew_tet_mesh *mesh,
+                                              sinew_soft_body **body);
 
 /* Fills a closed or nearly closed mesh with about `tet_count` tetrahedra. */
-SINEW_API sinew_status sinew_soft_fill(sinew_context *context, const sinew_mesh *mesh, size_t tet_count,
-                                       sinew_soft_body **body);
+SINEW_API sinew_status sinew_soft_body_fill(sinew_context *context, const sinew_mesh *mesh, size_t tet_count,
+                                            sinew_soft_body **body);
 
 /* Take it out of its world first, or destroy the world first. */
-SINEW_API void sinew_soft_destroy(sinew_soft_body *body);
+SINEW_API void sinew_soft_body_destroy(sinew_soft_body *body);
 
 typedef enum sinew_unwrap {
     SINEW_UNWRAP_SOURCE = 0, /* the source's own UVs and materials, by nearest point */

@@ -23,15 +23,15 @@ typedef struct sinew_soft_options {
 SINEW_API sinew_soft_options sinew_soft_defaults(void);
 
 /* Fills the model's flat mesh, and unwraps it. */
-SINEW_API sinew_status sinew_soft_from_model(sinew_context *context, sinew_model *model,
-                                             const sinew_soft_options *options, sinew_soft_body **body);
+SINEW_API sinew_status sinew_soft_body_from_model(sinew_context *context, sinew_model *model,
+                                                  const sinew_soft_options *options, sinew_soft_body **body);
 
 /* By the path's ending: a `.softbody`; TetGen's `.node` or `.ele`, `.msh`, `.mesh` or `.vtk`; or else any model. */
-SINEW_API sinew_status sinew_soft_load(sinew_context *context, const char *path, const sinew_soft_options *options,
-                                       sinew_soft_body **body);
+SINEW_API sinew_status sinew_soft_body_load(sinew_context *context, const char *path, const sinew_soft_options *options,
+                                            sinew_soft_body **body);
 
 /* Writes a `.softbody`, with all that the body holds but its grabs and events. The body does not change. */
-SINEW_API sinew_status sinew_soft_save(sinew_context *context, sinew_soft_body *body, const char *path);
+SINEW_API sinew_status sinew_soft_body_save(sinew_context *context, sinew_soft_body *body, const char *path);
 
 /* Bodies, with all that happens to them over time. */
 typedef struct sinew_soft_scene sinew_soft_scene;
@@ -42,7 +42,8 @@ typedef enum sinew_soft_recording {
     SINEW_SOFT_RECORD_FILM = 2,   /* for sinew_soft_scene_save_picture */
 } sinew_soft_recording;
 
-/* `body_path` is what sinew_soft_load takes. With a NULL `scene_path`, the body drops onto a floor just below it. */
+/* `body_path` is what sinew_soft_body_load takes. With a NULL `scene_path`, the body drops onto a floor just below it.
+ */
 SINEW_API sinew_status sinew_soft_scene_load(sinew_context *context, const char *body_path, const char *scene_path,
                                              const sinew_soft_options *options, sinew_soft_scene **scene);
 SINEW_API void sinew_soft_scene_destroy(sinew_soft_scene *scene);

@@ -189,8 +189,8 @@ float sinew_ik_chain(const sinew_skeleton *skeleton, int first, int last, sinew_
     return sn_distance(posed(skeleton, pose, last).translation, target);
 }
 
-float sinew_look_at(const sinew_skeleton *skeleton, int bone, sinew_vec3 forward, sinew_vec3 target, float limit,
-                    sinew_transform *pose) {
+float sinew_ik_look_at(const sinew_skeleton *skeleton, int bone, sinew_vec3 forward, sinew_vec3 target, float limit,
+                       sinew_transform *pose) {
     assert(bone >= 0 && bone < skeleton->count);
     sinew_quat turned = turn_of(skeleton, pose, bone);
     sinew_vec3 now = sn_unit(sn_rotate(turned, forward));

@@ -23,7 +23,7 @@ typedef struct studio {
     sinew_context *context;
     sn_arena scratch;
     int side;
-    sinew_scene rest;
+    sinew_drawing rest;
     const sinew_skeleton *skeleton; /* NULL for a still model */
     sinew_skeleton *drawn_skeleton;
     sinew_weights *weights;
@@ -44,7 +44,7 @@ sinew_preview_options sinew_preview_defaults(void) {
 }
 
 static sinew_status set_up(studio *work, sinew_model *model) {
-    work->rest = sinew_scene_defaults();
+    work->rest = sinew_drawing_defaults();
     work->rest.mesh = sinew_model_mesh(model);
     work->facing = SN_QUAT_IDENTITY;
     work->turn = 0.6f;
@@ -84,19 +84,19 @@ static const char *likely_clip(const studio *work, const sinew_model *model, con
     return own > 0 ? sinew_model_clip_name(model, 0) : sinew_builtin_name(work->plan, 0) ? "walk" : NULL;
 }
 
-static sinew_status posed_scene(studio *work, const sinew_transform *pose, sinew_scene *scene) {
-    *scene = work->rest;
-    scene->mesh.positions = work->positions;
-    scene->appearance.normals = work->rest.appearance.normals ? work->normals : NULL;
+static sinew_status posed_drawing(studio *work, const sinew_transform *pose, sinew_drawing *drawing) {
+    *drawing = work->rest;
+    drawing->mesh.positions = work->positions;
+    drawing->appearance.normals = work->rest.appearance.normals ? work->normals : NULL;
     return sinew_skin_pose(work->context, work->skeleton, pose, work->weights, SINEW_SKIN_LINEAR,
                            &(sinew_vertices){work->rest.mesh.positions, work->rest.appearance.normals},
                            &(sinew_vertices_out){work->positions, work->normals});
 }
 
-static sinew_status clip_scene(studio *work, float time, sinew_scene *scene) {
+static sinew_status clip_drawing(studio *work, float time, sinew_drawing *drawing) {
     sinew_clip_sample(work->clip, time, work->poses);
-    SN_TRY(posed_scene(work, work->poses, scene));
-    for (size_t v = 0; v < scene->mesh.vertex_count; v++)
+    SN_TRY(posed_drawing(work, work->poses, drawing));
+    for (size_t v = 0; v < drawing->mesh.vertex_count; v++)
         work->positions[v] = sn_add_scaled(work->positions[v], work->drift, -time);
     return SINEW_OK;
 }
@@ -104,10 +104,10 @@ static sinew_status clip_scene(studio *work, float time, sinew_scene *scene) {
 static sinew_status measure_drift(studio *work, float seconds) {
     sinew_vec3 middles[2];
     for (int i = 0; i < 2; i++) {
-        sinew_scene scene;
+        sinew_drawing drawing;
         sinew_vec3 low, high;
-        SN_TRY(clip_scene(work, seconds * (float)i, &scene));
-        sn_bounds(scene.mesh.positions, scene.mesh.vertex_count, &low, &high);
+        SN_TRY(clip_drawing(work, seconds * (float)i, &drawing));
+        sn_bounds(drawing.mesh.positions, drawing.mesh.vertex_count, &low, &high);
         middles[i] = sn_lerp(low, high, 0.5f);
     }
     sinew_vec3 travel = sn_reject(sn_sub(middles[1], middles[0]), sn_rotate(work->facing, sn_vec3(0, 1, 0)));
@@ -115,12 +115,12 @@ static sinew_status measure_drift(studio *work, float seconds) {
     return SINEW_OK;
 }
 
-static sinew_status draw_view(studio *work, const sinew_scene *scene, float done) {
+static sinew_status draw_view(studio *work, const sinew_drawing *drawing, float done) {
     work->context->options.progress = work->progress;
     work->context->stage = "Drawing";
     sinew_status status = sn_progress(work->context, done);
     work->context->options.progress = NULL;
-    return status == SINEW_OK ? sinew_canvas_draw(work->context, work->canvas, scene) : status;
+    return status == SINEW_OK ? sinew_canvas_draw(work->context, work->canvas, drawing) : status;
 }
 
 static sinew_camera framing(const studio *work, const sinew_mesh *mesh, float turn) {
@@ -128,16 +128,16 @@ static sinew_camera framing(const studio *work, const sinew_mesh *mesh, float tu
 }
 
 /* Keeps the camera at least as far off as at rest, so that a crouching body does not seem to grow. */
-static sinew_status draw_tile(studio *work, sinew_scene scene, int tile, float turn, const char *label) {
+static sinew_status draw_tile(studio *work, sinew_drawing drawing, int tile, float turn, const char *label) {
     sinew_camera at_rest = framing(work, &work->rest.mesh, turn);
-    scene.camera = framing(work, &scene.mesh, turn);
-    float farther = sn_distance(at_rest.eye, at_rest.target) / sn_distance(scene.camera.eye, scene.camera.target);
-    scene.camera.eye = sn_lerp(scene.camera.target, scene.camera.eye, sn_max(farther, 1));
-    scene.label = label;
-    scene.x = tile % COLUMNS * work->side;
-    scene.y = tile / COLUMNS * work->side;
-    scene.width = scene.height = work->side;
-    return draw_view(work, &scene, (float)tile / (float)(work->skeleton ? MOMENTS : COLUMNS));
+    drawing.camera = framing(work, &drawing.mesh, turn);
+    float farther = sn_distance(at_rest.eye, at_rest.target) / sn_distance(drawing.camera.eye, drawing.camera.target);
+    drawing.camera.eye = sn_lerp(drawing.camera.target, drawing.camera.eye, sn_max(farther, 1));
+    drawing.label = label;
+    drawing.x = tile % COLUMNS * work->side;
+    drawing.y = tile / COLUMNS * work->side;
+    drawing.width = drawing.height = work->side;
+    return draw_view(work, &drawing, (float)tile / (float)(work->skeleton ? MOMENTS : COLUMNS));
 }
 
 static sinew_status draw_still(studio *work) {
@@ -191,7 +191,7 @@ static sinew_status find_bone_ends(studio *work) {
 static sinew_status draw_rig(studio *work) {
     SN_TRY(find_bone_ends(work));
     bool animal = work->plan == SINEW_PLAN_QUADRUPED;
-    sinew_scene bones = work->rest, weights = work->rest, posed;
+    sinew_drawing bones = work->rest, weights = work->rest, posed;
     bones.skeleton = work->drawn_skeleton;
     bones.fade = 0.6f;
     weights.weights = work->weights;
@@ -201,7 +201,7 @@ static sinew_status draw_rig(studio *work) {
     SN_TRY(draw_tile(work, weights, 3, animal ? -2.1f : work->turn + SN_PI, "weights, from behind"));
     SN_TRY(sinew_test_poses(work->context, work->skeleton, work->poses));
     for (int pose = 0; pose < SINEW_TEST_POSE_COUNT; pose++) {
-        SN_TRY(posed_scene(work, work->poses + pose * sinew_skeleton_count(work->skeleton), &posed));
+        SN_TRY(posed_drawing(work, work->poses + pose * sinew_skeleton_count(work->skeleton), &posed));
         SN_TRY(draw_tile(work, posed, COLUMNS + pose, work->turn + (pose % 3 ? 0.25f : 0), sinew_test_pose_name(pose)));
     }
     return SINEW_OK;
@@ -212,9 +212,9 @@ static sinew_status draw_moments(studio *work) {
         float time = sinew_clip_duration(work->clip) * (float)i / MOMENTS;
         char label[96];
         snprintf(label, sizeof label, "%.24s %.0f ms", sinew_clip_name(work->clip), 1000.0 * time);
-        sinew_scene scene;
-        SN_TRY(clip_scene(work, time, &scene));
-        SN_TRY(draw_tile(work, scene, i, work->turn + 0.25f, label));
+        sinew_drawing drawing;
+        SN_TRY(clip_drawing(work, time, &drawing));
+        SN_TRY(draw_tile(work, drawing, i, work->turn + 0.25f, label));
     }
     return SINEW_OK;
 }
@@ -224,7 +224,7 @@ static sinew_status save_sheet(studio *work, const char *path) {
         sinew_canvas_create(work->context, COLUMNS * work->side, (work->skeleton ? 2 : 1) * work->side, &work->canvas));
     SN_TRY(work->clip ? draw_moments(work) : work->skeleton ? draw_rig(work) : draw_still(work));
     sinew_image image = sinew_canvas_image(work->canvas);
-    return sinew_save_png(work->context, &image, path);
+    return sinew_image_save_png(work->context, &image, path);
 }
 
 /* One camera for the whole film, from some of the vertices at some of its moments. */
@@ -234,10 +234,10 @@ static sinew_status frame_clip(studio *work, float seconds, sinew_camera *camera
     SN_TRY(sn_arena_status(&work->scratch));
     SN_TRY(measure_drift(work, seconds));
     for (int moment = 0; moment <= FRAMING_MOMENTS; moment++) {
-        sinew_scene scene;
-        SN_TRY(clip_scene(work, seconds * (float)moment / FRAMING_MOMENTS, &scene));
-        for (size_t v = 0; v < scene.mesh.vertex_count; v += every)
-            points[count++] = scene.mesh.positions[v];
+        sinew_drawing drawing;
+        SN_TRY(clip_drawing(work, seconds * (float)moment / FRAMING_MOMENTS, &drawing));
+        for (size_t v = 0; v < drawing.mesh.vertex_count; v += every)
+            points[count++] = drawing.mesh.positions[v];
     }
     *camera = framing(work, &(sinew_mesh){points, count}, work->turn + 0.15f);
     return SINEW_OK;
@@ -270,17 +270,17 @@ static sinew_status save_film(studio *work, const char *path) {
         SN_TRY(frame_clip(work, seconds, &camera));
     for (size_t i = 0; i < count; i++) {
         float share = (float)i / (float)count;
-        sinew_scene scene = work->rest;
+        sinew_drawing drawing = work->rest;
         if (work->clip)
-            SN_TRY(clip_scene(work, share * seconds, &scene));
-        scene.camera = work->clip ? camera : turntable_camera(work, work->turn + 2 * SN_PI * share);
-        SN_TRY(draw_view(work, &scene, share));
+            SN_TRY(clip_drawing(work, share * seconds, &drawing));
+        drawing.camera = work->clip ? camera : turntable_camera(work, work->turn + 2 * SN_PI * share);
+        SN_TRY(draw_view(work, &drawing, share));
         frames[i] = sinew_canvas_image(work->canvas);
         frames[i].pixels = SN_COPY(&work->scratch, uint8_t, frames[i].pixels, frame_bytes);
         SN_TRY(sn_arena_status(&work->scratch));
     }
     work->context->options.progress = work->progress;
-    return sinew_save_gif(work->context, frames, count, sn_max(seconds / (float)count, FRAME_SECONDS / 2), path);
+    return sinew_image_save_gif(work->context, frames, count, sn_max(seconds / (float)count, FRAME_SECONDS / 2), path);
 }
 
 static sinew_status save(studio *work, sinew_model *model, const char *clip, const char *path) {
@@ -297,8 +297,8 @@ static sinew_status save(studio *work, sinew_model *model, const char *clip, con
     return film ? save_film(work, path) : save_sheet(work, path);
 }
 
-sinew_status sinew_save_preview(sinew_context *context, sinew_model *model, const sinew_preview_options *options,
-                                const char *path) {
+sinew_status sinew_model_save_preview(sinew_context *context, sinew_model *model, const sinew_preview_options *options,
+                                      const char *path) {
     sinew_preview_options chosen = sinew_preview_defaults();
     sn_overlay_options(&chosen, options);
     studio work = {context, sn_arena_make(context), chosen.side, .progress = context->options.progress};

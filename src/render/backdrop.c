@@ -9,8 +9,8 @@ static const float SHADOW_FADE = 14;                         /* how fast it pale
 static const float BLUR_ACROSS = 0.012f, BLUR_DOWN = 0.005f; /* of the view's height */
 
 static void cast_shadow(const sn_shot *view, sinew_vec3 *screen, float *darkness, float *mask) {
-    const sinew_mesh *mesh = &view->scene->mesh;
-    const sinew_camera *camera = &view->scene->camera;
+    const sinew_mesh *mesh = &view->drawing->mesh;
+    const sinew_camera *camera = &view->drawing->camera;
     sinew_vec3 ray = sn_add_scaled(camera->up, sn_reject(view->light, camera->up), SHADOW_SLANT);
     for (size_t i = 0; i < mesh->vertex_count; i++) {
         float height = sn_dot(mesh->positions[i], camera->up) - camera->ground;
@@ -45,10 +45,10 @@ sinew_status sn_draw_backdrop(sn_arena *scratch, sn_shot *view) {
     size_t count = (size_t)view->width * (size_t)view->height;
     float *mask = SN_NEW(scratch, float, count);
     float *sums = SN_NEW_UNCLEARED(scratch, float, (size_t)sn_max_int(view->width, view->height) + 1);
-    sinew_vec3 *screen = SN_NEW_UNCLEARED(scratch, sinew_vec3, view->scene->mesh.vertex_count);
-    float *darkness = SN_NEW_UNCLEARED(scratch, float, view->scene->mesh.vertex_count);
+    sinew_vec3 *screen = SN_NEW_UNCLEARED(scratch, sinew_vec3, view->drawing->mesh.vertex_count);
+    float *darkness = SN_NEW_UNCLEARED(scratch, float, view->drawing->mesh.vertex_count);
     SN_TRY(sn_arena_status(scratch));
-    if (view->scene->ground)
+    if (view->drawing->ground)
         cast_shadow(view, screen, darkness, mask);
     for (int pass = 0; pass < BLUR_PASSES; pass++) {
         for (int y = 0; y < view->height; y++)

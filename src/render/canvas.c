@@ -42,13 +42,13 @@ sinew_camera sinew_camera_framing(const sinew_vec3 *points, size_t count, sinew_
                           isfinite(ground) ? ground : 0};
 }
 
-sinew_scene sinew_scene_defaults(void) {
-    return (sinew_scene){
-        .size = sizeof(sinew_scene), .camera = {{0, 1, 5}, {0, 1, 0}, {0, 1, 0}, FIELD_OF_VIEW, 0}, .ground = true};
+sinew_drawing sinew_drawing_defaults(void) {
+    return (sinew_drawing){
+        .size = sizeof(sinew_drawing), .camera = {{0, 1, 5}, {0, 1, 0}, {0, 1, 0}, FIELD_OF_VIEW, 0}, .ground = true};
 }
 
 sinew_vec3 sn_shot_project(const sn_shot *view, sinew_vec3 point) {
-    sinew_vec3 offset = sn_scale(sn_sub(point, view->scene->camera.eye), 1 / view->unit);
+    sinew_vec3 offset = sn_scale(sn_sub(point, view->drawing->camera.eye), 1 / view->unit);
     float depth = -sn_dot(offset, view->back), zoom = view->focal_length / depth;
     float x = sn_dot(offset, view->right) * zoom, y = sn_dot(offset, view->up) * zoom;
     if (!(depth > NEAREST_DEPTH && fabsf(x) < FARTHEST_PIXEL && fabsf(y) < FARTHEST_PIXEL))
@@ -88,21 +88,21 @@ sinew_image sinew_canvas_image(const sinew_canvas *canvas) {
     return (sinew_image){canvas->pixels, canvas->width, canvas->height};
 }
 
-static sinew_status check_scene(sinew_context *context, const sinew_canvas *canvas, const sinew_scene *scene) {
-    if (scene->x < 0 || scene->y < 0 || scene->width < 1 || scene->height < 1 ||
-        scene->width > canvas->width - scene->x || scene->height > canvas->height - scene->y)
+static sinew_status check_scene(sinew_context *context, const sinew_canvas *canvas, const sinew_drawing *drawing) {
+    if (drawing->x < 0 || drawing->y < 0 || drawing->width < 1 || drawing->height < 1 ||
+        drawing->width > canvas->width - drawing->x || drawing->height > canvas->height - drawing->y)
         return sn_fail(context, SINEW_ERROR_ARGUMENT, "the view does not lie within the canvas.");
-    if (scene->weights && sinew_weights_vertex_count(scene->weights) != scene->mesh.vertex_count)
+    if (drawing->weights && sinew_weights_vertex_count(drawing->weights) != drawing->mesh.vertex_count)
         return sn_fail(context, SINEW_ERROR_ARGUMENT, "the weights are for a mesh with another number of vertices.");
-    for (size_t i = 0; i < 3 * scene->mesh.triangle_count; i++)
-        if (scene->mesh.indices[i] >= scene->mesh.vertex_count)
+    for (size_t i = 0; i < 3 * drawing->mesh.triangle_count; i++)
+        if (drawing->mesh.indices[i] >= drawing->mesh.vertex_count)
             return sn_fail(context, SINEW_ERROR_MALFORMED, "triangle %zu names a vertex that is not there.", i / 3);
     return SINEW_OK;
 }
 
-static sn_shot make_view(const sinew_scene *scene) {
-    const sinew_camera *camera = &scene->camera;
-    sn_shot view = {scene, scene->width, scene->height,
+static sn_shot make_view(const sinew_drawing *drawing) {
+    const sinew_camera *camera = &drawing->camera;
+    sn_shot view = {drawing, drawing->width, drawing->height,
                     .unit = sn_max(sn_distance(camera->eye, camera->target), 1e-18f)};
     view.back = sn_unit_or(sn_sub(camera->eye, camera->target), sn_vec3(0, 0, 1));
     view.right = sn_unit_or(sn_cross(camera->up, view.back), sn_perpendicular(view.back));
@@ -112,19 +112,19 @@ static sn_shot make_view(const sinew_scene *scene) {
     return view;
 }
 
-static sinew_status draw(sn_arena *scratch, sinew_canvas *canvas, const sinew_scene *scene) {
-    sn_shot view = make_view(scene);
+static sinew_status draw(sn_arena *scratch, sinew_canvas *canvas, const sinew_drawing *drawing) {
+    sn_shot view = make_view(drawing);
     view.pixels = SN_NEW_UNCLEARED(scratch, sinew_vec3, (size_t)view.width * (size_t)view.height);
     SN_TRY(sn_arena_status(scratch));
     SN_TRY(sn_draw_backdrop(scratch, &view));
     SN_TRY(sn_draw_mesh(scratch, &view));
-    if (scene->skeleton)
+    if (drawing->skeleton)
         SN_TRY(sn_draw_skeleton(scratch, &view));
-    if (scene->label)
-        sn_draw_label(&view, scene->label);
+    if (drawing->label)
+        sn_draw_label(&view, drawing->label);
     const sinew_vec3 *pixel = view.pixels;
     for (int y = 0; y < view.height; y++) {
-        uint8_t *out = canvas->pixels + 4 * ((size_t)(scene->y + y) * (size_t)canvas->width + (size_t)scene->x);
+        uint8_t *out = canvas->pixels + 4 * ((size_t)(drawing->y + y) * (size_t)canvas->width + (size_t)drawing->x);
         for (int x = 0; x < view.width; x++, pixel++, out += 4)
             for (int channel = 0; channel < 3; channel++)
                 out[channel] = canvas->encoded[(int)(sn_clamp(sn_component(*pixel, channel), 0, 1) * ENCODING_STEPS)];
@@ -132,9 +132,9 @@ static sinew_status draw(sn_arena *scratch, sinew_canvas *canvas, const sinew_sc
     return SINEW_OK;
 }
 
-sinew_status sinew_canvas_draw(sinew_context *context, sinew_canvas *canvas, const sinew_scene *scene) {
-    sinew_scene chosen = sinew_scene_defaults();
-    sn_overlay_options(&chosen, scene);
+sinew_status sinew_canvas_draw(sinew_context *context, sinew_canvas *canvas, const sinew_drawing *drawing) {
+    sinew_drawing chosen = sinew_drawing_defaults();
+    sn_overlay_options(&chosen, drawing);
     chosen.camera.up = sn_unit_or(chosen.camera.up, sn_vec3(0, 1, 0));
     if (chosen.width == 0) {
         chosen.x = chosen.y = 0;

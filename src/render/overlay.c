@@ -121,13 +121,13 @@ static void draw_bone(sn_shot *view, sinew_vec3 head, sinew_vec3 tail, int bone,
 static bool has_tail(const sinew_bone *bone) { return memcmp(&bone->head, &bone->tail, sizeof bone->head) != 0; }
 
 sinew_status sn_draw_skeleton(sn_arena *scratch, sn_shot *view) {
-    const sinew_skeleton *skeleton = view->scene->skeleton;
+    const sinew_skeleton *skeleton = view->drawing->skeleton;
     int count = sinew_skeleton_count(skeleton);
     sinew_transform *rest = SN_NEW_UNCLEARED(scratch, sinew_transform, (size_t)count);
     sinew_matrix *moves = SN_NEW_UNCLEARED(scratch, sinew_matrix, (size_t)count);
     SN_TRY(sn_arena_status(scratch));
     sinew_rest_pose(skeleton, rest);
-    sinew_pose_skin_matrices(skeleton, view->scene->pose ? view->scene->pose : rest, moves);
+    sinew_pose_skin_matrices(skeleton, view->drawing->pose ? view->drawing->pose : rest, moves);
     for (int i = 0; i < count; i++) {
         const sinew_bone *bone = sinew_skeleton_bone(skeleton, i);
         const sinew_bone *parent = bone->parent < 0 ? NULL : sinew_skeleton_bone(skeleton, bone->parent);

@@ -44,13 +44,13 @@ static sinew_status colour_by_bone(sn_arena *scratch, const sinew_weights *weigh
 
 /* Twice the area long. */
 static sinew_vec3 face_normal(const sn_shot *view, const uint32_t *at) {
-    const sinew_vec3 *points = view->scene->mesh.positions;
+    const sinew_vec3 *points = view->drawing->mesh.positions;
     return sn_cross(sn_scale(sn_sub(points[at[1]], points[at[0]]), 1 / view->unit),
                     sn_scale(sn_sub(points[at[2]], points[at[0]]), 1 / view->unit));
 }
 
 static sinew_status make_normals(sn_arena *scratch, sn_paint *paint) {
-    const sinew_mesh *mesh = &paint->view->scene->mesh;
+    const sinew_mesh *mesh = &paint->view->drawing->mesh;
     sinew_vec3 *normals = SN_NEW(scratch, sinew_vec3, mesh->vertex_count);
     SN_TRY(sn_arena_status(scratch));
     for (size_t i = 0; i < mesh->triangle_count; i++) {
@@ -67,10 +67,10 @@ static sinew_status make_normals(sn_arena *scratch, sn_paint *paint) {
 }
 
 sinew_status sn_paint_prepare(sn_arena *scratch, const sn_shot *view, sn_paint *paint) {
-    *paint = (sn_paint){view, view->scene->appearance};
+    *paint = (sn_paint){view, view->drawing->appearance};
     sinew_appearance *appearance = &paint->appearance;
-    if (view->scene->weights)
-        SN_TRY(colour_by_bone(scratch, view->scene->weights, appearance));
+    if (view->drawing->weights)
+        SN_TRY(colour_by_bone(scratch, view->drawing->weights, appearance));
     if (!appearance->materials || appearance->material_count == 0) {
         appearance->materials = appearance->colours ? &PLAIN : &CLAY;
         appearance->material_count = 1;
@@ -87,15 +87,15 @@ const sinew_material *sn_paint_material(const sn_paint *paint, size_t triangle) 
 
 sinew_vec4 sn_paint_albedo(const sn_paint *paint, size_t triangle, sinew_vec3 shares) {
     return sn_albedo(&paint->linear, &paint->appearance, sn_paint_material(paint, triangle),
-                     &paint->view->scene->mesh.indices[3 * triangle], shares);
+                     &paint->view->drawing->mesh.indices[3 * triangle], shares);
 }
 
 /* Turned to the eye's side of the triangle, since winding cannot be trusted. */
 static sinew_vec3 shading_normal(const sn_paint *paint, size_t triangle, sinew_vec3 shares) {
-    const sinew_scene *scene = paint->view->scene;
-    const uint32_t *at = &scene->mesh.indices[3 * triangle];
+    const sinew_drawing *drawing = paint->view->drawing;
+    const uint32_t *at = &drawing->mesh.indices[3 * triangle];
     sinew_vec3 face = sn_unit_or(face_normal(paint->view, at), paint->view->back), sum = {0, 0, 0};
-    if (sn_dot(face, sn_sub(scene->camera.eye, scene->mesh.positions[at[0]])) < 0)
+    if (sn_dot(face, sn_sub(drawing->camera.eye, drawing->mesh.positions[at[0]])) < 0)
         face = sn_scale(face, -1);
     for (int corner = 0; corner < 3; corner++) {
         sinew_vec3 normal = paint->appearance.normals[at[corner]];
@@ -113,10 +113,10 @@ sinew_vec3 sn_paint_lit(const sn_paint *paint, size_t triangle, sinew_vec3 share
     sinew_vec3 colour = {albedo.x, albedo.y, albedo.z};
     if (!paint->appearance.colours && !sn_paint_material(paint, triangle)->texture.pixels)
         colour = sn_scale(colour, 1 - WHITE_DIMMING * sn_clamp(sn_min(colour.x, sn_min(colour.y, colour.z)), 0, 1));
-    colour = sn_lerp(colour, PALE, view->scene->fade);
+    colour = sn_lerp(colour, PALE, view->drawing->fade);
     float key = sn_clamp((sn_dot(normal, view->light) + 0.2f) / 1.2f, 0, 1);
     float fill = 0.1f * sn_clamp(sn_dot(normal, view->right), 0, 1);
-    sinew_vec3 light = sn_lerp(EARTH, SKY, 0.5f + 0.5f * sn_dot(normal, view->scene->camera.up));
+    sinew_vec3 light = sn_lerp(EARTH, SKY, 0.5f + 0.5f * sn_dot(normal, view->drawing->camera.up));
     light = sn_add(sn_add_scaled(light, KEY, key), sn_vec3(fill, fill, fill));
     float gloss = sn_clamp(sn_dot(normal, sn_unit(sn_add(view->light, view->back))), 0, 1);
     gloss = sn_square(sn_square(sn_square(sn_square(gloss))));

@@ -44,7 +44,7 @@ bool sn_facet_prepare(const sn_shot *view, const sinew_vec3 corners[3], int dens
 }
 
 static void scan_triangle(const raster *work, size_t triangle, int top, int bottom, sample *band) {
-    const uint32_t *at = &work->view->scene->mesh.indices[3 * triangle];
+    const uint32_t *at = &work->view->drawing->mesh.indices[3 * triangle];
     const sinew_vec3 corners[3] = {work->screen[at[0]], work->screen[at[1]], work->screen[at[2]]};
     sn_facet facet;
     if (!sn_facet_prepare(work->view, corners, DENSITY, top, bottom, &facet))
@@ -88,7 +88,7 @@ static void draw_band(void *data, size_t begin, size_t end, int worker) {
     int top = (int)begin, bottom = (int)end, width = work->view->width;
     sample *band = work->samples + (size_t)worker * work->band_size;
     memset(band, 0, work->band_size * sizeof *band);
-    for (size_t i = 0; i < work->view->scene->mesh.triangle_count; i++)
+    for (size_t i = 0; i < work->view->drawing->mesh.triangle_count; i++)
         if (work->rows[i].top < bottom && work->rows[i].bottom >= top)
             scan_triangle(work, i, top, bottom, band);
     for (int y = top; y < bottom; y++)
@@ -99,7 +99,7 @@ static void draw_band(void *data, size_t begin, size_t end, int worker) {
 }
 
 sinew_status sn_draw_mesh(sn_arena *scratch, sn_shot *view) {
-    const sinew_mesh *mesh = &view->scene->mesh;
+    const sinew_mesh *mesh = &view->drawing->mesh;
     raster work = {view, .band_size = (size_t)view->width * BAND_ROWS * DENSITY * DENSITY};
     work.screen = SN_NEW_UNCLEARED(scratch, sinew_vec3, mesh->vertex_count);
     work.rows = SN_NEW_UNCLEARED(scratch, struct row_span, mesh->triangle_count);

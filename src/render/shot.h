@@ -7,7 +7,7 @@
 #include "sinew/render.h"
 
 typedef struct sn_shot {
-    const sinew_scene *scene;
+    const sinew_drawing *drawing;
     int width, height;
     sinew_vec3 right, up, back; /* the camera's axes */
     float focal_length;         /* in pixels */

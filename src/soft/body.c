@@ -105,7 +105,7 @@ static sinew_status take_mesh(sinew_soft_body *body, const sinew_tet_mesh *mesh)
 
 sinew_status sn_soft_hand_over(sinew_status status, sinew_soft_body **body) {
     if (status != SINEW_OK) {
-        sinew_soft_destroy(*body);
+        sinew_soft_body_destroy(*body);
         *body = NULL;
     }
     return status;
@@ -155,14 +155,14 @@ sinew_status sn_soft_finish(sinew_soft_body *body) {
     return sn_soft_refresh(body);
 }
 
-sinew_status sinew_soft_create(sinew_context *context, const sinew_tet_mesh *mesh, sinew_soft_body **body) {
+sinew_status sinew_soft_body_create(sinew_context *context, const sinew_tet_mesh *mesh, sinew_soft_body **body) {
     SN_TRY(sn_soft_begin(context, mesh, body));
     SN_TRY(sn_soft_hand_over(sn_soft_finish(*body), body));
     sn_unwrap_box(*body);
     return SINEW_OK;
 }
 
-void sinew_soft_destroy(sinew_soft_body *body) {
+void sinew_soft_body_destroy(sinew_soft_body *body) {
     if (!body)
         return;
     if (body->world)

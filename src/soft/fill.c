@@ -62,7 +62,7 @@ static sinew_status search_cells(sinew_context *context, sn_mould *mould, size_t
         SN_TRY(try_cell(context, mould, &lattice));
         float ratio = lattice ? FITTING_GROWTH * (float)lattice->tet_count / (float)wanted : 0;
         bool better = ratio > 0 && fabsf(ratio - 1) < least_miss;
-        sinew_soft_destroy(better ? *best : lattice);
+        sinew_soft_body_destroy(better ? *best : lattice);
         if (better) {
             *best = lattice;
             best_cell = mould->cell;
@@ -106,7 +106,8 @@ static sinew_status cast(sn_arena *scratch, const sinew_soft_body *lattice, sine
         }
         corners[i] = numbers[particle] - 1;
     }
-    return sinew_soft_create(scratch->context, &(sinew_tet_mesh){positions, count, corners, lattice->tet_count}, body);
+    return sinew_soft_body_create(scratch->context, &(sinew_tet_mesh){positions, count, corners, lattice->tet_count},
+                                  body);
 }
 
 static sinew_status fill(sn_arena *scratch, const sinew_mesh *mesh, size_t wanted, sinew_soft_body **lattice,
@@ -134,7 +135,8 @@ static sinew_status fill(sn_arena *scratch, const sinew_mesh *mesh, size_t wante
     return spans_holes(&mould, *lattice) ? refuse_sheet(context) : cast(scratch, *lattice, body);
 }
 
-sinew_status sinew_soft_fill(sinew_context *context, const sinew_mesh *mesh, size_t tet_count, sinew_soft_body **body) {
+sinew_status sinew_soft_body_fill(sinew_context *context, const sinew_mesh *mesh, size_t tet_count,
+                                  sinew_soft_body **body) {
     *body = NULL;
     if (tet_count < FEWEST_TETS || tet_count > SINEW_SOFT_MAX_TETS / 4)
         return sn_fail(context, SINEW_ERROR_ARGUMENT, "A model cannot be filled with %zu tetrahedra. Give %d to %d.",
@@ -142,7 +144,7 @@ sinew_status sinew_soft_fill(sinew_context *context, const sinew_mesh *mesh, siz
     sn_arena scratch = sn_arena_make(context);
     sinew_soft_body *lattice = NULL;
     sinew_status status = fill(&scratch, mesh, tet_count, &lattice, body);
-    sinew_soft_destroy(lattice);
+    sinew_soft_body_destroy(lattice);
     sn_arena_free(&scratch);
     return status;
 }

@@ -1,4 +1,4 @@
-/* The stages of sinew_soft_fill. They work on a body that sn_soft_begin made. */
+/* The stages of sinew_soft_body_fill. They work on a body that sn_soft_begin made. */
 #ifndef SN_SOFT_FILL_H
 #define SN_SOFT_FILL_H
 

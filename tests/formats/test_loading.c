@@ -133,7 +133,7 @@ static void a_program_that_hangs_or_floods_is_ended(void **state) {
 
 static void pictures_come_back_exactly_and_false_sizes_take_no_memory(void **state) {
     const uint8_t pixels[] = {1, 2, 3, 255, 200, 100, 50, 7};
-    assert_ok(*state, sinew_save_png(*state, &(sinew_image){pixels, 2, 1}, test_scratch_path("two.png")));
+    assert_ok(*state, sinew_image_save_png(*state, &(sinew_image){pixels, 2, 1}, test_scratch_path("two.png")));
     sinew_picture *picture;
     assert_ok(*state, sinew_picture_load(*state, test_scratch_path("two.png"), &picture));
     assert_int_equal(sinew_picture_image(picture).width, 2);

@@ -142,7 +142,7 @@ static void bvh_is_read_however_it_was_saved(void **state) {
     for (size_t i = 0; i < 2; i++) {
         sinew_clip_file *file;
         assert_ok(*state, load_text(*state, i ? "my take.txt" : "my take.bvh", texts[i], &file));
-        const sinew_clip *clip = sinew_clip_file_get(file, 0);
+        const sinew_clip *clip = sinew_clip_file_clip(file, 0);
         sinew_transform pose[2];
         sinew_clip_sample(clip, 0.5f, pose);
         assert_string_equal(sinew_clip_name(clip), "my take");
@@ -163,7 +163,7 @@ static void a_bvh_cut_short_fails_by_line_or_keeps_its_whole_frames(void **state
             continue;
         }
         assert_ok(*state, load_text(*state, "cut.bvh", text, &file));
-        assert_true(test_warned(*state, "clip-cut-short") && sinew_clip_duration(sinew_clip_file_get(file, 0)) == 0);
+        assert_true(test_warned(*state, "clip-cut-short") && sinew_clip_duration(sinew_clip_file_clip(file, 0)) == 0);
         sinew_clip_file_destroy(file);
     }
 }
@@ -177,11 +177,11 @@ static void a_written_bvh_puts_every_joint_where_the_clip_does(void **state) {
     assert_ok(context, sinew_clip_save_bvh(context, skeleton, clip, 30, test_scratch_path("jump.bvh")));
     assert_ok(context, sinew_clip_file_load(context, test_scratch_path("jump.bvh"), NULL, &file));
     const sinew_skeleton *read = sinew_clip_file_skeleton(file);
-    assert_near(sinew_clip_duration(sinew_clip_file_get(file, 0)), sinew_clip_duration(clip), 1e-5);
+    assert_near(sinew_clip_duration(sinew_clip_file_clip(file, 0)), sinew_clip_duration(clip), 1e-5);
     for (int frame = 0; frame < 50; frame += 7) {
         sinew_transform poses[2][2 * FIGURE_MOST_BONES];
         sinew_clip_sample(clip, (float)frame / 30, poses[0]);
-        sinew_clip_sample(sinew_clip_file_get(file, 0), (float)frame / 30, poses[1]);
+        sinew_clip_sample(sinew_clip_file_clip(file, 0), (float)frame / 30, poses[1]);
         for (int i = 0; i < sinew_skeleton_count(skeleton); i++)
             assert_points_near(
                 joint_place(read, poses[1], sinew_skeleton_find(read, sinew_skeleton_bone(skeleton, i)->name)),
@@ -202,15 +202,15 @@ static void stock_names_give_way_to_the_files_and_vrma_bones_to_their_roles(void
         "'nodes':[{'children':[1]},{'name':'n1'}],'accessors':[" FLOATS(0, 1, "SCALAR") "," FLOATS(
             4, 1, "VEC3") "],"
                           "'extensions':{'VRMC_vrm_animation':{'humanoid':{'humanBones':{'hips':{'node':1},'head':{'"
-                          "node':7}}}}},'animations':[" CLIP_NAMED("Take 001") "," CLIP_NAMED("Armature|mixamo.com|"
-                                                                                              "Layer0") "," CLIP_NAMED(
-                              "Armature|Take cover") "," CLIP_NAMED("mixamo.com") "]",
+                          "node':7}}}}},'animations':[" CLIP_NAMED("Take 001") "," CLIP_NAMED(
+                              "Armature|mixamo.com|"
+                              "Layer0") "," CLIP_NAMED("Armature|Take cover") "," CLIP_NAMED("mixamo.com") "]",
         (float[]){0, 1, 2, 3}, 4));
     sinew_clip_file *file;
     assert_ok(*state, sinew_clip_file_load(*state, test_scratch_path("given.gltf"), NULL, &file));
     const char *const names[] = {"given", "given_2", "Take cover", "given_3"};
     for (size_t i = 0; i < 4; i++)
-        assert_string_equal(sinew_clip_name(sinew_clip_file_get(file, i)), names[i]);
+        assert_string_equal(sinew_clip_name(sinew_clip_file_clip(file, i)), names[i]);
     assert_int_equal(sinew_skeleton_find(sinew_clip_file_skeleton(file), "hips"), 1);
     sinew_clip_file_destroy(file);
 }

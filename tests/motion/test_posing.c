@@ -181,7 +181,7 @@ static void a_head_looks_without_tilting_and_no_further_than_its_limit(void **st
         sinew_transform pose[FIGURE_MOST_BONES];
         sinew_rest_pose(person.skeleton, pose);
         sinew_vec3 way = {2, 1, 0}, target = sn_add(joint_place(person.skeleton, pose, head), way);
-        float left = sinew_look_at(person.skeleton, head, sn_vec3(0, 0, 1), target, limited ? 1 : SN_PI, pose);
+        float left = sinew_ik_look_at(person.skeleton, head, sn_vec3(0, 0, 1), target, limited ? 1 : SN_PI, pose);
         sinew_quat turn = joint_turn(person.skeleton, pose, head);
         assert_near(left, limited ? SN_PI / 2 - 1 : 0, 1e-4);
         assert_near(sn_angle(sn_rotate(turn, sn_vec3(0, 0, 1)), way), left, 1e-4);

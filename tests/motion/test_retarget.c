@@ -411,7 +411,7 @@ static void a_bvh_whose_zero_pose_is_a_bundle_of_sticks_plays(void **state) {
     assert_ok(context, sinew_clip_create(context, bundle, "walk", times, poses, KEYS, &given));
     assert_ok(context, sinew_clip_save_bvh(context, bundle, given, 30, test_scratch_path("bundle.bvh")));
     assert_ok(context, sinew_clip_file_load(context, test_scratch_path("bundle.bvh"), NULL, &file));
-    sinew_clip *made = retargeted(context, sinew_clip_file_skeleton(file), sinew_clip_file_get(file, 0), person, NULL);
+    sinew_clip *made = retargeted(context, sinew_clip_file_skeleton(file), sinew_clip_file_clip(file, 0), person, NULL);
     sinew_clip_sample(made, times[20], poses);
     for (int i = 0; i < count; i++)
         assert_points_near(joint_place(person, poses, i), joint_place(person, poses + 20 * (size_t)count, i), 0.06);
@@ -484,9 +484,9 @@ static void check_corpus_gait(sinew_context *context, const char *file_name, con
     assert_ok(context, sinew_clip_file_load(context, test_shared_path(path), NULL, &file));
     size_t index = 0;
     while (index + 1 < sinew_clip_file_count(file) &&
-           strcmp(sinew_clip_name(sinew_clip_file_get(file, index)), name) != 0)
+           strcmp(sinew_clip_name(sinew_clip_file_clip(file, index)), name) != 0)
         index++;
-    const sinew_clip *clip = sinew_clip_file_get(file, index);
+    const sinew_clip *clip = sinew_clip_file_clip(file, index);
     assert_string_equal(sinew_clip_name(clip), name);
     sinew_clip *made = retargeted(context, sinew_clip_file_skeleton(file), clip, target, NULL);
     assert_ok(context, sinew_clip_reduce(context, made, NULL));

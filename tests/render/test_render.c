@@ -17,19 +17,19 @@ typedef struct pixels {
 } pixels;
 
 /* The first square covers the middle half of the picture, and hides the second. */
-static sinew_scene squares(int count) {
-    sinew_scene scene = sinew_scene_defaults();
-    scene.mesh = (sinew_mesh){CORNERS, 8, SQUARES, 2 * (size_t)count};
-    scene.camera = (sinew_camera){{0, 0, 10}, {0, 0, 0}, {0, 1, 0}, 2 * atanf(0.2f), -1};
-    scene.ground = false;
-    return scene;
+static sinew_drawing squares(int count) {
+    sinew_drawing drawing = sinew_drawing_defaults();
+    drawing.mesh = (sinew_mesh){CORNERS, 8, SQUARES, 2 * (size_t)count};
+    drawing.camera = (sinew_camera){{0, 0, 10}, {0, 0, 0}, {0, 1, 0}, 2 * atanf(0.2f), -1};
+    drawing.ground = false;
+    return drawing;
 }
 
-static pixels draw(sinew_context *context, sinew_scene scene) {
+static pixels draw(sinew_context *context, sinew_drawing drawing) {
     sinew_canvas *canvas;
     pixels drawn;
     assert_ok(context, sinew_canvas_create(context, SIDE, SIDE, &canvas));
-    assert_ok(context, sinew_canvas_draw(context, canvas, &scene));
+    assert_ok(context, sinew_canvas_draw(context, canvas, &drawing));
     memcpy(&drawn, sinew_canvas_image(canvas).pixels, sizeof drawn);
     sinew_canvas_destroy(canvas);
     return drawn;
@@ -58,9 +58,9 @@ static void a_square_covers_its_pixels_and_no_more(void **state) {
 }
 
 static void an_edge_through_a_pixel_is_blended(void **state) {
-    sinew_scene scene = squares(1);
-    scene.camera.eye.x = scene.camera.target.x = 1.0f / 48; /* a third of a pixel */
-    pixels drawn = draw(*state, scene);
+    sinew_drawing drawing = squares(1);
+    drawing.camera.eye.x = drawing.camera.target.x = 1.0f / 48; /* a third of a pixel */
+    pixels drawn = draw(*state, drawing);
     assert_in_range(drawn.at[32][15][0], drawn.at[32][47][0] + 1, drawn.at[32][14][0] - 1);
     assert_in_range(drawn.at[32][47][0], drawn.at[32][46][0] + 1, drawn.at[32][15][0] - 1);
 }
@@ -68,32 +68,32 @@ static void an_edge_through_a_pixel_is_blended(void **state) {
 static void textures_are_upright_and_cut_outs_show_what_is_behind(void **state) {
     static const uint8_t texels[] = {255, 0, 0, 255, 0, 255, 0, 255, 255, 0, 0, 0, 255, 0, 0, 255};
     sinew_material materials[] = {{NULL, {1, 1, 1, 1}, {texels, 2, 2}, 0.5f}, {NULL, {0, 0, 1, 1}}};
-    sinew_scene scene = squares(2);
-    scene.appearance = (sinew_appearance){
+    sinew_drawing drawing = squares(2);
+    drawing.appearance = (sinew_appearance){
         .uvs = UVS, .triangle_materials = (const uint32_t[]){0, 0, 1, 1}, .materials = materials, .material_count = 2};
-    pixels drawn = draw(*state, scene);
+    pixels drawn = draw(*state, drawing);
     assert_int_equal(hue(drawn.at[24][24]), 'r');
     assert_int_equal(hue(drawn.at[24][40]), 'g');
     assert_int_equal(hue(drawn.at[40][24]), 'b');
     materials[0].alpha_cutoff = 0;
-    drawn = draw(*state, scene);
+    drawn = draw(*state, drawing);
     assert_int_equal(hue(drawn.at[40][24]), 'r');
 }
 
 static void winding_and_wrong_normals_do_not_darken_it(void **state) {
     static const sinew_vec3 normals[8] = {{1, 0, 0}, {0, 0, 0}, {0, -1, 0}, {NAN, 0, 0}};
-    sinew_scene scene = squares(1);
-    pixels right = draw(*state, scene);
-    scene.mesh.indices = (const uint32_t[]){2, 1, 0, 3, 2, 0};
-    scene.appearance.normals = normals;
-    pixels wrong = draw(*state, scene);
+    sinew_drawing drawing = squares(1);
+    pixels right = draw(*state, drawing);
+    drawing.mesh.indices = (const uint32_t[]){2, 1, 0, 3, 2, 0};
+    drawing.appearance.normals = normals;
+    pixels wrong = draw(*state, drawing);
     assert_int_equal(count_unlike(&right, &wrong, 1), 0);
 }
 
 static void plain_white_stands_out_from_the_background(void **state) {
-    sinew_scene scene = squares(1);
-    scene.appearance = (sinew_appearance){.materials = &(sinew_material){NULL, {1, 1, 1, 1}}, .material_count = 1};
-    pixels drawn = draw(*state, scene);
+    sinew_drawing drawing = squares(1);
+    drawing.appearance = (sinew_appearance){.materials = &(sinew_material){NULL, {1, 1, 1, 1}}, .material_count = 1};
+    pixels drawn = draw(*state, drawing);
     assert_in_range(drawn.at[32][32][1], 150, drawn.at[0][0][1] - 20);
 }
 
@@ -101,9 +101,9 @@ static void weights_show_in_bone_colours_and_none_in_black(void **state) {
     sinew_weights *weights;
     assert_ok(*state, sinew_weights_create(*state, 8, 1, (const uint16_t[8]){0, 0, 1, 2}, (const float[8]){0, 1, 1, 1},
                                            &weights));
-    sinew_scene scene = squares(1);
-    scene.weights = weights;
-    pixels drawn = draw(*state, scene);
+    sinew_drawing drawing = squares(1);
+    drawing.weights = weights;
+    pixels drawn = draw(*state, drawing);
     sinew_weights_destroy(weights);
     assert_in_range(drawn.at[47][16][0] + drawn.at[47][16][1] + drawn.at[47][16][2], 0, 200);
     const uint8_t *seen[] = {drawn.at[47][47], drawn.at[16][47], drawn.at[16][16]};
@@ -120,10 +120,10 @@ static void framing_fits_any_size_and_place(void **state) {
     for (int i = 0; i < 3; i++) {
         for (size_t v = 0; v < mesh.vertex_count; v++)
             positions[v] = sn_scale(sn_add(mesh.positions[v], sn_vec3(9 * (float)i, 0, 0)), powf(1e4f, (float)i - 1));
-        sinew_scene scene = squares(0);
-        scene.mesh = (sinew_mesh){positions, mesh.vertex_count, mesh.indices, mesh.triangle_count};
-        scene.camera = sinew_camera_framing(positions, mesh.vertex_count, SN_QUAT_IDENTITY, 1.2f, 0.2f, 1);
-        drawn[i] = draw(*state, scene);
+        sinew_drawing drawing = squares(0);
+        drawing.mesh = (sinew_mesh){positions, mesh.vertex_count, mesh.indices, mesh.triangle_count};
+        drawing.camera = sinew_camera_framing(positions, mesh.vertex_count, SN_QUAT_IDENTITY, 1.2f, 0.2f, 1);
+        drawn[i] = draw(*state, drawing);
         assert_in_range(count_unlike(&drawn[0], &drawn[i], 8), 0, 4);
     }
     assert_in_range(count_unlike(&drawn[0], &empty, 8), 400, 2000);
@@ -140,15 +140,15 @@ static void wild_triangles_and_cameras_are_survived(void **state) {
         for (int i = 0; i < 10; i++)
             points[i] = sn_vec3(wild[sn_random(&seed) % (round % 2 ? 10 : 5)], wild[sn_random(&seed) % 6],
                                 wild[sn_random(&seed) % 8]);
-        sinew_scene scene = squares(2);
-        scene.mesh.positions = points;
-        scene.ground = true;
-        scene.label = "\xC3\xA9t\xE9 \x01~ and far too long to fit";
+        sinew_drawing drawing = squares(2);
+        drawing.mesh.positions = points;
+        drawing.ground = true;
+        drawing.label = "\xC3\xA9t\xE9 \x01~ and far too long to fit";
         if (round % 3 == 0)
-            scene.camera = sinew_camera_framing(points, 8, SN_QUAT_IDENTITY, (float)round, 2, 1);
+            drawing.camera = sinew_camera_framing(points, 8, SN_QUAT_IDENTITY, (float)round, 2, 1);
         if (round % 5 == 0)
-            scene.camera.eye = points[9];
-        pixels drawn = draw(*state, scene);
+            drawing.camera.eye = points[9];
+        pixels drawn = draw(*state, drawing);
         assert_int_equal(drawn.at[round % SIDE][32][3], 255);
     }
 }
@@ -157,13 +157,13 @@ static void bad_scenes_are_refused(void **state) {
     sinew_canvas *canvas;
     assert_fails(*state, sinew_canvas_create(*state, 0, 5, &canvas), SINEW_ERROR_ARGUMENT, "sides");
     assert_ok(*state, sinew_canvas_create(*state, SIDE, SIDE, &canvas));
-    sinew_scene scene = squares(2);
-    scene.mesh.vertex_count = 7;
-    assert_fails(*state, sinew_canvas_draw(*state, canvas, &scene), SINEW_ERROR_MALFORMED, "triangle 3");
-    scene = squares(1);
-    scene.x = 1;
-    scene.width = scene.height = SIDE;
-    assert_fails(*state, sinew_canvas_draw(*state, canvas, &scene), SINEW_ERROR_ARGUMENT, "within the canvas");
+    sinew_drawing drawing = squares(2);
+    drawing.mesh.vertex_count = 7;
+    assert_fails(*state, sinew_canvas_draw(*state, canvas, &drawing), SINEW_ERROR_MALFORMED, "triangle 3");
+    drawing = squares(1);
+    drawing.x = 1;
+    drawing.width = drawing.height = SIDE;
+    assert_fails(*state, sinew_canvas_draw(*state, canvas, &drawing), SINEW_ERROR_ARGUMENT, "within the canvas");
     sinew_canvas_destroy(canvas);
 }
 
@@ -263,7 +263,7 @@ static sinew_status preview_job(sinew_context *context, void *path) {
     sinew_preview_options options = sinew_preview_defaults();
     options.side = SIDE;
     SN_TRY(sinew_model_load(context, test_scratch_path("fox_Rigged.glb"), NULL, &model));
-    sinew_status status = sinew_save_preview(context, model, &options, path);
+    sinew_status status = sinew_model_save_preview(context, model, &options, path);
     sinew_model_destroy(model);
     return status;
 }

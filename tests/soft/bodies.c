@@ -16,7 +16,8 @@ sinew_soft_body *soft_block(sinew_context *context, int x, int y, int z, float c
         }
     }
     sinew_soft_body *body;
-    assert_ok(context, sinew_soft_create(context, &(sinew_tet_mesh){positions, vertices, corners, count / 4}, &body));
+    assert_ok(context,
+              sinew_soft_body_create(context, &(sinew_tet_mesh){positions, vertices, corners, count / 4}, &body));
     free(positions);
     free(corners);
     return body;
@@ -47,7 +48,7 @@ const soft_ball *soft_ball_model(void) {
 
 sinew_soft_body *soft_filled_ball(sinew_context *context, size_t tets) {
     sinew_soft_body *body;
-    assert_ok(context, sinew_soft_fill(context, &soft_ball_model()->mesh, tets, &body));
+    assert_ok(context, sinew_soft_body_fill(context, &soft_ball_model()->mesh, tets, &body));
     return body;
 }
 

@@ -17,11 +17,11 @@ static void face_table_and_slots_are_as_documented(void **state) {
         sinew_soft_body *body;
         sinew_soft_buffers buffers;
         sinew_tet_mesh mesh = {POINTS, 4, (uint32_t[]){flip, !flip, 2, 3}, 1};
-        assert_ok(*state, sinew_soft_create(*state, &mesh, &body));
+        assert_ok(*state, sinew_soft_body_create(*state, &mesh, &body));
         assert_ok(*state, sinew_soft_surface(*state, body, &buffers));
         assert_sound(body);
         assert_near(soft_enclosed(&buffers.mesh), 1.0 / 6, 1e-6);
-        sinew_soft_destroy(body);
+        sinew_soft_body_destroy(body);
     }
 }
 
@@ -36,7 +36,7 @@ static void bad_tetrahedra_are_refused(void **state) {
                  {{0, 1, 2, 3, 3, 2, 1, 0}, "overlap"}};
     for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i++) {
         sinew_soft_body *body;
-        assert_fails(*state, sinew_soft_create(*state, &(sinew_tet_mesh){POINTS, 5, CASES[i].corners, 2}, &body),
+        assert_fails(*state, sinew_soft_body_create(*state, &(sinew_tet_mesh){POINTS, 5, CASES[i].corners, 2}, &body),
                      SINEW_ERROR_MALFORMED, CASES[i].message);
         assert_null(body);
     }
@@ -48,14 +48,14 @@ static void fill_gives_about_the_count_in_good_shapes(void **state) {
     holed.triangle_count -= 2 * (size_t)BALL_SEGMENTS;
     for (size_t wanted = 300; wanted < 10000; wanted *= 3) {
         sinew_soft_body *body;
-        assert_ok(*state, sinew_soft_fill(*state, wanted == 2700 ? &holed : whole, wanted, &body));
+        assert_ok(*state, sinew_soft_body_fill(*state, wanted == 2700 ? &holed : whole, wanted, &body));
         sinew_soft_measures measures = sinew_soft_measure(body);
         assert_sound(body);
         assert_near((double)sinew_soft_tet_count(body) / (double)wanted, 1, wanted < 1000 ? 0.3 : 0.12);
         assert_near(measures.rest_volume / soft_enclosed(whole), 1, wanted < 1000 ? 0.05 : 0.02);
         assert_between(measures.worst_quality, 0.2, 1);
         assert_int_equal(measures.piece_count, 1);
-        sinew_soft_destroy(body);
+        sinew_soft_body_destroy(body);
     }
 }
 
@@ -66,11 +66,11 @@ static void creases_that_cross_the_lattice_are_not_notched(void **state) {
         sinew_soft_set_particle(block, i, sn_rotate(turn, sinew_soft_get_particle(block, i).rest), ZERO);
     sinew_soft_buffers buffers;
     assert_ok(*state, sinew_soft_surface(*state, block, &buffers));
-    assert_ok(*state, sinew_soft_fill(*state, &buffers.mesh, 2000, &body));
+    assert_ok(*state, sinew_soft_body_fill(*state, &buffers.mesh, 2000, &body));
     assert_sound(body);
     assert_near(sinew_soft_measure(body).rest_volume, 1, 0.005);
-    sinew_soft_destroy(body);
-    sinew_soft_destroy(block);
+    sinew_soft_body_destroy(body);
+    sinew_soft_body_destroy(block);
 }
 
 static void legs_thinner_than_a_cell_stay_on_and_apart(void **state) {
@@ -81,14 +81,14 @@ static void legs_thinner_than_a_cell_stay_on_and_apart(void **state) {
     sinew_mesh mesh = sinew_sample_mesh(animal);
     for (size_t wanted = 1500; wanted <= 3000; wanted += 1500) {
         sinew_soft_body *body;
-        assert_ok(*state, sinew_soft_fill(*state, &mesh, wanted, &body));
+        assert_ok(*state, sinew_soft_body_fill(*state, &mesh, wanted, &body));
         assert_sound(body);
         assert_int_equal(sinew_soft_measure(body).piece_count, 1);
         assert_near(sinew_soft_measure(body).low.y, 0, 0.04);
         sinew_cut cut = soft_plane(sn_vec3(0, 0.2f, 0), sn_vec3(0, 1, 0));
         assert_ok(*state, sinew_soft_cut(*state, body, &cut));
         assert_int_equal(sinew_soft_measure(body).piece_count, 5);
-        sinew_soft_destroy(body);
+        sinew_soft_body_destroy(body);
     }
     sinew_sample_destroy(animal);
 }
@@ -104,7 +104,8 @@ static void flat_and_open_sheets_are_refused(void **state) {
     };
     for (size_t i = 0; i < sizeof sheets / sizeof *sheets; i++) {
         sinew_soft_body *body;
-        assert_fails(*state, sinew_soft_fill(*state, &sheets[i], 1000, &body), SINEW_ERROR_UNSUITABLE, "open sheet");
+        assert_fails(*state, sinew_soft_body_fill(*state, &sheets[i], 1000, &body), SINEW_ERROR_UNSUITABLE,
+                     "open sheet");
     }
 }
 
@@ -134,7 +135,7 @@ static void source_uvs_do_not_smear_across_the_seam(void **state) {
         if (fabsf(point.y) < 0.4f && point.z < 0.2f)
             assert_between(uv_distance(uvs[i], true_uv(point)), 0, 0.01);
     }
-    sinew_soft_destroy(body);
+    sinew_soft_body_destroy(body);
 }
 
 static void atlas_cells_are_congruent_apart_and_baked(void **state) {
@@ -165,7 +166,7 @@ static void atlas_cells_are_congruent_apart_and_baked(void **state) {
             assert_between(uv_distance((sinew_vec2){texel[0] / 255.0f, texel[1] / 255.0f}, true_uv(centre)), 0, 0.02);
     }
     free(bounds);
-    sinew_soft_destroy(body);
+    sinew_soft_body_destroy(body);
 }
 
 /* A tetrahedron with one face on the surface has no reason for its slots to disagree. */
@@ -193,13 +194,13 @@ static void box_and_cut_uvs_fill_every_slot_of_a_corner(void **state) {
         assert_ok(*state, sinew_soft_cut(*state, body, &cut));
     }
     assert_true(checked[0] > 900 && checked[1] > 900);
-    sinew_soft_destroy(body);
+    sinew_soft_body_destroy(body);
 }
 
 static sinew_soft_body *saved_and_loaded(sinew_context *context, sinew_soft_body *body) {
     sinew_soft_body *loaded;
-    assert_ok(context, sinew_soft_save(context, body, test_scratch_path("body.softbody")));
-    assert_ok(context, sinew_soft_load(context, test_scratch_path("body.softbody"), NULL, &loaded));
+    assert_ok(context, sinew_soft_body_save(context, body, test_scratch_path("body.softbody")));
+    assert_ok(context, sinew_soft_body_load(context, test_scratch_path("body.softbody"), NULL, &loaded));
     assert_int_equal(soft_hash(loaded), soft_hash(body));
     return loaded;
 }
@@ -234,14 +235,14 @@ static void uvs_come_back_exactly_after_unwrap_save_load_and_rebuild(void **stat
             assert_ok(*state, sinew_soft_detail(*state, body, &before));
             assert_ok(*state, sinew_soft_detail(*state, loaded, &after));
             assert_int_equal(hash_drawing(&after), hash_drawing(&before));
-            sinew_soft_destroy(loaded);
+            sinew_soft_body_destroy(loaded);
             for (int i = 0; i < 4; i++) {
                 sinew_cut cut = soft_random_disc(&seed, 0.3f, i ? 0.25f : 5);
                 cut.removes = i == 3;
                 assert_ok(*state, sinew_soft_cut(*state, body, &cut));
             }
         }
-        sinew_soft_destroy(body);
+        sinew_soft_body_destroy(body);
     }
 }
 
@@ -281,7 +282,7 @@ static sinew_vec2 lag_behind(const sinew_soft_body *body, float x) {
 
 static void tied_flesh_jiggles_settles_and_falls_when_cut_off(void **state) {
     sinew_soft_body *made = tied_ball(*state), *body = saved_and_loaded(*state, made);
-    sinew_soft_destroy(made);
+    sinew_soft_body_destroy(made);
     sinew_soft_world *world = soft_world_of(*state, body, NULL, false);
     sinew_matrix pose = SN_MATRIX_IDENTITY;
     for (int i = 1; i <= 3; i++) {
@@ -299,13 +300,14 @@ static void tied_flesh_jiggles_settles_and_falls_when_cut_off(void **state) {
     assert_between(lag_behind(body, 0.12f).x, 0, 1e-6);
     assert_between(lag_behind(body, 0.12f).y, 1, 3);
     sinew_soft_world_destroy(world);
-    sinew_soft_destroy(body);
+    sinew_soft_body_destroy(body);
 }
 
 static void first_version_of_the_body_file_still_loads(void **state) {
     sinew_soft_body *body;
     sinew_soft_buffers buffers;
-    assert_ok(*state, sinew_soft_load(*state, test_source_path("tests/fixtures/soft/version1.softbody"), NULL, &body));
+    assert_ok(*state,
+              sinew_soft_body_load(*state, test_source_path("tests/fixtures/soft/version1.softbody"), NULL, &body));
     assert_ok(*state, sinew_soft_detail(*state, body, &buffers));
     assert_sound(body);
     assert_int_equal(sinew_soft_measure(body).piece_count, 2);
@@ -314,13 +316,13 @@ static void first_version_of_the_body_file_still_loads(void **state) {
     assert_true(sinew_soft_get_particle(body, 1).pinned && !sinew_soft_get_particle(body, 0).pinned);
     assert_int_equal(buffers.appearance.materials[0].texture.pixels[1], 200);
     assert_near(buffers.appearance.uvs[1].x, 0.75, 0);
-    sinew_soft_destroy(body);
+    sinew_soft_body_destroy(body);
 }
 
 static sinew_status load_bytes(sinew_context *context, const char *name, const void *data, size_t size,
                                sinew_soft_body **body) {
     test_write_file(test_scratch_path(name), data, size);
-    return sinew_soft_load(context, test_scratch_path(name), NULL, body);
+    return sinew_soft_body_load(context, test_scratch_path(name), NULL, body);
 }
 
 static void damaged_or_later_body_file_is_refused(void **state) {
@@ -345,12 +347,12 @@ static void every_tetrahedral_format_gives_the_same_body(void **state) {
         char relative[64];
         snprintf(relative, sizeof relative, "fuzz/seeds/tets/%s", NAMES[i]);
         sinew_soft_body *body;
-        assert_ok(*state, sinew_soft_load(*state, test_source_path(relative), NULL, &body));
+        assert_ok(*state, sinew_soft_body_load(*state, test_source_path(relative), NULL, &body));
         assert_sound(body);
         assert_int_equal(sinew_soft_tet_count(body), 2);
         assert_near(sinew_soft_measure(body).rest_volume, 0.5, 1e-6);
         assert_true(sinew_soft_get_tet(body, 0).region == 1 && sinew_soft_get_tet(body, 1).region == 7);
-        sinew_soft_destroy(body);
+        sinew_soft_body_destroy(body);
     }
 }
 
@@ -385,10 +387,10 @@ static void corpus_of_tetrahedra_loads(void **state) {
                  {"corpus/tets/torus.msh", 491}};
     for (size_t i = 0; i < sizeof FILES / sizeof *FILES; i++) {
         sinew_soft_body *body;
-        assert_ok(*state, sinew_soft_load(*state, test_shared_path(FILES[i].path), NULL, &body));
+        assert_ok(*state, sinew_soft_body_load(*state, test_shared_path(FILES[i].path), NULL, &body));
         assert_int_equal(sinew_soft_tet_count(body), FILES[i].tets);
         assert_sound(body);
-        sinew_soft_destroy(body);
+        sinew_soft_body_destroy(body);
     }
 }
 
@@ -400,8 +402,8 @@ static sinew_status play_and_write(sinew_context *context, void *path) {
     status = status ? status : sinew_soft_scene_add_cut(context, scene, &cut, 0.02f);
     status = status ? status : sinew_soft_scene_play(context, scene, 0.05f, SINEW_SOFT_RECORD_MORPHS);
     status = status ? status : sinew_soft_scene_model(context, scene, &model);
-    status =
-        status ? status : sinew_soft_save(context, sinew_soft_scene_body(scene, 0), test_scratch_path("b.softbody"));
+    status = status ? status
+                    : sinew_soft_body_save(context, sinew_soft_scene_body(scene, 0), test_scratch_path("b.softbody"));
     sinew_model_destroy(model);
     sinew_soft_scene_destroy(scene);
     return status;

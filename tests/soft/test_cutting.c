@@ -40,7 +40,7 @@ static void plane_parts_a_body_and_reports_it(void **state) {
         assert_ok(*state, sinew_soft_cut(*state, body, &cut));
         assert_false(sinew_soft_next_event(body, &event));
         assert_int_equal(sinew_soft_measure(body).piece_count, 2);
-        sinew_soft_destroy(body);
+        sinew_soft_body_destroy(body);
     }
 }
 
@@ -70,7 +70,7 @@ static void two_hundred_discs_keep_the_volume_and_the_surface_closed(void **stat
     assert_kept(body, before);
     assert_near(soft_enclosed(&buffers.mesh) / before.volume, 1, 0.001);
     sinew_soft_world_destroy(world);
-    sinew_soft_destroy(body);
+    sinew_soft_body_destroy(body);
 }
 
 static void chopped_body_comes_to_rest_on_the_floor(void **state) {
@@ -94,7 +94,7 @@ static void chopped_body_comes_to_rest_on_the_floor(void **state) {
     assert_between(sqrt(energy / measures.mass), 0, 0.1);
     assert_near(measures.volume / measures.rest_volume, 1, 0.02);
     sinew_soft_world_destroy(world);
-    sinew_soft_destroy(body);
+    sinew_soft_body_destroy(body);
 }
 
 static void blade_cuts_partway_and_then_through_a_moving_body(void **state) {
@@ -128,7 +128,7 @@ static void blade_cuts_partway_and_then_through_a_moving_body(void **state) {
         assert_near((sinew_soft_measure(body).rest_volume + removed) / before.rest_volume, 1, 1e-4);
         assert_between(removed, removes ? 0.03 : 0, removes ? 0.2 : 0);
         sinew_soft_world_destroy(world);
-        sinew_soft_destroy(body);
+        sinew_soft_body_destroy(body);
     }
 }
 
@@ -150,7 +150,7 @@ static void curved_or_trembling_stroke_leaves_no_crumbs_and_no_threads(void **st
         }
         assert_sound(body);
         assert_int_equal(sinew_soft_measure(body).piece_count, 2);
-        sinew_soft_destroy(body);
+        sinew_soft_body_destroy(body);
     }
 }
 
@@ -167,7 +167,7 @@ static void everything_can_be_cut_away(void **state) {
     cut.normal = ZERO;
     assert_fails(*state, sinew_soft_cut(*state, body, &cut), SINEW_ERROR_ARGUMENT, "normal");
     sinew_soft_world_destroy(world);
-    sinew_soft_destroy(body);
+    sinew_soft_body_destroy(body);
 }
 
 static void bar_tears_only_past_its_limit(void **state) {
@@ -193,7 +193,7 @@ static void bar_tears_only_past_its_limit(void **state) {
     assert_int_equal(sinew_soft_measure(body).piece_count, 2);
     assert_kept(body, before);
     sinew_soft_world_destroy(world);
-    sinew_soft_destroy(body);
+    sinew_soft_body_destroy(body);
 }
 
 static sinew_vec2 uv_seen(const sinew_soft_body *body, sinew_vec3 from) {
@@ -221,7 +221,7 @@ static void texture_stays_put_through_cuts(void **state) {
             assert_near(uv_seen(body, eyes[i]).x, seen[i].x, 1e-5);
             assert_near(uv_seen(body, eyes[i]).y, seen[i].y, 1e-5);
         }
-        sinew_soft_destroy(body);
+        sinew_soft_body_destroy(body);
     }
 }
 
@@ -274,7 +274,7 @@ static void ranges_cover_what_changed_and_little_more(void **state) {
         assert_between(follow(copy, &buffers), 1, whole / 3);
     }
     free(copy);
-    sinew_soft_destroy(body);
+    sinew_soft_body_destroy(body);
 }
 
 static void opened_faces_take_the_planes_uvs_and_the_inside_material(void **state) {
@@ -292,7 +292,7 @@ static void opened_faces_take_the_planes_uvs_and_the_inside_material(void **stat
         if (inside)
             assert_near(hypotf(uv.x - 0.5f, uv.y - 0.5f), sn_distance(at, cut.point), 1e-5);
     }
-    sinew_soft_destroy(body);
+    sinew_soft_body_destroy(body);
 }
 
 static float longest_skin_edge(const sinew_soft_buffers *buffers) {
@@ -360,7 +360,7 @@ static void riding_mesh_follows_and_is_cut_with_the_body(void **state) {
         assert_between(longest_skin_edge(&buffers), 0, 0.5);
         assert_between(skin_area(&buffers) / area, trial == 5 ? 0.6 : 0.999, 1.001);
         assert_memory_equal(&buffers.appearance.uvs[40], &ball->uvs[40], trial == 5 ? 0 : sizeof(sinew_vec2));
-        sinew_soft_destroy(body);
+        sinew_soft_body_destroy(body);
     }
 }
 
@@ -385,10 +385,10 @@ static sinew_status whole_life(sinew_context *context, void *data) {
     (void)data;
     sinew_soft_body *body;
     sinew_soft_world *world = NULL;
-    sinew_status status = sinew_soft_fill(context, &soft_ball_model()->mesh, 100, &body);
+    sinew_status status = sinew_soft_body_fill(context, &soft_ball_model()->mesh, 100, &body);
     status = status ? status : sinew_soft_world_create(context, NULL, &world);
     status = status ? status : use_everything(context, body, world);
-    sinew_soft_destroy(body);
+    sinew_soft_body_destroy(body);
     sinew_soft_world_destroy(world);
     return status;
 }

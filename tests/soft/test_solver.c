@@ -49,7 +49,7 @@ static sinew_soft_world_options weightless(void) {
 static void finish(sinew_soft_world *world, sinew_soft_body *body) {
     assert_sound(body);
     sinew_soft_world_destroy(world);
-    sinew_soft_destroy(body);
+    sinew_soft_body_destroy(body);
 }
 
 typedef struct hanging {
@@ -64,8 +64,8 @@ static float stretch_over_textbook(sinew_context *context, hanging bar) {
     sinew_soft_body *block = soft_block(context, 1, 5, 1, 0.2f, sn_vec3(0, bar.height, 0)), *body;
     sinew_soft_buffers buffers;
     assert_ok(context, sinew_soft_surface(context, block, &buffers));
-    assert_ok(context, sinew_soft_fill(context, &buffers.mesh, 800, &body));
-    sinew_soft_destroy(block);
+    assert_ok(context, sinew_soft_body_fill(context, &buffers.mesh, 800, &body));
+    sinew_soft_body_destroy(block);
     sinew_soft_world_options options = sinew_soft_world_defaults();
     options.substeps = bar.substeps;
     options.bodies_collide = false;
@@ -279,7 +279,7 @@ static void bodies_and_cut_pieces_stack(void **state) {
     soft_run(*state, world, 2, 60);
     assert_near(sinew_soft_measure(lower).high.y, 0.39, 0.02);
     assert_near(sinew_soft_measure(upper).low.y, 0.38, 0.025);
-    sinew_soft_destroy(upper);
+    sinew_soft_body_destroy(upper);
     finish(world, lower);
 }
 

@@ -114,7 +114,7 @@ void sinew_picture_destroy(sinew_picture *picture) {
 
 sinew_image sinew_picture_image(const sinew_picture *picture) { return picture->image; }
 
-sinew_status sinew_save_png(sinew_context *context, const sinew_image *image, const char *path) {
+sinew_status sinew_image_save_png(sinew_context *context, const sinew_image *image, const char *path) {
     sn_arena scratch = sn_arena_make(context);
     sn_bytes file;
     sinew_status status = sn_encode_png(&scratch, image, &file);

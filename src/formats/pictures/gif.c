@@ -189,8 +189,8 @@ static sinew_status write_gif(sn_arena *scratch, const sinew_image *frames, size
     return good ? sn_write_file(context, path, &(sn_bytes){out.bytes, out.size}, 1) : sn_out_of_memory(context);
 }
 
-sinew_status sinew_save_gif(sinew_context *context, const sinew_image *frames, size_t frame_count,
-                            float seconds_per_frame, const char *path) {
+sinew_status sinew_image_save_gif(sinew_context *context, const sinew_image *frames, size_t frame_count,
+                                  float seconds_per_frame, const char *path) {
     enum { LONGEST_FRAME = 600 };
     bool sound = frame_count > 0 && seconds_per_frame > 0 && seconds_per_frame <= LONGEST_FRAME && frames->width > 0 &&
                  frames->height > 0 && frames->width <= SN_MAX_PICTURE_SIDE && frames->height <= SN_MAX_PICTURE_SIDE;

@@ -3,7 +3,7 @@
 #define SN_FORMATS_SCENE_SCENE_H
 
 #include "formats/scene/fields.h"
-#include "sinew/scene.h"
+#include "sinew/deform_scene.h"
 
 /* No number in a scene is larger, so that squares stay finite. */
 #define SN_SCENE_LARGEST 1e12f

@@ -328,7 +328,7 @@ static sinew_status write_body(stream *s, sinew_soft_body *body, const char *pat
     return sn_write_file(s->scratch->context, path, &(sn_bytes){s->written, s->at}, 1);
 }
 
-sinew_status sinew_soft_save(sinew_context *context, sinew_soft_body *body, const char *path) {
+sinew_status sinew_soft_body_save(sinew_context *context, sinew_soft_body *body, const char *path) {
     sn_arena scratch = sn_arena_make(context);
     sinew_status status = write_body(&(stream){&scratch}, body, path);
     sn_arena_free(&scratch);

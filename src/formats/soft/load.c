@@ -12,13 +12,13 @@ sinew_soft_options sinew_soft_defaults(void) {
     return (sinew_soft_options){.size = sizeof(sinew_soft_options), .unwrap = SINEW_UNWRAP_AUTO};
 }
 
-sinew_status sinew_soft_from_model(sinew_context *context, sinew_model *model, const sinew_soft_options *options,
-                                   sinew_soft_body **body) {
+sinew_status sinew_soft_body_from_model(sinew_context *context, sinew_model *model, const sinew_soft_options *options,
+                                        sinew_soft_body **body) {
     sinew_soft_options chosen = sinew_soft_defaults();
     sn_overlay_options(&chosen, options);
     sinew_mesh mesh = sinew_model_mesh(model);
     sinew_appearance appearance;
-    SN_TRY(sinew_soft_fill(context, &mesh, chosen.tet_count ? chosen.tet_count : USUAL_TETS, body));
+    SN_TRY(sinew_soft_body_fill(context, &mesh, chosen.tet_count ? chosen.tet_count : USUAL_TETS, body));
     sinew_status status = sinew_model_appearance(context, model, &appearance);
     if (status == SINEW_OK)
         status = sinew_soft_unwrap(context, *body, chosen.unwrap, &mesh, &appearance);
@@ -57,13 +57,13 @@ sinew_status sn_load_soft_body(sinew_context *context, const char *path, const s
         sinew_load_options load = sinew_load_defaults();
         load.allow_outside_files = options->allow_outside_files;
         SN_TRY(sinew_model_load(context, path, &load, model));
-        status = sinew_soft_from_model(context, *model, options, body);
+        status = sinew_soft_body_from_model(context, *model, options, body);
     }
     return sn_blame(context, status, path);
 }
 
-sinew_status sinew_soft_load(sinew_context *context, const char *path, const sinew_soft_options *options,
-                             sinew_soft_body **body) {
+sinew_status sinew_soft_body_load(sinew_context *context, const char *path, const sinew_soft_options *options,
+                                  sinew_soft_body **body) {
     sinew_soft_options chosen = sinew_soft_defaults();
     sn_overlay_options(&chosen, options);
     sinew_model *model;

@@ -160,7 +160,7 @@ static sinew_status parse(sn_arena *scratch, const char *path, sn_bytes file, si
     SN_TRY(find_corners(&reader, corners));
     SN_TRY(find_regions(&reader, regions));
     sinew_tet_mesh mesh = {reader.positions, reader.vertex_count, corners, reader.tet_count, regions};
-    return sinew_soft_create(scratch->context, &mesh, body);
+    return sinew_soft_body_create(scratch->context, &mesh, body);
 }
 
 sinew_status sn_parse_tets(sinew_context *context, const char *path, sn_bytes file, sinew_soft_body **body) {

@@ -114,7 +114,7 @@ static sinew_status draw(heap *all, const sinew_soft_scene *scene, sinew_canvas 
     sinew_context *context = all->memory.context;
     int first = film ? 0 : -1, end = film ? (int)scene->moment_count : 0;
     sinew_image *frames = SN_NEW(&all->memory, sinew_image, (size_t)(end - first));
-    sinew_scene view = sinew_scene_defaults();
+    sinew_drawing view = sinew_drawing_defaults();
     view.ground = scene->script.floor != SN_FLOOR_NONE;
     SN_TRY(aim_camera(all, scene, first, end, &view.camera));
     for (int frame = first; frame < end; frame++) {
@@ -130,8 +130,8 @@ static sinew_status draw(heap *all, const sinew_soft_scene *scene, sinew_canvas 
         SN_TRY(sn_arena_status(&all->memory));
     }
     if (!film)
-        return sinew_save_png(context, frames, path);
-    return sinew_save_gif(context, frames, scene->moment_count, end > 1 ? scene->moment_times[1] : 1, path);
+        return sinew_image_save_png(context, frames, path);
+    return sinew_image_save_gif(context, frames, scene->moment_count, end > 1 ? scene->moment_times[1] : 1, path);
 }
 
 sinew_status sinew_soft_scene_save_picture(sinew_context *context, sinew_soft_scene *scene, const char *path) {

@@ -167,7 +167,7 @@ void sinew_soft_scene_destroy(sinew_soft_scene *scene) {
         return;
     sinew_soft_world_destroy(scene->world);
     for (size_t i = 0; scene->actors && i < scene->script.body_count; i++) {
-        sinew_soft_destroy(scene->actors[i].body);
+        sinew_soft_body_destroy(scene->actors[i].body);
         sinew_model_destroy(scene->actors[i].model);
         sinew_clip_destroy(scene->actors[i].clip);
     }

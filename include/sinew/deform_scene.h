@@ -1,6 +1,6 @@
 /* Scene files, which describe one object and what deforms it, and text as an object. docs/deform.md has the format. */
-#ifndef SINEW_SCENE_H
-#define SINEW_SCENE_H
+#ifndef SINEW_DEFORM_SCENE_H
+#define SINEW_DEFORM_SCENE_H
 
 #include "modifiers.h"
 
