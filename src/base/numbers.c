@@ -81,7 +81,39 @@ const char *sn_scan_float(const char *text, float *value) {
     return rest;
 }
 
+/* What the loop below writes, several times faster, for sizes from 1e-4 to 1e5. There a float times the power of ten
+   is exact in a double. */
+static const char *format_plain(float value, char text[SN_NUMBER_SIZE]) {
+    double size = fabsf(value), whole = 0;
+    int decimals = 0;
+    while (times_power_of_ten(size, decimals) < 1e5)
+        decimals++;
+    for (int last = decimals + 3;; decimals++) {
+        whole = nearbyint(times_power_of_ten(size, decimals));
+        if (decimals == last || (float)times_power_of_ten(whole, -decimals) == (float)size)
+            break;
+    }
+    uint64_t digits = (uint64_t)whole;
+    for (; decimals > 0 && digits % 10 == 0; decimals--)
+        digits /= 10;
+    char backward[SN_NUMBER_SIZE], *out = text;
+    int count = 0;
+    for (; digits > 0 || count <= decimals; digits /= 10)
+        backward[count++] = (char)('0' + digits % 10);
+    if (value < 0)
+        *out++ = '-';
+    while (count > 0) {
+        if (count == decimals)
+            *out++ = '.';
+        *out++ = backward[--count];
+    }
+    *out = '\0';
+    return text;
+}
+
 const char *sn_format_float(float value, char text[SN_NUMBER_SIZE]) {
+    if (fabsf(value) > 1e-4f && fabsf(value) < 1e5f)
+        return format_plain(value, text);
     for (int digits = 6; digits <= 9; digits++) {
         char local[SN_NUMBER_SIZE], *out = text;
         snprintf(local, sizeof local, "%.*g", digits, (double)value);
