@@ -152,7 +152,7 @@ static sinew_vec3 toward_middle(const sn_view *view, sinew_vec3 point, sinew_vec
     sinew_vec3 directions[CHORDS];
     for (int i = 0; i < CHORDS; i++) {
         float angle = SN_PI * (float)i / CHORDS;
-        directions[i] = sn_add_scaled(sn_scale(u, cosf(angle)), v, sinf(angle));
+        directions[i] = sn_spoke(u, v, angle);
         ahead[i] = sn_voxels_run(&view->solid, point, directions[i]);
         behind[i] = sn_voxels_run(&view->solid, point, sn_scale(directions[i], -1));
         shortest = sn_min(shortest, ahead[i] + behind[i]);

@@ -19,7 +19,7 @@ static sinew_vec3 centre_in_finger(const sn_view *view, sinew_vec3 point, sinew_
     sinew_vec3 u = sn_perpendicular(along), v = sn_cross(along, u);
     for (int i = 0; i < 2 * CHORDS; i++) {
         float angle = SN_PI * (float)i / CHORDS;
-        sinew_vec3 out = sn_add_scaled(sn_scale(u, cosf(angle)), v, sinf(angle));
+        sinew_vec3 out = sn_spoke(u, v, angle);
         float ahead = sn_view_ray(view, point, out), behind = sn_view_ray(view, point, sn_scale(out, -1));
         if (ahead + behind < 2 * reach)
             point = sn_add_scaled(point, out, (ahead - behind) / 2);
