@@ -6,6 +6,7 @@
 
 typedef struct animating {
     cli *run;
+    const char *output;
     const sinew_skeleton *skeleton;
     sinew_retarget_options options;
     sinew_clip **clips;

@@ -122,6 +122,8 @@ static bool looks_like_clip(const char *name) {
 /* A library may hold a model without clips, or another creature's: those are passed over with a warning. */
 static int gather_member(animating *job, const char *path) {
     cli *run = job->run;
+    if (cli_same_file(path, run->operands[0]) || cli_same_file(path, job->output)) /* a second run adds nothing */
+        return CLI_DONE;
     sinew_status status = gather_file(job, path);
     if (status == SINEW_ERROR_CANCELLED || status == SINEW_ERROR_MEMORY)
         return cli_fail(run, path);

@@ -23,7 +23,4 @@ int batch_list(cli *run, batch_item **items, size_t *count);
 /* Carries on past a failure, prints the reports in the items' order and then a summary, and returns an exit code. */
 int batch_run(cli *run, const batch_item *items, size_t count, batch_job *job, const void *data);
 
-/* Makes the folders on the way to a file. A failure shows when the file is written. */
-void batch_make_folders(const char *path);
-
 #endif

@@ -16,25 +16,9 @@ typedef struct listing {
     void *stems; /* a tsearch tree of those that are taken */
 } listing;
 
-static bool is_folder(const char *path) {
-    struct stat facts;
-    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
-}
-
 bool batch_is_wanted(const cli *run) {
-    const char *output = cli_text(run, "-o");
-    return run->operand_count > 1 || is_folder(run->operands[0]) ||
-           (output && (output[strlen(output) - 1] == '/' || is_folder(output)));
-}
-
-void batch_make_folders(const char *path) {
-    char *copy = strdup(path);
-    for (char *slash = copy ? strchr(copy + 1, '/') : NULL; slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(copy, 0777);
-        *slash = '/';
-    }
-    free(copy);
+    bool takes_many = run->command->least_operands == 1 && run->command->most_operands < 0;
+    return takes_many && (run->operand_count > 1 || cli_is_folder(run->operands[0]) || cli_output_folder(run));
 }
 
 static const char *join(cli *run, const char *folder, const char *name) {
@@ -101,7 +85,7 @@ int batch_list(cli *run, batch_item **items, size_t *count) {
     bool ok = true;
     for (int i = 0; ok && i < run->operand_count; i++) {
         const char *path = run->operands[i], *slash = strrchr(path, '/');
-        ok = is_folder(path) ? add_folder(&list, path, "") : add_item(&list, path, slash ? slash + 1 : path);
+        ok = cli_is_folder(path) ? add_folder(&list, path, "") : add_item(&list, path, slash ? slash + 1 : path);
     }
     tdestroy(list.stems, keep_text);
     *items = list.items;

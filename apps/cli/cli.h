@@ -22,11 +22,12 @@ typedef struct cli_command {
     const char *name;
     const char *operands; /* "MODEL CLIP..." */
     int least_operands;
-    int most_operands;   /* -1: any number */
-    const char *summary; /* one line */
-    const char *details; /* the rest of its help, with an example */
-    const char *output;  /* the help for -o; NULL if it writes nothing */
-    bool writes_model;   /* it takes cli_export_flags */
+    int most_operands;         /* -1: any number */
+    const char *summary;       /* one line */
+    const char *details;       /* the rest of its help, with an example */
+    const char *output;        /* the help for -o; NULL if it writes nothing */
+    bool writes_model;         /* it takes cli_export_flags */
+    const char *other_endings; /* what -o may end in besides a model's endings, as ".png, .gif"; may be NULL */
     const cli_flag *flags;
     int (*run)(cli *run);
 } cli_command;
@@ -106,15 +107,29 @@ const char *cli_path_ending(const char *path);
 json_object *cli_json_text(const char *text);
 json_object *cli_json_number(double value);
 
+/* outputs.c */
+bool cli_is_folder(const char *path);
+bool cli_same_file(const char *a, const char *b);
+/* Makes the folders on the way to a file. A failure shows when the file is written. */
+void cli_make_folders(const char *path);
+/* What -o names, if it is that kind of thing, or else NULL. */
+const char *cli_output_folder(const cli *run);
+const char *cli_output_file(const cli *run);
+/* The file that -o names, or else `input` with its ending replaced by `suffix`, as "_Rigged.glb": in the folder that
+   -o names, which is made, or beside it. */
+const char *cli_output_path(cli *run, const char *input, const char *suffix);
+void cli_check_output_ending(cli *run); /* before any work; it may set `misused` */
+/* Fails if `output`, unless -o names it, is `input` or another file that the command was given. */
+int cli_guard_inputs(cli *run, const char *input, const char *output);
+
 /* files.c. Each returns an exit code, and has reported a failure. */
 extern const cli_flag cli_export_flags[];
-void cli_check_export_flags(cli *run); /* before any work; it may set `misused` */
+const char *cli_given_export_flag(const cli *run); /* the name of one that was given, or NULL */
+void cli_check_export_flags(cli *run);             /* before any work; it may set `misused` */
 sinew_load_options cli_load_options(const cli *run);
 int cli_load_model(cli *run, const char *path, sinew_model **model);
 /* A suffix such as "_Rigged.glb", with the ending that --for asks for. */
 const char *cli_model_suffix(cli *run, const char *suffix);
-/* What -o names, or else `input` with its ending replaced by `suffix`, as "_Rigged.glb". */
-const char *cli_output_path(cli *run, const char *input, const char *suffix);
 /* Applies the export flags, writes the model, says so, and adds "output" to `report`. */
 int cli_write_model(cli *run, sinew_model *model, const char *input, const char *path, json_object *report);
 

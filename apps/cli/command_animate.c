@@ -134,7 +134,7 @@ static int animate(animating *job, sinew_model *model, const clip_edits *edits, 
     if (put_clips(job, model, edits, listed) != SINEW_OK ||
         (cli_has(run, "--no-mesh") && sinew_model_without_meshes(run->context, model, &bare) != SINEW_OK))
         return cli_fail(run, input);
-    int code = cli_write_model(run, bare ? bare : model, input, cli_output_path(run, input, "_Animated.glb"), report);
+    int code = cli_write_model(run, bare ? bare : model, input, job->output, report);
     sinew_model_destroy(bare);
     return code;
 }
@@ -147,6 +147,7 @@ static int run_animate(cli *run) {
     clip_edits edits = read_edits(run);
     if (run->misused)
         return CLI_USAGE;
+    job.output = cli_output_path(run, run->operands[0], "_Animated.glb");
     sinew_bone_map *map = NULL;
     if (cli_has(run, "--map")) {
         if (sinew_bone_map_load(run->context, cli_text(run, "--map"), &map) != SINEW_OK)

@@ -162,7 +162,7 @@ static int rig_one(cli *run, const batch_item *item, const void *data) {
                                                   : cli_output_path(run, still, "_Rigged.glb");
     }
     if (item->stem)
-        batch_make_folders(output);
+        cli_make_folders(output);
     json_object *report = json_object_new_object();
     int outcome = write_outputs(run, project, output, report);
     if (outcome == CLI_FAILED)
@@ -177,7 +177,7 @@ static int rig_many(cli *run, const request *wish) {
     batch_item *items;
     size_t count;
     int code = batch_list(run, &items, &count);
-    const char *output = cli_text(run, "-o");
+    const char *output = cli_output_file(run);
     if (code == CLI_DONE && count > 1 && (cli_has(run, "--rig") || cli_has(run, "--preview")))
         code = cli_usage_error(run, "--rig and --preview name one file, so they take one model");
     if (code == CLI_DONE && output && sinew_format_of_path(output, &(sinew_format){0}))
@@ -194,6 +194,9 @@ static int run_rig(cli *run) {
     const char *preview = cli_text(run, "--preview"), *ending = preview ? cli_path_ending(preview) : "";
     if (preview && strcasecmp(ending, ".png") != 0 && strcasecmp(ending, ".gif") != 0)
         cli_usage_error(run, "--preview takes the name of a .png or .gif file, not \"%s\"", preview);
+    const char *rig_file = cli_text(run, "--rig"), *output = cli_output_file(run);
+    if (rig_file && output && cli_same_file(rig_file, output))
+        cli_usage_error(run, "-o and --rig name the same file. Give the rig file a name of its own, ending in .sinew");
     if (run->misused)
         return CLI_USAGE;
     const char **excluded = calloc((size_t)run->given_count + 1, sizeof *excluded);

@@ -16,7 +16,7 @@ static int run_sample(cli *run) {
     bool person = strcmp(kind, "person") == 0;
     if (!person && strcmp(kind, "animal") != 0)
         return cli_usage_error(run, "the samples are \"person\" and \"animal\", not \"%s\".", kind);
-    if (!cli_has(run, "-o") && exists(output))
+    if (!cli_output_file(run) && exists(output))
         return cli_fail_with(run, output, "it is there already. To replace it, name it with -o.");
     sinew_sample_options options = sinew_sample_defaults(person ? SINEW_SAMPLE_PERSON : SINEW_SAMPLE_ANIMAL);
     sinew_sample *sample;

@@ -113,6 +113,9 @@ static int run_soft(cli *run) {
         return CLI_USAGE;
     if (cli_has(run, "--bake") && (ends_in(output, ".png") || ends_in(output, ".softbody")))
         return cli_usage_error(run, "--bake writes an animation, which %s cannot hold. Name a .glb.", output);
+    if ((is_picture(output) || ends_in(output, ".softbody")) && cli_given_export_flag(run))
+        return cli_usage_error(run, "%s is for a model, which %s is not. Name a .glb.", cli_given_export_flag(run),
+                               output);
     sinew_soft_scene *scene;
     if (sinew_soft_scene_load(run->context, input, cli_text(run, "--scene"), &options, &scene) != SINEW_OK)
         return cli_fail(run, input);
@@ -141,6 +144,7 @@ const cli_command cli_soft_command = {
                "  sinew soft cow_Rigged.glb --clip trot --detail --bake",
     .output = "a model, a .softbody, a .png, or a .gif of the motion (default: MODEL_Soft.glb)",
     .writes_model = true,
+    .other_endings = ".softbody, .png, .gif",
     .flags =
         (const cli_flag[]){
             {"--seconds", "S", "how long to simulate; 0 leaves the body at rest, in place (default: 2)"},

@@ -87,9 +87,16 @@ static sinew_export_options read_options(cli *run) {
     options.triangles = (size_t)cli_integer(run, "--triangles", 1, INT_MAX, 0);
     options.lods = cli_integer(run, "--lods", 1, SINEW_MAX_LODS, 0);
     options.clip = cli_text(run, "--bvh-clip");
-    if (cli_has(run, "-o"))
-        sinew_format_of_path(cli_text(run, "-o"), &options.format);
+    if (cli_output_file(run))
+        sinew_format_of_path(cli_output_file(run), &options.format);
     return options;
+}
+
+const char *cli_given_export_flag(const cli *run) {
+    for (const cli_flag *flag = cli_export_flags; flag->name; flag++)
+        if (cli_has(run, flag->name))
+            return flag->name;
+    return NULL;
 }
 
 void cli_check_export_flags(cli *run) {
@@ -112,12 +119,6 @@ const char *cli_model_suffix(cli *run, const char *suffix) {
     return cli_format(run, "%.*s%s", (int)(ending - suffix), suffix, sinew_format_ending(read_options(run).format));
 }
 
-const char *cli_output_path(cli *run, const char *input, const char *suffix) {
-    if (cli_has(run, "-o"))
-        return cli_text(run, "-o");
-    return cli_format(run, "%.*s%s", (int)(cli_path_ending(input) - input), input, cli_model_suffix(run, suffix));
-}
-
 static void report_export(const sinew_export *ready, const sinew_export_options *options, json_object *report) {
     const sinew_model *model = sinew_export_model(ready);
     size_t triangles = 0;
@@ -138,14 +139,12 @@ static void report_export(const sinew_export *ready, const sinew_export_options 
 }
 
 int cli_write_model(cli *run, sinew_model *model, const char *input, const char *path, json_object *report) {
-    if (!cli_has(run, "-o") && strcmp(input, path) == 0)
-        return cli_fail_with(run, input, "the output would replace it. Name the output with -o.");
+    if (cli_guard_inputs(run, input, path) != CLI_DONE)
+        return CLI_FAILED;
     sinew_export_options options = read_options(run);
     sinew_vrm_terms terms = read_terms(run);
     options.terms = &terms;
-    if (!sinew_format_of_path(path, &options.format))
-        return cli_fail_with(
-            run, path, "Sinew cannot tell which format to write. End the name with .glb, .gltf, .fbx, .vrm or .bvh.");
+    sinew_format_of_path(path, &options.format);
     options.format = format_for(run, &options);
     sinew_export *ready;
     sinew_status status = sinew_export_create(run->context, model, &options, &ready);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/cli.h"
+#include "cli/batch.h"
 
 static sinew_context *volatile running_context;
 static volatile sig_atomic_t interrupted;
@@ -52,6 +52,8 @@ static int run_command(cli *run, int count, char **words) {
     options.progress_user = run;
     if (run->command->writes_model)
         cli_check_export_flags(run);
+    if ((run->command->writes_model || run->command->other_endings) && !batch_is_wanted(run))
+        cli_check_output_ending(run);
     if (run->misused)
         return CLI_USAGE;
     if (sinew_context_create(&options, &run->context) != SINEW_OK) {

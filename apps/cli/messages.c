@@ -91,7 +91,8 @@ const char *cli_path_ending(const char *path) {
 
 int cli_usage_error(cli *run, const char *format, ...) {
     FORMAT_MESSAGE(text, format);
-    print_line(run, "sinew %s: %s. See `sinew %s --help`.", run->command->name, text, run->command->name);
+    print_line(run, "sinew %s: %s%s See `sinew %s --help`.", run->command->name, text,
+               text[strlen(text) - 1] == '.' ? "" : ".", run->command->name);
     run->misused = true;
     return CLI_USAGE;
 }

@@ -2,6 +2,7 @@
 #ifndef SINEW_DEFORM_SCENE_H
 #define SINEW_DEFORM_SCENE_H
 
+#include "model.h"
 #include "modifiers.h"
 
 #ifdef __cplusplus
@@ -25,8 +26,11 @@ SINEW_API const sinew_object *sinew_deform_scene_object(const sinew_deform_scene
 /* Whether the scene asks for vertex groups instead of deformed points. */
 SINEW_API bool sinew_deform_scene_makes_groups(const sinew_deform_scene *scene);
 
-/* Does what the scene asks. A `.json` path gets the positions or the groups; `.glb` or `.gltf` gets the deformed
-   object as triangles in world space. */
+/* The deformed object as triangles in world space. A scene that makes groups fails with SINEW_ERROR_UNSUITABLE. */
+SINEW_API sinew_status sinew_deform_scene_model(sinew_context *context, const sinew_deform_scene *scene,
+                                                sinew_model **model);
+
+/* Does what the scene asks. A `.json` path gets the positions or the groups; `.glb` or `.gltf` gets that model. */
 SINEW_API sinew_status sinew_deform_scene_run(sinew_context *context, const sinew_deform_scene *scene,
                                               const char *path);
 

@@ -149,11 +149,14 @@ static sinew_template_settings overruled(sinew_template_settings settings, const
 
 static sinew_status resume(sinew_context *context, sinew_project *project, const sn_saved_rig *saved,
                            const sinew_project_options *options) {
+    sinew_template_settings wanted = overruled(saved->settings, options);
+    if (options->given_settings & SINEW_SETTING_SPINE && wanted.kind == SINEW_TEMPLATE_HUMANOID && wanted.spine > 3)
+        return sn_fail(context, SINEW_ERROR_ARGUMENT, "a person has 1 to 3 spine bones, not %d. Ask for fewer.",
+                       wanted.spine);
     const sinew_skeleton *own = saved->adopted_weights ? sinew_model_skeleton(project->model) : NULL;
     sinew_weights *weights = NULL;
     if (own)
         SN_TRY(sinew_model_weights(context, project->model, &weights));
-    sinew_template_settings wanted = overruled(saved->settings, options);
     sinew_status status = sn_rig_restore(context, project->rig, saved, &wanted, own, weights);
     sinew_weights_destroy(weights);
     SN_TRY(blame_rig_file(context, status, project->rig_path));

@@ -49,30 +49,50 @@ static sinew_status write_positions(sinew_context *context, const sinew_vec3 *po
     return write_list(context, path, "positions", list);
 }
 
-static sinew_status write_geometry(sn_arena *scratch, const sinew_deform_scene *scene, const sinew_vec3 *points,
-                                   const char *path) {
+static sinew_status deform_points(sn_arena *scratch, const sinew_deform_scene *scene, sinew_vec3 **points) {
+    size_t count = scene->object.point_count;
+    *points = SN_NEW(scratch, sinew_vec3, count);
+    SN_TRY(sn_arena_status(scratch));
+    SN_TRY(sinew_deform_object(scratch->context, &scene->object, *points));
+    for (size_t i = 0; i < count; i++)
+        if (!sn_finite((*points)[i]))
+            return sn_fail(scratch->context, SINEW_ERROR_UNSUITABLE,
+                           "object.points[%zu] goes beyond the range of numbers. Use smaller scales.", i);
+    return SINEW_OK;
+}
+
+static sinew_status make_model(sn_arena *scratch, const sinew_deform_scene *scene, sinew_model **model) {
+    if (sinew_deform_scene_makes_groups(scene))
+        return sn_fail(scratch->context, SINEW_ERROR_UNSUITABLE,
+                       "an operation makes groups, which a model cannot hold. Write a .json file.");
     if (scene->object.point_count == 0)
         return sn_fail(scratch->context, SINEW_ERROR_UNSUITABLE, "object has no points to show. Give it some.");
+    sinew_vec3 *points;
     sinew_mesh mesh;
+    SN_TRY(deform_points(scratch, scene, &points));
     SN_TRY(sn_tessellate(scratch, &scene->object, points, &mesh));
-    sinew_model *model;
-    SN_TRY(sinew_model_from_mesh(scratch->context, scene->name, &mesh, NULL, &model));
-    sinew_status status = sinew_model_save(scratch->context, model, path);
-    sinew_model_destroy(model);
+    return sinew_model_from_mesh(scratch->context, scene->name, &mesh, NULL, model);
+}
+
+sinew_status sinew_deform_scene_model(sinew_context *context, const sinew_deform_scene *scene, sinew_model **model) {
+    *model = NULL;
+    sn_arena scratch = sn_arena_make(context);
+    sinew_status status = make_model(&scratch, scene, model);
+    sn_arena_free(&scratch);
     return status;
 }
 
 static sinew_status write_deformed(sn_arena *scratch, const sinew_deform_scene *scene, bool as_json, const char *path) {
-    size_t count = scene->object.point_count;
-    sinew_vec3 *points = SN_NEW(scratch, sinew_vec3, count);
-    SN_TRY(sn_arena_status(scratch));
-    SN_TRY(sinew_deform_object(scratch->context, &scene->object, points));
-    for (size_t i = 0; i < count; i++)
-        if (!sn_finite(points[i]))
-            return sn_fail(scratch->context, SINEW_ERROR_UNSUITABLE,
-                           "object.points[%zu] goes beyond the range of numbers. Use smaller scales.", i);
-    return as_json ? write_positions(scratch->context, points, count, path)
-                   : write_geometry(scratch, scene, points, path);
+    if (as_json) {
+        sinew_vec3 *points;
+        SN_TRY(deform_points(scratch, scene, &points));
+        return write_positions(scratch->context, points, scene->object.point_count, path);
+    }
+    sinew_model *model;
+    SN_TRY(sinew_deform_scene_model(scratch->context, scene, &model));
+    sinew_status status = sinew_model_save(scratch->context, model, path);
+    sinew_model_destroy(model);
+    return status;
 }
 
 sinew_status sinew_deform_scene_run(sinew_context *context, const sinew_deform_scene *scene, const char *path) {

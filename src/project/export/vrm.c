@@ -65,7 +65,7 @@ sinew_status sn_check_vrm(sinew_context *context, const sn_exporting *job) {
     SN_TRY(check_terms(context, job->options->terms));
     if (!sn_exports_person(job))
         return sn_fail(context, SINEW_ERROR_UNSUITABLE, "VRM is a format for humanoids, and %s",
-                       !job->anatomy ? "this model has no skeleton. Rig it first."
+                       !job->anatomy ? "this model has no skeleton. Rig it first, or write it as .glb or .fbx."
                        : job->anatomy->plan == SINEW_PLAN_QUADRUPED
                            ? "this is a four-legged animal. Write it as .glb or .fbx."
                            : "this skeleton is not one. Write it as .glb or .fbx, or rig it with --template humanoid.");
