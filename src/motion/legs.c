@@ -11,6 +11,10 @@ static sinew_vec3 joint_at_rest(const sn_puppet *puppet, const sn_leg *leg, int 
     return joint < leg->count ? puppet->rest[leg->bones[joint]] : leg->ankle.rest;
 }
 
+sinew_vec3 sn_leg_span(const sn_puppet *puppet, const sn_leg *leg, int link) {
+    return sn_sub(joint_at_rest(puppet, leg, link + 1), joint_at_rest(puppet, leg, link));
+}
+
 /* A leg that ends in no foot ends at its tail, or else on the floor below it. */
 static void end_without_foot(const sn_puppet *puppet, sn_leg *leg) {
     int last = leg->bones[leg->count - 1];
@@ -53,10 +57,8 @@ static void find_person_leg(const sn_puppet *puppet, sinew_side side, sn_leg *le
    that stands bent back, as a dog's does, still folds forward. */
 static void find_hinges(const sn_puppet *puppet, sn_leg *leg) {
     for (int i = 1; i < leg->count; i++) {
-        sinew_vec3 joint = joint_at_rest(puppet, leg, i);
-        sinew_vec3 above = sn_sub(joint, joint_at_rest(puppet, leg, i - 1));
-        sinew_vec3 below = sn_sub(joint_at_rest(puppet, leg, i + 1), joint),
-                   bend = sn_cross(sn_unit(above), sn_unit(below));
+        sinew_vec3 above = sn_leg_span(puppet, leg, i - 1), below = sn_leg_span(puppet, leg, i);
+        sinew_vec3 bend = sn_cross(sn_unit(above), sn_unit(below));
         bool front = leg->role.chain == SINEW_CHAIN_FRONT_LEG, last = i == leg->count - 1;
         bool forward = front ? last : i == 1 && leg->count > 2, wrist = front && last && leg->count > 2;
         sinew_vec3 usual = sn_unit_or(sn_reject(sn_vec3(forward ? 1 : -1, 0, 0), sn_unit(above)), sn_vec3(0, 0, 1));
@@ -102,7 +104,7 @@ void sn_find_legs(sn_puppet *puppet) {
         else
             find_animal_leg(puppet, i < 2 ? SINEW_CHAIN_BACK_LEG : SINEW_CHAIN_FRONT_LEG, side, leg);
         for (int k = 0; k < leg->count; k++)
-            leg->length += sn_distance(joint_at_rest(puppet, leg, k), joint_at_rest(puppet, leg, k + 1));
+            leg->length += sn_length(sn_leg_span(puppet, leg, k));
         float length = person ? leg->length : sn_distance(puppet->rest[leg->bones[0]], leg->ankle.rest);
         puppet->leg_length += length / (float)puppet->leg_count;
     }

@@ -10,15 +10,19 @@
 static const float contact_height = 0.025f;
 static const float free_height = 0.25f; /* a foot above this is left alone */
 static const float creep_speed = 0.12f; /* slower than this, the source's foot is meant to be still */
-static const float greatest_shift = 0.25f;
+static const float greatest_shift = 0.5f;
+static const float followed_shift = 0.25f; /* the hips do not come down for more */
 static const float deepest_dig = 0.08f;   /* a foot further below the floor is meant to be there */
 static const float height_slack = 0.005f; /* not worth bending a straight knee for */
+static const float height_give = 0.01f;   /* how far a planted foot may leave the floor before it is let slide */
 static const float hips_freedom = 0.065f; /* how far a person's hips may leave their usual offset from the source's */
 static const float fade_time = 0.3f;
 static const float hips_ease_time = 0.1f;
 
 static float lift_of(const sinew_vec3 points[2]) { return sn_min(points[SN_ANKLE].y, points[SN_TOE].y); }
+static float heel_lift_of(const sn_footing *foot) { return foot->source[SN_ANKLE].y - foot->source[SN_TOE].y; }
 static sinew_vec3 flat(sinew_vec3 a) { return sn_vec3(a.x, 0, a.z); }
+static sinew_vec3 shortened(sinew_vec3 a, float most) { return sn_length(a) > most ? sn_scale(sn_unit(a), most) : a; }
 
 /* One foot through the clip. In a loop, frames are counted on past the end. */
 typedef struct trail {
@@ -45,7 +49,7 @@ static sinew_vec3 slip_after(const trail *foot, size_t frame) {
     sinew_vec3 moves[2];
     for (int point = SN_ANKLE; point <= SN_TOE; point++)
         moves[point] = flat(sn_sub(next->source[point], now->source[point]));
-    float heel_lift = now->source[SN_ANKLE].y - now->source[SN_TOE].y, margin = 0.4f * contact_height * foot->leg;
+    float heel_lift = (heel_lift_of(now) + heel_lift_of(next)) / 2, margin = 0.4f * contact_height * foot->leg;
     int pivot = fabsf(heel_lift) > margin ? heel_lift > 0 : sn_length(moves[SN_TOE]) < sn_length(moves[SN_ANKLE]);
     float speed = sn_length(moves[pivot]) / (foot->times[frame + 1] - foot->times[frame]) / foot->leg;
     sinew_vec3 wanted = sn_scale(moves[pivot], sn_smoothstep(creep_speed, 2 * creep_speed, speed));
@@ -55,10 +59,12 @@ static sinew_vec3 slip_after(const trail *foot, size_t frame) {
 /* Pins the foot from `first` up to `end`, where that moves it least on average. */
 static void pin(const trail *foot, size_t first, size_t end) {
     sinew_vec3 shift = {0}, mean = {0};
-    float frames = (float)(end - first);
+    float frames = (float)(end - first), seconds = 0;
     for (size_t i = first; i < end; i++) {
         foot->frames[i % foot->count].shift = shift;
-        mean = sn_add_scaled(mean, shift, 1 / frames);
+        float share = time_of(foot, i + (i + 1 < end)) - time_of(foot, i - (i > first)); /* keys are uneven */
+        seconds += share;
+        mean = sn_lerp(mean, shift, seconds > 0 ? share / seconds : 1);
         if (i + 1 < end || (foot->loops && end - first == foot->count))
             shift = sn_add(shift, slip_after(foot, i));
     }
@@ -67,7 +73,7 @@ static void pin(const trail *foot, size_t first, size_t end) {
     for (size_t i = first; i < end; i++) {
         sinew_vec3 *moved = &foot->frames[i % foot->count].shift;
         *moved = sn_add_scaled(sn_sub(*moved, mean), drift, 0.5f - (float)(i - first) / frames);
-        *moved = sn_scale(*moved, sn_min(1, greatest_shift * foot->leg / sn_max(sn_length(*moved), 1e-30f)));
+        *moved = shortened(*moved, greatest_shift * foot->leg);
     }
 }
 
@@ -123,13 +129,17 @@ static float hold_of(const sn_footing *foot, float leg) {
     return sn_smoothstep(free_height * leg, contact_height * leg, lift_of(foot->source));
 }
 
-/* The hips take what the low feet have in common, and heed a straight leg most. */
+/* 0 for a leg that lies or kneels: its foot bears no weight, however low it is. */
+static float uprightness(const sn_footing *foot) { return sn_smoothstep(0.2f, 0.6f, sn_unit(foot->hip).y); }
+
+/* The hips take what the low feet have in common, and heed a straight leg most. A lying one does not pull them down. */
 static float rise_needed(const sn_puppet *puppet, const sn_footwork *work, size_t frame) {
     float leg = puppet->leg_length, sum = 0, total = 0, held = 0;
     for (int i = 0; i < puppet->leg_count; i++) {
         const sn_footing *foot = &work->feet[i][frame];
         float straight = straightness(puppet, foot, i), weight = hold_of(foot, leg) * (1 + 4 * straight);
-        sum += weight * (sn_mix(lift_of(foot->source), wanted_lift(foot, leg), straight) - lift_of(foot->target));
+        float need = sn_mix(lift_of(foot->source), wanted_lift(foot, leg), straight) - lift_of(foot->target);
+        sum += weight * need * (need < 0 && puppet->leg_count == 2 ? uprightness(foot) : 1);
         total += weight;
         held += hold_of(foot, leg);
     }
@@ -149,6 +159,18 @@ static void meet_floor(const sn_puppet *puppet, sn_footwork *work, size_t frame)
     }
 }
 
+sinew_vec3 sn_foot_shift(const sn_puppet *puppet, const sn_footwork *work, int leg, size_t frame) {
+    const sn_footing *foot = &work->feet[leg][frame];
+    float give = work->gives[leg], rise = work->rises[frame], own = foot->shift.y - rise;
+    float bearing = uprightness(foot) *
+                    sn_smoothstep(4 * contact_height, contact_height, lift_of(foot->source) / puppet->leg_length);
+    float to_floor = -lift_of(foot->target) - rise;
+    own = sn_max(own * sn_mix(1, bearing, sn_min(give, 1)), sn_min(own, to_floor));
+    float slack = sn_clamp(give - 1, 0, 1) * height_give * puppet->leg_length, kept = sn_min(SN_MOST_GIVE - give, 1);
+    own -= sn_clamp(own, -slack, slack);
+    return sn_vec3(kept * foot->shift.x, rise + kept * own, kept * foot->shift.z);
+}
+
 static float drop_needed(const sn_puppet *puppet, const sn_footwork *work, size_t frame) {
     float drop = 0;
     for (int i = 0; i < puppet->leg_count; i++) {
@@ -156,7 +178,9 @@ static float drop_needed(const sn_puppet *puppet, const sn_footwork *work, size_
         float reach = sn_max(0.998f * puppet->legs[i].length, sn_min(sn_length(foot->hip), puppet->legs[i].length));
         float hold = sn_smoothstep(3 * contact_height, contact_height, lift_of(foot->source) / puppet->leg_length);
         sinew_vec3 top = sn_add(foot->hip, sn_vec3(0, work->rises[frame], 0));
-        drop = sn_max(drop, hold * sn_drop_to_reach(top, foot->shift, reach));
+        sinew_vec3 goal = shortened(flat(foot->shift), followed_shift * puppet->leg_length);
+        goal.y = foot->shift.y;
+        drop = sn_max(drop, hold * sn_drop_to_reach(top, goal, reach));
     }
     return drop;
 }
@@ -205,7 +229,7 @@ sinew_status sn_plant_feet(sn_arena *scratch, const sn_puppet *puppet, sn_footwo
     /* Only a source whose legs stretch asks for much more, and the hips' path counts for more than its feet then. */
     sn_sort_floats(drops, work->frame_count);
     float usual = drops[work->frame_count / 2];
-    float freedom = (puppet->leg_count == 2 ? hips_freedom : greatest_shift) * puppet->leg_length;
+    float freedom = (puppet->leg_count == 2 ? hips_freedom : followed_shift) * puppet->leg_length;
     for (size_t frame = 0; frame < work->frame_count; frame++) {
         work->rises[frame] = sn_clamp(work->rises[frame], usual - freedom, usual + freedom);
         meet_floor(puppet, work, frame);

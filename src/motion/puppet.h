@@ -52,6 +52,9 @@ typedef struct sn_stance {
 sinew_status sn_puppet_make(sn_arena *memory, const sinew_anatomy *anatomy, sinew_quat stage, sn_puppet *puppet);
 void sn_find_legs(sn_puppet *puppet);
 
+/* From the head of a leg's bone to the next joint, at rest. */
+sinew_vec3 sn_leg_span(const sn_puppet *puppet, const sn_leg *leg, int link);
+
 sinew_status sn_stance_make(sn_arena *memory, const sn_puppet *puppet, sn_stance *stance);
 void sn_stance_reset(const sn_puppet *puppet, sn_stance *stance);
 

@@ -64,6 +64,69 @@ static bool ends_as_it_starts(const sn_retargeting *job) {
     return same;
 }
 
+static void plant_stance(sn_retargeting *job, size_t frame) {
+    const sn_puppet *to = &job->match->to;
+    sinew_vec3 goals[SN_MAX_LEGS];
+    for (int i = 0; i < to->leg_count; i++)
+        goals[i] = sn_add(sn_mark_place(to, &job->to, to->legs[i].ankle), sn_foot_shift(to, &job->work, i, frame));
+    job->to.centre.y += job->work.rises[frame];
+    sn_stance_settle(to, &job->to);
+    for (int i = 0; i < to->leg_count; i++) {
+        /* A foot that cannot reach its place stays above it, which shows less than a slide. */
+        sinew_vec3 top = job->to.places[to->legs[i].bones[0]];
+        float steepness = sn_smoothstep(0.3f, 0.6f, sn_unit(sn_sub(top, goals[i])).y);
+        goals[i].y += steepness * sn_drop_to_reach(top, goals[i], to->legs[i].length);
+        sn_stance_reach(to, &job->to, &to->legs[i], goals[i]);
+    }
+}
+
+/* For each of a person's legs, the mean angle over the clip by which planting turns its thigh or its shin. */
+static sinew_status measure_strains(sn_retargeting *job, float strains[2]) {
+    const sn_puppet *to = &job->match->to;
+    float means[2][2] = {{0}}, seconds = 0;
+    for (size_t frame = 0; frame < job->count; frame++) {
+        sinew_vec3 ways[2][2][2]; /* before and after, by leg and bone */
+        for (int planted = 0; planted < 2; planted++) {
+            (planted ? plant_stance : copy_stance)(job, frame);
+            for (int i = 0; i < 2; i++)
+                for (int k = 0; k < to->legs[i].count; k++)
+                    ways[planted][i][k] =
+                        sn_rotate(job->to.turns[to->legs[i].bones[k]], sn_leg_span(to, &to->legs[i], k));
+        }
+        float share = job->times[frame + (frame + 1 < job->count)] - job->times[frame - (frame > 0)];
+        seconds += share;
+        for (int i = 0; i < 2; i++)
+            for (int k = 0; k < to->legs[i].count; k++)
+                means[i][k] =
+                    sn_mix(means[i][k], sn_angle(ways[0][i][k], ways[1][i][k]), seconds > 0 ? share / seconds : 1);
+        SN_TRY(sn_progress(job->scratch->context, 0.5f));
+    }
+    for (int i = 0; i < 2; i++)
+        strains[i] = sn_max(means[i][0], means[i][1]);
+    return SINEW_OK;
+}
+
+/* Where the source's legs stretch, or its hips are far wider, planted feet would leave another pose than its own.
+   Each leg gives up the least of its planting that keeps the pose. */
+static sinew_status limit_strain(sn_retargeting *job) {
+    enum { HALVINGS = 7 };
+    const float greatest_strain = sn_radians(10);
+    float strains[2], low[2] = {0, 0}, high[2];
+    SN_TRY(measure_strains(job, strains));
+    for (int i = 0; i < 2; i++)
+        high[i] = strains[i] > greatest_strain ? SN_MOST_GIVE : 0;
+    for (int round = 0; round < HALVINGS && high[0] + high[1] > 0; round++) {
+        for (int i = 0; i < 2; i++)
+            job->work.gives[i] = (low[i] + high[i]) / 2;
+        SN_TRY(measure_strains(job, strains));
+        for (int i = 0; i < 2; i++)
+            *(strains[i] > greatest_strain ? &low[i] : &high[i]) = job->work.gives[i];
+    }
+    for (int i = 0; i < 2; i++)
+        job->work.gives[i] = high[i];
+    return SINEW_OK;
+}
+
 static sinew_status plan_footwork(sn_retargeting *job) {
     const sn_puppet *to = &job->match->to;
     job->work = (sn_footwork){job->times, job->count, .rises = SN_NEW(job->scratch, float, job->count)};
@@ -86,21 +149,15 @@ static sinew_status plan_footwork(sn_retargeting *job) {
         SN_TRY(sn_progress(job->scratch->context, 0.2f + 0.3f * (float)frame / (float)job->count));
     }
     job->work.loops = ends_as_it_starts(job);
-    return sn_plant_feet(job->scratch, to, &job->work);
+    SN_TRY(sn_plant_feet(job->scratch, to, &job->work));
+    return to->leg_count == 2 ? limit_strain(job) : SINEW_OK;
 }
 
 static void pose_by_roles(sn_retargeting *job, size_t frame, sinew_transform *pose) {
     const sn_puppet *to = &job->match->to;
     copy_stance(job, frame);
-    if (job->work.rises) {
-        sinew_vec3 goals[SN_MAX_LEGS];
-        for (int i = 0; i < to->leg_count; i++)
-            goals[i] = sn_add(sn_mark_place(to, &job->to, to->legs[i].ankle), job->work.feet[i][frame].shift);
-        job->to.centre.y += job->work.rises[frame];
-        sn_stance_settle(to, &job->to);
-        for (int i = 0; i < to->leg_count; i++)
-            sn_stance_reach(to, &job->to, &to->legs[i], goals[i]);
-    }
+    if (job->work.rises)
+        plant_stance(job, frame);
     if (job->match->options.in_place)
         job->to.centre =
             sn_add_scaled(job->to.centre, sn_vec3(job->path[frame].x, 0, job->path[frame].z), -job->match->scale);

@@ -4,8 +4,8 @@
 
 static const float longest_gap = 1.0f / 19; /* seconds between keys: over a longer one, two skeletons blend apart */
 static const float added_rate = 30;
-static const float longest_step =
-    0.07f;                           /* legs that a foot may move between keys, before their blend leaves the floor */
+/* Legs that an ankle may move between keys, and a toe about its ankle, before their blend slips on the floor. */
+static const float longest_steps[2] = {0.05f, 0.015f};
 enum { MOST_PARTS = 6 };             /* that such a step is cut into */
 static const float sway_time = 0.6f; /* seconds: hips that come back within twice this sway, and do not travel */
 
@@ -17,15 +17,20 @@ static void read_source_at(sn_retargeting *job, float time) {
 
 void sn_read_source(sn_retargeting *job, size_t frame) { read_source_at(job, job->times[frame]); }
 
-/* How far, in legs, a foot has moved against the hips since `ankles`, which it brings up to the time. */
-static float step_until(sn_retargeting *job, float time, sinew_vec3 ankles[SN_MAX_LEGS]) {
+/* How many of its longest moves or turns a foot has made since `feet`, which it brings up to the time. Those are the
+   ways from the hips to each ankle, and on to its toe. */
+static float steps_until(sn_retargeting *job, float time, sinew_vec3 feet[SN_MAX_LEGS][2]) {
     const sn_puppet *from = &job->match->from;
     float furthest = 0;
     read_source_at(job, time);
     for (int i = 0; i < from->leg_count; i++) {
-        sinew_vec3 ankle = sn_sub(sn_mark_place(from, &job->from, from->legs[i].ankle), job->from.centre);
-        furthest = sn_max(furthest, sn_distance(ankle, ankles[i]));
-        ankles[i] = ankle;
+        sinew_vec3 ankle = sn_mark_place(from, &job->from, from->legs[i].ankle);
+        sinew_vec3 ways[2] = {sn_sub(ankle, job->from.centre),
+                              sn_sub(sn_mark_place(from, &job->from, from->legs[i].toe), ankle)};
+        for (int point = SN_ANKLE; point <= SN_TOE; point++) {
+            furthest = sn_max(furthest, sn_distance(ways[point], feet[i][point]) / longest_steps[point]);
+            feet[i][point] = ways[point];
+        }
     }
     return furthest / from->leg_length;
 }
@@ -38,11 +43,11 @@ static sinew_status choose_times(sn_retargeting *job) {
                        job->clip->name, (double)sinew_clip_duration(job->clip));
     job->times = SN_NEW(job->scratch, float, (size_t)most + MOST_PARTS * keys->time_count);
     SN_TRY(sn_arena_status(job->scratch));
-    sinew_vec3 ankles[SN_MAX_LEGS] = {{0}};
+    sinew_vec3 feet[SN_MAX_LEGS][2] = {{{0}}};
     for (size_t i = 0; i < keys->time_count; i++) {
         float gap = i > 0 ? keys->times[i] - keys->times[i - 1] : 0, parts = 1;
         if (job->match->by_role)
-            parts = sn_clamp(ceilf(step_until(job, keys->times[i], ankles) / longest_step), 1, MOST_PARTS);
+            parts = sn_clamp(ceilf(steps_until(job, keys->times[i], feet)), 1, MOST_PARTS);
         if (job->match->by_role && gap > longest_gap)
             parts = sn_max(parts, roundf(gap * added_rate));
         for (int part = gap > 0.25f / added_rate ? (int)parts - 1 : 0; part >= 0; part--)
