@@ -12,10 +12,10 @@ static const float free_height = 0.25f; /* a foot above this is left alone */
 static const float creep_speed = 0.12f; /* slower than this, the source's foot is meant to be still */
 static const float greatest_shift = 0.5f;
 static const float followed_shift = 0.25f; /* the hips do not come down for more */
-static const float deepest_dig = 0.08f;   /* a foot further below the floor is meant to be there */
-static const float height_slack = 0.005f; /* not worth bending a straight knee for */
-static const float height_give = 0.01f;   /* how far a planted foot may leave the floor before it is let slide */
-static const float hips_freedom = 0.065f; /* how far a person's hips may leave their usual offset from the source's */
+static const float deepest_dig = 0.08f;    /* a foot further below the floor is meant to be there */
+static const float height_slack = 0.005f;  /* not worth bending a straight knee for */
+static const float height_give = 0.01f;    /* how far a planted foot may leave the floor before it is let slide */
+static const float hips_freedom = 0.065f;  /* how far a person's hips may leave their usual offset from the source's */
 static const float fade_time = 0.3f;
 static const float hips_ease_time = 0.1f;
 

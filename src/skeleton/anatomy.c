@@ -75,6 +75,19 @@ int sn_count_children(const sinew_anatomy *anatomy, int bone) {
     return count;
 }
 
+int sn_tip_of(const sinew_anatomy *anatomy, int bone) {
+    while (anatomy->facts[bone].next >= 0)
+        bone = anatomy->facts[bone].next;
+    return bone;
+}
+
+int sn_next_joint(const sinew_anatomy *anatomy, int bone, sn_words passed) {
+    do
+        bone = anatomy->facts[bone].next;
+    while (sn_says(anatomy, bone, passed | SN_WORD(TWIST)) && !sn_says(anatomy, bone, SN_WORD(END)));
+    return bone;
+}
+
 static void trust_role(sinew_anatomy *anatomy, int bone, sinew_role role, int trust) {
     sn_bone_facts *facts = &anatomy->facts[bone];
     facts->words = chain_words[role.chain];

@@ -88,6 +88,12 @@ int sn_find_worded(const sinew_anatomy *anatomy, sn_words words, sinew_side side
 /* Controls, twist bones and end markers do not count. */
 int sn_count_children(const sinew_anatomy *anatomy, int bone);
 
+/* The last bone on the longest way down. */
+int sn_tip_of(const sinew_anatomy *anatomy, int bone);
+
+/* The next bone on the longest way down, past twist bones and those with the words, or -1. */
+int sn_next_joint(const sinew_anatomy *anatomy, int bone, sn_words passed);
+
 /* Two limbs that mirror each other, by their top bones. */
 typedef struct sn_limb_pair {
     int tops[2];
@@ -96,10 +102,23 @@ typedef struct sn_limb_pair {
     float reach;
 } sn_limb_pair;
 
-enum { SN_PAIRS_KEPT = 4 };
+enum { SN_PAIRS_KEPT = 6 };
 
 /* The longest pairs, longest first. Returns their number. */
 int sn_find_limb_pairs(const sinew_anatomy *anatomy, sn_limb_pair pairs[SN_PAIRS_KEPT]);
+
+/* A person's arm or leg. Any but `upper` may be -1. */
+typedef struct sn_limb {
+    int upper, lower, end;
+} sn_limb;
+
+/* Picks the pairs that are most like a person's arms and legs, or returns false. */
+bool sn_choose_limb_pairs(const sinew_anatomy *anatomy, const sn_limb_pair *pairs, int count, const sn_limb_pair **arms,
+                          const sn_limb_pair **legs);
+
+/* The joints of the limb under `pair->tops[which]`. */
+sn_limb sn_arm_by_shape(const sinew_anatomy *anatomy, const sn_limb_pair *pair, int which);
+sn_limb sn_leg_by_shape(const sinew_anatomy *anatomy, const sn_limb_pair *pair, int which);
 
 /* Each sets the limbs' chains and the orientation, or returns false and sets nothing. */
 bool sn_recognise_animal(sinew_anatomy *anatomy, const sn_limb_pair *pairs, int count);

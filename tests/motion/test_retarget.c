@@ -259,6 +259,176 @@ static void add_bone(sinew_context *context, sinew_skeleton *skeleton, const cha
     assert_ok(context, sinew_skeleton_add(context, skeleton, &bone));
 }
 
+/* A joint of a skeleton that is given as a table. One with x other than 0 has a twin on the other side. */
+typedef struct joint {
+    const char *name;
+    int parent;
+    sinew_vec3 head;
+    sinew_chain chain; /* of which it is to be the first bone */
+} joint;
+
+/* `sides` ends the names on the left and the right. If it is NULL, the bones have no names. */
+static void assert_table_recognised(sinew_context *context, const joint *joints, size_t count, const char *sides,
+                                    sinew_body_plan plan) {
+    sinew_skeleton *skeleton;
+    int bones[32][2];
+    assert_ok(context, sinew_skeleton_create(context, &skeleton));
+    for (size_t i = 0; i < count; i++) {
+        bool twinned = joints[i].head.x != 0;
+        for (int right = 0; right <= twinned; right++) {
+            char name[32];
+            bones[i][1] = bones[i][right] = sinew_skeleton_count(skeleton);
+            if (sides)
+                snprintf(name, sizeof name, twinned ? "%s.%c" : "%s", joints[i].name, sides[right]);
+            else
+                snprintf(name, sizeof name, "joint%d", bones[i][right]);
+            add_bone(context, skeleton, name, i ? bones[joints[i].parent][right] : -1,
+                     sn_mul(joints[i].head, sn_vec3(right ? -1 : 1, 1, 1)));
+        }
+    }
+    sinew_anatomy *anatomy;
+    assert_ok(context, sinew_anatomy_create(context, skeleton, &anatomy));
+    assert_int_equal(sinew_anatomy_plan(anatomy), plan);
+    assert_near(turn_between(sinew_anatomy_orientation(anatomy), SN_QUAT_IDENTITY), 0, 1e-3);
+    for (size_t i = 0; i < count; i++)
+        if (joints[i].chain != SINEW_CHAIN_NONE)
+            assert_int_equal(sinew_anatomy_find(anatomy, (sinew_role){joints[i].chain, SINEW_SIDE_LEFT}), bones[i][0]);
+    sinew_anatomy_destroy(anatomy);
+    sinew_skeleton_destroy(skeleton);
+}
+
+static void long_ears_long_collarbones_cut_limbs_and_loose_feet_are_known_by_shape(void **state) {
+    static const joint rabbit[] = {
+        {"root", 0, {0, 0, 0}},
+        {"hips", 0, {0, 0.6f, 0}},
+        {"chest", 1, {0, 1, 0}},
+        {"head", 2, {0, 1.3f, 0}},
+        {"ear", 3, {0.1f, 1.5f, 0}},
+        {"ear", 4, {0.15f, 2, 0}},
+        {"ear", 5, {0.3f, 2.5f, 0}},
+        {"collar", 2, {0.01f, 1, 0}, SINEW_CHAIN_SHOULDER},
+        {"arm", 7, {0.25f, 1.1f, 0}, SINEW_CHAIN_UPPER_ARM},
+        {"forearm", 8, {0.55f, 1.1f, 0}, SINEW_CHAIN_FOREARM},
+        {"hand", 9, {0.78f, 1.1f, 0}, SINEW_CHAIN_HAND},
+        {"thigh", 1, {0.1f, 0.58f, 0}, SINEW_CHAIN_UPPER_LEG},
+        {"thigh's second half", 11, {0.1f, 0.5f, 0}},
+        {"shin", 12, {0.1f, 0.32f, 0.01f}, SINEW_CHAIN_LOWER_LEG},
+        {"shin's second half", 13, {0.1f, 0.19f, 0}},
+        {"leg's end", 14, {0.1f, 0.06f, 0}},
+        {"foot", 0, {0.1f, 0.06f, 0}, SINEW_CHAIN_FOOT},
+        {"toe", 16, {0.1f, 0.02f, 0.15f}, SINEW_CHAIN_TOE},
+    };
+    assert_table_recognised(*state, rabbit, sizeof rabbit / sizeof *rabbit, NULL, SINEW_PLAN_HUMANOID);
+}
+
+static void an_animal_that_grows_from_its_chest_faces_where_its_head_forks(void **state) {
+    static const joint crocodile[] = {
+        {"chest", 0, {0, 1, 1}},
+        {"head", 0, {0, 1.1f, 1.3f}},
+        {"upper jaw", 1, {0, 1.2f, 2}},
+        {"lower jaw", 1, {0, 0.9f, 1.5f}},
+        {"arm", 0, {0.4f, 0.9f, 1}, SINEW_CHAIN_FRONT_LEG},
+        {"elbow", 4, {0.5f, 0.5f, 0.9f}},
+        {"paw", 5, {0.5f, 0.05f, 1}},
+        {"hips", 0, {0, 1, -1}},
+        {"thigh", 7, {0.4f, 0.9f, -1}, SINEW_CHAIN_BACK_LEG},
+        {"knee", 8, {0.5f, 0.5f, -0.9f}},
+        {"paw", 9, {0.5f, 0.05f, -1}},
+        {"tail", 7, {0, 1, -1.5f}},
+        {"tail", 11, {0, 0.9f, -3}},
+    };
+    assert_table_recognised(*state, crocodile, sizeof crocodile / sizeof *crocodile, NULL, SINEW_PLAN_QUADRUPED);
+}
+
+static void crouched_legs_that_end_at_the_knee_are_an_animals(void **state) {
+    static const joint rat[] = {
+        {"Root", 0, {0, 0, 0}},
+        {"Body", 0, {0, 1, 0}},
+        {"Head", 1, {0, 1.2f, 1.2f}},
+        {"FrontUpLeg", 1, {0.4f, 1, 0.5f}, SINEW_CHAIN_FRONT_LEG},
+        {"FrontLowLeg", 3, {0.4f, 0.3f, 0.5f}},
+        {"BackUpLeg", 1, {0.5f, 1.1f, -0.7f}, SINEW_CHAIN_BACK_LEG},
+        {"BackLowLeg", 5, {0.5f, 0.9f, -1.3f}},
+        {"FrontFoot", 0, {0.4f, 0.05f, 0.7f}},
+        {"BackFoot", 0, {0.5f, 0.05f, -1.3f}},
+    };
+    assert_table_recognised(*state, rat, sizeof rat / sizeof *rat, "LR", SINEW_PLAN_QUADRUPED);
+}
+
+static void knees_show_the_front_where_sides_are_misnamed_and_there_are_no_toes(void **state) {
+    static const joint robot[] = {
+        {"hips", 0, {0, 0.8f, 0}},         {"chest", 0, {0, 1.1f, 0}},
+        {"head", 1, {0, 1.5f, 0}},         {"upper_arm", 1, {0.2f, 1.3f, 0}, SINEW_CHAIN_UPPER_ARM},
+        {"forearm", 3, {0.5f, 1.3f, 0}},   {"thigh", 0, {0.1f, 0.8f, 0}, SINEW_CHAIN_UPPER_LEG},
+        {"shin", 5, {0.1f, 0.45f, 0.03f}}, {"foot", 6, {0.1f, 0.05f, 0}},
+    };
+    assert_table_recognised(*state, robot, sizeof robot / sizeof *robot, "RL", SINEW_PLAN_HUMANOID);
+}
+
+/* The hips go from one pose to another over feet that stay, on controls. The legs stretch, as a cartoon's do. */
+static sinew_clip *clip_of_hips(sinew_context *context, const figure *person, float yaw, sinew_vec3 move) {
+    sinew_transform poses[2 * FIGURE_MOST_BONES];
+    int count = sinew_skeleton_count(person->skeleton), hips = person->bones[HIPS][0];
+    for (int key = 0; key < 2; key++) {
+        sinew_rest_pose(person->skeleton, poses + key * count);
+        poses[key * count + hips].rotation = sn_quat_about(sn_vec3(0, 1, 0), key ? yaw : -yaw);
+    }
+    poses[count + hips].translation = sn_add(poses[hips].translation, move);
+    sinew_clip *clip;
+    assert_ok(context, sinew_clip_create(context, person->skeleton, "hips", (float[]){0, 1}, poses, 2, &clip));
+    return clip;
+}
+
+static float slide_of(sinew_context *context, const sinew_skeleton *source, const sinew_clip *clip,
+                      const sinew_skeleton *target, const sinew_clip *made) {
+    gait_track *from = gait_follow(context, source, clip, 6), *to = gait_follow(context, target, made, 6);
+    gait_faults faults = gait_compare(from, to);
+    assert_true(faults.contacts >= from->leg_count);
+    free(from);
+    free(to);
+    return faults.slide;
+}
+
+/* Returns the mean angle from the source's, in degrees, of the worst of the thighs and shins. */
+static float play_hips(sinew_context *context, float width, float yaw, sinew_vec3 move, float *slide) {
+    enum { MOMENTS = 50 };
+    figure people[2] = {figure_person(context, (figure_options){.width = width, .loose_feet = true}),
+                        figure_person(context, (figure_options){0})};
+    sinew_clip *clips[2] = {clip_of_hips(context, &people[0], yaw, move)};
+    clips[1] = retargeted(context, people[0].skeleton, clips[0], people[1].skeleton, NULL);
+    float means[4] = {0};
+    for (int check = 0; check < 4 * MOMENTS; check++) {
+        int part = check % 4 < 2 ? THIGH : SHIN, moment = check / 4;
+        sinew_vec3 ways[2];
+        for (int i = 0; i < 2; i++) {
+            sinew_transform pose[FIGURE_MOST_BONES];
+            sinew_clip_sample(clips[i], ((float)moment + 0.5f) / MOMENTS, pose);
+            ways[i] =
+                way_between(&people[i], pose, people[i].bones[part][check % 2], people[i].bones[part + 1][check % 2]);
+        }
+        means[check % 4] += DEGREES(sn_angle(ways[0], ways[1])) / MOMENTS;
+    }
+    *slide = slide_of(context, people[0].skeleton, clips[0], people[1].skeleton, clips[1]);
+    for (int i = 0; i < 2; i++) {
+        sinew_clip_destroy(clips[i]);
+        sinew_skeleton_destroy(people[i].skeleton);
+    }
+    return sn_max(sn_max(means[0], means[1]), sn_max(means[2], means[3]));
+}
+
+static void planting_turns_no_leg_over_ten_degrees_from_the_source(void **state) {
+    float slide;
+    assert_between(play_hips(*state, 6, 0.2f, sn_vec3(0, 0, 0), &slide), 1, 9.5);
+    assert_between(slide, 0, 0.01);
+    assert_between(play_hips(*state, 6, 0.9f, sn_vec3(0, 0, 0), &slide), 9.5, 10.2); /* no more is given up than must */
+}
+
+static void a_foot_that_cannot_reach_the_floor_does_not_slide(void **state) {
+    float slide;
+    play_hips(*state, 1, 0, sn_vec3(0, 0.3f, 0.16f), &slide);
+    assert_between(slide, 0, 0.01);
+}
+
 static void extra_bones_match_by_name_and_those_that_the_clip_lacks_stay_at_rest(void **state) {
     sinew_context *context = *state;
     sinew_skeleton *source = figure_animal(context, 1, 1, false), *target = figure_animal(context, 2, 1.3f, false);
@@ -476,18 +646,28 @@ static void failed_allocation_and_cancelling_leak_nothing(void **state) {
     sinew_skeleton_destroy(skeletons[1]);
 }
 
-static void check_corpus_gait(sinew_context *context, const char *file_name, const char *name,
-                              const sinew_skeleton *target) {
+static sinew_clip_file *load_from_corpus(sinew_context *context, const char *folder, const char *name) {
     char path[64];
-    snprintf(path, sizeof path, "corpus/clips/%s", file_name);
+    snprintf(path, sizeof path, "corpus/%s/%s", folder, name);
     sinew_clip_file *file;
     assert_ok(context, sinew_clip_file_load(context, test_shared_path(path), NULL, &file));
+    return file;
+}
+
+static const sinew_clip *clip_named(const sinew_clip_file *file, const char *name) {
     size_t index = 0;
     while (index + 1 < sinew_clip_file_count(file) &&
            strcmp(sinew_clip_name(sinew_clip_file_clip(file, index)), name) != 0)
         index++;
     const sinew_clip *clip = sinew_clip_file_clip(file, index);
     assert_string_equal(sinew_clip_name(clip), name);
+    return clip;
+}
+
+static void check_corpus_gait(sinew_context *context, const char *file_name, const char *name,
+                              const sinew_skeleton *target) {
+    sinew_clip_file *file = load_from_corpus(context, "clips", file_name);
+    const sinew_clip *clip = clip_named(file, name);
     sinew_clip *made = retargeted(context, sinew_clip_file_skeleton(file), clip, target, NULL);
     assert_ok(context, sinew_clip_reduce(context, made, NULL));
     gait_track *from = gait_follow(context, sinew_clip_file_skeleton(file), clip, 6),
@@ -524,6 +704,27 @@ static void the_corpus_gaits_keep_their_footfalls_on_the_samples(void **state) {
     sinew_sample_destroy(samples[1]);
 }
 
+/* The capture leaps from a T-pose in its first frame, and the knight's feet roll fast from heel to toe. */
+static void sudden_turns_of_a_foot_do_not_make_it_slide(void **state) {
+    static const char *const cases[][4] = {{"clips", "cmu_01_03.bvh", "cmu_01_03", "q_knight.glb"},
+                                           {"humanoid", "q_knight.glb", "Walking", "crimsom.glb"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        sinew_clip_file *file = load_from_corpus(*state, cases[i][0], cases[i][1]);
+        char path[64];
+        snprintf(path, sizeof path, "corpus/humanoid/%s", cases[i][3]);
+        sinew_model *model;
+        assert_ok(*state, sinew_model_load(*state, test_shared_path(path), NULL, &model));
+        const sinew_skeleton *source = sinew_clip_file_skeleton(file), *target = sinew_model_skeleton(model);
+        const sinew_clip *clip = clip_named(file, cases[i][2]);
+        sinew_clip *made = retargeted(*state, source, clip, target, NULL);
+        assert_ok(*state, sinew_clip_reduce(*state, made, NULL));
+        assert_between(slide_of(*state, source, clip, target, made), 0, 0.01);
+        sinew_clip_destroy(made);
+        sinew_model_destroy(model);
+        sinew_clip_file_destroy(file);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(every_listed_convention_is_recognised),
@@ -534,6 +735,12 @@ int main(void) {
         TEST(feet_on_ik_controls_are_followed_as_source_and_as_target),
         TEST(in_place_takes_the_travel_out_and_a_walk_on_the_spot_keeps_its_contacts),
         TEST(animals_keep_the_sources_footfalls),
+        TEST(long_ears_long_collarbones_cut_limbs_and_loose_feet_are_known_by_shape),
+        TEST(an_animal_that_grows_from_its_chest_faces_where_its_head_forks),
+        TEST(crouched_legs_that_end_at_the_knee_are_an_animals),
+        TEST(knees_show_the_front_where_sides_are_misnamed_and_there_are_no_toes),
+        TEST(planting_turns_no_leg_over_ten_degrees_from_the_source),
+        TEST(a_foot_that_cannot_reach_the_floor_does_not_slide),
         TEST(extra_bones_match_by_name_and_those_that_the_clip_lacks_stay_at_rest),
         TEST(a_level_tail_does_not_stand_up_when_a_hanging_one_is_raised),
         TEST(a_rest_pose_in_mid_stride_does_not_tip_the_feet),
@@ -544,6 +751,7 @@ int main(void) {
         TEST(retargeting_twice_gives_the_same_keys),
         TEST(failed_allocation_and_cancelling_leak_nothing),
         TEST(the_corpus_gaits_keep_their_footfalls_on_the_samples),
+        TEST(sudden_turns_of_a_foot_do_not_make_it_slide),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

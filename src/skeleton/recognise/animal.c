@@ -19,12 +19,31 @@ static float nearness_of_word(const sinew_anatomy *anatomy, sn_words word, sinew
     return sn_distance(sn_head_of(anatomy, bone), near) < sn_distance(sn_head_of(anatomy, bone), far) ? 1 : -1;
 }
 
-/* Evidence that `a` is the front pair. Without words: skeletons grow from the pelvis, and glTF faces +Z. */
+/* Whether the body forks beyond `a`, as a head does into jaws and ears. A tail is one chain. */
+static bool forks_beyond(const sinew_anatomy *anatomy, const sn_limb_pair *a, const sn_limb_pair *b) {
+    for (int i = 0; i < anatomy->skeleton->count; i++) {
+        sinew_vec3 head = sn_head_of(anatomy, i), tip = sn_head_of(anatomy, sn_tip_of(anatomy, i));
+        sinew_vec3 out = sn_sub(a->top, b->top);
+        bool beyond = sn_dot(sn_sub(head, a->top), out) > 0 && sn_dot(sn_sub(tip, a->top), out) > 0 &&
+                      sn_distance(head, a->top) < sn_distance(head, a->tip);
+        for (int k = 0; k < 4; k++) {
+            int top = (k < 2 ? a : b)->tops[k % 2];
+            beyond = beyond && !sn_bone_is_under(anatomy->skeleton, i, top) && !sn_is_below(anatomy, top, i);
+        }
+        if (beyond && sn_count_children(anatomy, i) > 1)
+            return true;
+    }
+    return false;
+}
+
+/* Evidence that `a` is the front pair. Without words: a head forks, skeletons grow from the pelvis, and glTF faces
+   +Z. */
 static float frontness(const sinew_anatomy *anatomy, const sn_limb_pair *a, const sn_limb_pair *b) {
     float score = 8 * (float)(((a->words & SN_WORD(FRONT)) != 0) - ((a->words & SN_WORD(BACK)) != 0));
     score += 3 * nearness_of_word(anatomy, SN_WORD(HEAD) | SN_WORD(NECK), a->top, b->top);
     score += 3 * nearness_of_word(anatomy, SN_WORD(TAIL), b->top, a->top);
     score += 2 * (float)((a->words & SN_WORDS_OF_ARMS) != 0);
+    score += 1.2f * (float)forks_beyond(anatomy, a, b);
     score += (float)sn_is_below(anatomy, sn_parent_of(anatomy, a->tops[0]), sn_parent_of(anatomy, b->tops[0]));
     return score + 0.3f * sn_unit(sn_sub(a->top, b->top)).z;
 }
@@ -132,10 +151,12 @@ bool sn_recognise_animal(sinew_anatomy *anatomy, const sn_limb_pair *pairs, int 
     sinew_vec3 up = up_of(pairs);
     sn_words words = pairs[0].words | pairs[1].words;
     if (!stand_together(&pairs[0], &pairs[1], up)) {
-        if (!(words & SN_WORD(FRONT)) || !(words & SN_WORD(BACK)) ||
-            fabsf(pairs[0].tip.y - pairs[1].tip.y) > 0.3f * pairs[1].reach)
+        bool tips_level = fabsf(pairs[0].tip.y - pairs[1].tip.y) <= 0.3f * pairs[1].reach;
+        bool back_level = fabsf(sn_unit(sn_sub(pairs[0].top, pairs[1].top)).y) < 0.4f && hang_of(&pairs[0]).y < 0 &&
+                          hang_of(&pairs[1]).y < 0 && pairs[1].reach > 0.7f * pairs[0].reach;
+        if (!(words & SN_WORD(FRONT)) || !(words & SN_WORD(BACK)) || !(tips_level || back_level))
             return false;
-        up = sn_vec3(0, 1, 0); /* legs spread flat, as a lizard's */
+        up = sn_vec3(0, 1, 0); /* legs spread flat, as a lizard's, or ending at the knee, with their paws on controls */
     } else if (count > 2 && pairs[2].reach > 0.7f * pairs[1].reach && stand_together(&pairs[1], &pairs[2], up)) {
         return false; /* six legs or more */
     }

@@ -6,23 +6,33 @@
 
 static const float twin_tolerance = 0.2f; /* of the limb's length */
 
-static int tip_of(const sinew_anatomy *anatomy, int bone) {
-    while (anatomy->facts[bone].next >= 0)
-        bone = anatomy->facts[bone].next;
-    return bone;
-}
-
 static int named_twin(const sinew_anatomy *anatomy, int bone) {
     int twin = bone < 0 ? bone : sinew_skeleton_twin(anatomy->skeleton, bone);
     return twin == bone ? -1 : twin;
 }
 
+static float link_length(const sinew_anatomy *anatomy, int bone) {
+    int next = bone < 0 ? -1 : anatomy->facts[bone].next;
+    return next < 0 ? 0 : anatomy->facts[bone].reach - anatomy->facts[next].reach;
+}
+
+/* The two halves of a spine that grows from its middle may be equally long, but not bone for bone. */
+static float difference_of_links(const sinew_anatomy *anatomy, int a, int b) {
+    float sum = 0;
+    while (a >= 0 || b >= 0) {
+        sum += fabsf(link_length(anatomy, a) - link_length(anatomy, b));
+        a = a < 0 ? a : anatomy->facts[a].next;
+        b = b < 0 ? b : anatomy->facts[b].next;
+    }
+    return sum;
+}
+
 /* Mirror images are equally long and equally far from their parent. A tie goes to twins that lie apart along X. */
 static float mismatch(const sinew_anatomy *anatomy, int a, int b) {
     sinew_vec3 centre = sn_head_of(anatomy, sn_parent_of(anatomy, a));
-    sinew_vec3 tip_a = sn_head_of(anatomy, tip_of(anatomy, a)), tip_b = sn_head_of(anatomy, tip_of(anatomy, b));
+    sinew_vec3 tip_a = sn_head_of(anatomy, sn_tip_of(anatomy, a)), tip_b = sn_head_of(anatomy, sn_tip_of(anatomy, b));
     float reach = anatomy->facts[a].reach;
-    float error = fabsf(reach - anatomy->facts[b].reach) +
+    float error = sn_max(fabsf(reach - anatomy->facts[b].reach), 0.6f * difference_of_links(anatomy, a, b)) +
                   fabsf(sn_distance(tip_a, centre) - sn_distance(tip_b, centre)) +
                   fabsf(sn_distance(sn_head_of(anatomy, a), centre) - sn_distance(sn_head_of(anatomy, b), centre));
     return error / reach + 0.05f * (1 - fabsf(sn_unit(sn_sub(tip_a, tip_b)).x));
@@ -60,7 +70,7 @@ static sn_limb_pair describe_pair(const sinew_anatomy *anatomy, int a, int b) {
     sn_limb_pair pair = {
         .tops = {swap ? b : a, swap ? a : b},
         .top = sn_lerp(sn_head_of(anatomy, a), sn_head_of(anatomy, b), 0.5f),
-        .tip = sn_lerp(sn_head_of(anatomy, tip_of(anatomy, a)), sn_head_of(anatomy, tip_of(anatomy, b)), 0.5f),
+        .tip = sn_lerp(sn_head_of(anatomy, sn_tip_of(anatomy, a)), sn_head_of(anatomy, sn_tip_of(anatomy, b)), 0.5f),
         .reach = anatomy->facts[a].reach,
     };
     for (int bone = a; bone >= 0; bone = anatomy->facts[bone].next)

@@ -1,10 +1,5 @@
-/* A person's arms and legs, by the words in their names, or else by the lengths of their bones. */
+/* A person's arms and legs, by the words in their names, or else by their shape. */
 #include "skeleton/anatomy.h"
-
-/* Any but `upper` may be -1. */
-typedef struct limb {
-    int upper, lower, end;
-} limb;
 
 typedef struct limb_words {
     sn_words upper, plain, joint, lower, end; /* thigh, leg, hip, shin, foot */
@@ -17,7 +12,7 @@ static const limb_words words_of[] = {
     [LEGS] = {SN_WORD(UPPER_LEG), SN_WORD(LEG), SN_WORD(HIP), SN_WORD(LOWER_LEG), SN_WORD(FOOT)},
 };
 
-static const limb no_limb = {-1, -1, -1};
+static const sn_limb no_limb = {-1, -1, -1};
 
 /* The topmost of the nearest run of ancestors with the word: a limb may be cut in two for twisting. */
 static int ancestor_saying(const sinew_anatomy *anatomy, int bone, sn_words word) {
@@ -33,13 +28,6 @@ static int ancestor_saying(const sinew_anatomy *anatomy, int bone, sn_words word
             break;
     }
     return found;
-}
-
-static int next_joint(const sinew_anatomy *anatomy, int bone, sn_words passed) {
-    do
-        bone = anatomy->facts[bone].next;
-    while (sn_says(anatomy, bone, passed | SN_WORD(TWIST)) && !sn_says(anatomy, bone, SN_WORD(END)));
-    return bone;
 }
 
 /* Palms side by side are the roots of fingers, not a hand. */
@@ -59,19 +47,19 @@ static int find_end(const sinew_anatomy *anatomy, const limb_words *words, sinew
             end = i;
     if (end >= 0)
         return is_one_of_many(anatomy, end) ? -1 : end;
-    int loose = sn_find_worded(anatomy, words->end, side, -1), child = next_joint(anatomy, lower, words->lower);
+    int loose = sn_find_worded(anatomy, words->end, side, -1), child = sn_next_joint(anatomy, lower, words->lower);
     bool usable = loose >= 0 && anatomy->skeleton->bones[loose].deforms && !sn_is_below(anatomy, lower, loose) &&
                   (!sn_says(anatomy, loose, SN_WORD(CONTROL)) || child < 0 || sn_says(anatomy, child, SN_WORD(END)));
     return usable ? loose : child >= 0 && !is_one_of_many(anatomy, child) ? child : -1;
 }
 
-static limb limb_by_words(const sinew_anatomy *anatomy, const limb_words *words, sinew_side side) {
-    limb found = no_limb;
+static sn_limb limb_by_words(const sinew_anatomy *anatomy, const limb_words *words, sinew_side side) {
+    sn_limb found = no_limb;
     found.lower = sn_find_worded(anatomy, words->lower, side, -1);
     int upper = sn_find_worded(anatomy, words->upper, side, -1);
     if (found.lower < 0 || sn_says(anatomy, found.lower, SN_WORD(CONTROL))) { /* LeftUpLeg, then a plain LeftLeg */
         int plain = upper < 0 ? -1 : sn_find_worded(anatomy, words->plain, side, upper);
-        found.lower = plain >= 0 ? plain : upper >= 0 ? next_joint(anatomy, upper, words->upper) : -1;
+        found.lower = plain >= 0 ? plain : upper >= 0 ? sn_next_joint(anatomy, upper, words->upper) : -1;
     }
     if (found.lower < 0)
         return no_limb;
@@ -86,65 +74,28 @@ static limb limb_by_words(const sinew_anatomy *anatomy, const limb_words *words,
     return found;
 }
 
-/* The two longest bones in a row are the upper and the lower limb. */
-static limb limb_by_lengths(const sinew_anatomy *anatomy, int top) {
-    int second = next_joint(anatomy, top, 0);
-    limb best = {top, second, -1};
-    float greatest = 0;
-    for (int upper = top, lower = second; lower >= 0;) {
-        int end = next_joint(anatomy, lower, 0);
-        if (end < 0)
-            break;
-        float product = sn_distance(sn_head_of(anatomy, upper), sn_head_of(anatomy, lower)) *
-                        sn_distance(sn_head_of(anatomy, lower), sn_head_of(anatomy, end));
-        if (sn_count_children(anatomy, end) > 2)
-            product *= 3; /* fingers or toes start here */
-        if (product > greatest) {
-            best = (limb){upper, lower, end};
-            greatest = product;
-        }
-        upper = lower;
-        lower = end;
-    }
-    return best;
-}
-
-/* Legs point away from the arms. */
-static float hang_from(const sn_limb_pair *pair, const sn_limb_pair *other) {
-    return sn_dot(sn_unit(sn_sub(pair->tip, pair->top)), sn_unit(sn_sub(pair->top, other->top)));
-}
-
-static float legness(const sn_limb_pair *pair, const sn_limb_pair *other) {
-    return hang_from(pair, other) +
-           2 * (float)(((pair->words & SN_WORDS_OF_LEGS) != 0) - ((pair->words & SN_WORDS_OF_ARMS) != 0));
-}
-
-static bool fill_from_pairs(const sinew_anatomy *anatomy, const sn_limb_pair *pairs, int count, limb limbs[2][2]) {
-    if (count < 2)
-        return false;
-    int legs = legness(&pairs[0], &pairs[1]) >= legness(&pairs[1], &pairs[0]) ? 0 : 1;
-    bool upright = !(pairs[legs].reach > 0) || hang_from(&pairs[legs], &pairs[!legs]) > 0.7f;
-    bool all_legs = (pairs[!legs].words & SN_WORDS_OF_LEGS) && !(pairs[!legs].words & SN_WORDS_OF_ARMS);
-    if (!upright || all_legs || legness(&pairs[legs], &pairs[!legs]) < 0.7f)
+static bool fill_from_pairs(const sinew_anatomy *anatomy, const sn_limb_pair *pairs, int count, sn_limb limbs[2][2]) {
+    const sn_limb_pair *chosen[2];
+    if (!sn_choose_limb_pairs(anatomy, pairs, count, &chosen[ARMS], &chosen[LEGS]))
         return false;
     for (int kind = ARMS; kind <= LEGS; kind++) {
         if (limbs[kind][0].upper >= 0 && limbs[kind][1].upper >= 0)
             continue;
         for (int side = 0; side < 2; side++) {
-            int top = pairs[kind == LEGS ? legs : !legs].tops[side], taken = limbs[!kind][side].upper;
-            if (taken >= 0 && sn_bone_is_under(anatomy->skeleton, taken, top))
+            int taken = limbs[!kind][side].upper;
+            if (taken >= 0 && sn_bone_is_under(anatomy->skeleton, taken, chosen[kind]->tops[side]))
                 return false;
-            limbs[kind][side] = limb_by_lengths(anatomy, top);
+            limbs[kind][side] = (kind == LEGS ? sn_leg_by_shape : sn_arm_by_shape)(anatomy, chosen[kind], side);
         }
     }
     return true;
 }
 
-static sinew_vec3 across(const sinew_anatomy *anatomy, const limb pair[2]) {
+static sinew_vec3 across(const sinew_anatomy *anatomy, const sn_limb pair[2]) {
     return sn_sub(sn_head_of(anatomy, pair[0].upper), sn_head_of(anatomy, pair[1].upper));
 }
 
-static sinew_vec3 between(const sinew_anatomy *anatomy, const limb pair[2]) {
+static sinew_vec3 between(const sinew_anatomy *anatomy, const sn_limb pair[2]) {
     return sn_lerp(sn_head_of(anatomy, pair[0].upper), sn_head_of(anatomy, pair[1].upper), 0.5f);
 }
 
@@ -153,12 +104,12 @@ static int find_toe(const sinew_anatomy *anatomy, int foot) {
         return -1;
     int toe = sn_find_worded(anatomy, SN_WORD(TOE), anatomy->facts[foot].side, foot);
     if (toe < 0 || sn_says(anatomy, toe, SN_WORD(CONTROL)))
-        toe = next_joint(anatomy, foot, 0);
+        toe = sn_next_joint(anatomy, foot, 0);
     return sn_says(anatomy, toe, SN_WORD(END)) ? -1 : toe;
 }
 
 /* Toes and knees point forward. Positive if they agree with `forward`; 1 for each clear foot. */
-static float facing_evidence(const sinew_anatomy *anatomy, const limb legs[2], sinew_vec3 forward) {
+static float facing_evidence(const sinew_anatomy *anatomy, const sn_limb legs[2], sinew_vec3 forward) {
     float evidence = 0;
     for (int i = 0; i < 2 && legs[i].end >= 0; i++) {
         sinew_vec3 hip = sn_head_of(anatomy, legs[i].upper), ankle = sn_head_of(anatomy, legs[i].end);
@@ -171,13 +122,13 @@ static float facing_evidence(const sinew_anatomy *anatomy, const limb legs[2], s
     return evidence;
 }
 
-static void swap_sides(limb pair[2]) {
-    limb first = pair[0];
+static void swap_sides(sn_limb pair[2]) {
+    sn_limb first = pair[0];
     pair[0] = pair[1];
     pair[1] = first;
 }
 
-static void orient(sinew_anatomy *anatomy, limb limbs[2][2]) {
+static void orient(sinew_anatomy *anatomy, sn_limb limbs[2][2]) {
     sinew_vec3 up = sn_nearest_axis(sn_sub(between(anatomy, limbs[ARMS]), between(anatomy, limbs[LEGS])));
     bool named[2];
     for (int kind = ARMS; kind <= LEGS; kind++)
@@ -190,8 +141,11 @@ static void orient(sinew_anatomy *anatomy, limb limbs[2][2]) {
         left = sn_nearest_axis(left);
     sinew_vec3 forward = sn_cross(left, up);
     float evidence = facing_evidence(anatomy, limbs[LEGS], forward);
-    /* Names with sides are believed, unless both feet say that the skeleton was mirrored. */
-    if (named[ARMS] || named[LEGS] ? evidence < -1.4f : evidence + 0.1f * (forward.z - forward.y) < 0) {
+    /* Names with sides are believed, unless both feet say that the skeleton was mirrored. Without toes, the knees are
+       enough to turn it toward glTF's +Z. */
+    bool toeless = limbs[LEGS][0].end >= 0 && anatomy->facts[limbs[LEGS][0].end].next < 0;
+    float doubt = toeless && forward.z < -0.9f ? 0.1f : 1.4f;
+    if (named[ARMS] || named[LEGS] ? evidence < -doubt : evidence + 0.1f * (forward.z - forward.y) < 0) {
         swap_sides(limbs[ARMS]);
         swap_sides(limbs[LEGS]);
         left = sn_scale(left, -1);
@@ -211,7 +165,7 @@ static int find_collarbone(const sinew_anatomy *anatomy, int arm, int other_arm)
 }
 
 bool sn_recognise_person(sinew_anatomy *anatomy, const sn_limb_pair *pairs, int count) {
-    limb limbs[2][2];
+    sn_limb limbs[2][2];
     bool whole = true;
     for (int i = 0; i < 4; i++) {
         limbs[i / 2][i % 2] = limb_by_words(anatomy, &words_of[i / 2], i % 2 ? SINEW_SIDE_RIGHT : SINEW_SIDE_LEFT);
@@ -221,14 +175,14 @@ bool sn_recognise_person(sinew_anatomy *anatomy, const sn_limb_pair *pairs, int 
         return false;
     for (int i = 0; i < 4; i++) { /* no bone may serve two limbs */
         for (int j = 0; j < 4; j++) {
-            const limb *a = &limbs[i / 2][i % 2], *b = &limbs[j / 2][j % 2];
+            const sn_limb *a = &limbs[i / 2][i % 2], *b = &limbs[j / 2][j % 2];
             if (i != j && (a->upper == b->upper || a->upper == b->lower || a->upper == b->end))
                 return false;
         }
     }
     orient(anatomy, limbs);
     for (int i = 0; i < 4; i++) {
-        const limb *found = &limbs[i / 2][i % 2];
+        const sn_limb *found = &limbs[i / 2][i % 2];
         sinew_chain upper = i / 2 == ARMS ? SINEW_CHAIN_UPPER_ARM : SINEW_CHAIN_UPPER_LEG;
         sn_give_role(anatomy, upper, (sinew_side)(SINEW_SIDE_LEFT + i % 2), found->upper);
     }

@@ -46,10 +46,7 @@ static int branch_toward(const sinew_anatomy *anatomy, int parent, sinew_vec3 fr
         if (sn_parent_of(anatomy, i) != parent || anatomy->facts[i].side != SINEW_SIDE_MIDDLE ||
             sn_says(anatomy, i, SN_WORDS_OF_STRAYS | SN_WORD(END)) || holds_a_role(anatomy, i))
             continue;
-        int tip = i;
-        while (anatomy->facts[tip].next >= 0)
-            tip = anatomy->facts[tip].next;
-        float distance = sn_dot(sn_sub(sn_head_of(anatomy, tip), from), direction);
+        float distance = sn_dot(sn_sub(sn_head_of(anatomy, sn_tip_of(anatomy, i)), from), direction);
         if (distance > furthest) {
             best = i;
             furthest = distance;
@@ -64,6 +61,9 @@ static int head_by_shape(const sinew_anatomy *anatomy, const girdle *arms, const
     for (float before = 0; bone >= 0;) {
         int next = anatomy->facts[bone].next;
         if (next < 0 || sn_count_children(anatomy, bone) > 1 || sn_says(anatomy, next, SN_WORD(END) | SN_WORD(JAW)))
+            break;
+        if (anatomy->facts[next].next < 0 && anatomy->skeleton->bones[bone].deforms &&
+            !anatomy->skeleton->bones[next].deforms)
             break;
         float length = sn_distance(sn_head_of(anatomy, bone), sn_head_of(anatomy, next));
         if (before > 0 && anatomy->facts[next].next < 0 && length > 1.4f * before)
