@@ -100,8 +100,6 @@ static sinew_status copy_skeleton(fitting *job, sn_gltf *gltf, int *joint_of_bon
     for (int bone = 0; bone < job->skeleton->count; bone++) {
         int node = sn_json_as_index(sn_json_at(sn_json_get(skin, "joints"), bone));
         copy_transform(job, bone, sn_gltf_item(gltf, "nodes", node));
-        if (job->skeleton->bones[bone].parent < 0)
-            sn_gltf_attach(gltf, node, -1);
         if (!listed[bone] && !job->skeleton->bones[bone].deforms)
             continue;
         sinew_matrix bind = bind_of(job, bone);
@@ -117,6 +115,20 @@ static sinew_status copy_skeleton(fitting *job, sn_gltf *gltf, int *joint_of_bon
 static bool is_not_node(json_object *item, int index, void *data) {
     (void)index;
     return sn_json_as_index(item) != *(const int *)data;
+}
+
+/* Its children take its place, in every scene that showed it. */
+static void unwrap_node(sn_gltf *gltf, int node) {
+    json_object *item = sn_gltf_item(gltf, "nodes", node), *children = sn_json_get(item, "children");
+    for (int i = 0; i < sn_gltf_count(gltf, "scenes"); i++) {
+        json_object *roots = sn_json_get(sn_gltf_item(gltf, "scenes", i), "nodes");
+        for (int k = 0, count = sn_json_count(roots); k < count; k++)
+            for (int child = 0; sn_json_as_index(sn_json_at(roots, k)) == node && child < sn_json_count(children);
+                 child++)
+                sn_json_push(roots, sn_json_copy(sn_json_at(children, child)));
+        sn_json_filter(sn_gltf_item(gltf, "scenes", i), "nodes", is_not_node, &node);
+    }
+    sn_json_remove(item, "children");
 }
 
 static sinew_status reshape(sinew_context *context, sn_gltf *gltf, const sn_scene *scene, sn_arena *scratch,
@@ -140,8 +152,7 @@ static sinew_status reshape(sinew_context *context, sn_gltf *gltf, const sn_scen
     int placement = scene->node_of_bone[0];
     for (int i = 0; i < scene->node_count; i++)
         kept[i] = i != placement;
-    sn_json_remove(sn_gltf_item(gltf, "nodes", placement), "children");
-    sn_json_filter(sn_gltf_shown_scene(gltf), "nodes", is_not_node, &placement);
+    unwrap_node(gltf, placement);
     return sn_gltf_keep_items(gltf, "nodes", kept);
 }
 

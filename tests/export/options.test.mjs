@@ -373,3 +373,24 @@ test("pose turns normals and tangents with the bone, and can preserve volume", (
     assert.equal(runSinew("pose", tidy, "--turn", "Hips=1,2").code, 2);
     assert.match(runSinew("pose", still).err, /no skeleton to pose/);
 });
+
+test("nodes that share a name get their own in FBX, where the bone keeps it", async () => {
+    const twins = variant(tidy, "twins.gltf", (gltf, find) => {
+        for (const name of ["Person", "Sword", "LeftLeg"]) gltf.nodes[find(name)].name = "Head";
+        gltf.nodes[find("RightLeg")].name = "Head_2";
+    });
+    const model = await checked(convert(twins, "twins.fbx").output, "twins.glb");
+    const heads = model.json.nodes.filter((node) => node.name?.startsWith("Head") && node.name !== "HeadTop_End");
+    assert.deepEqual(heads.map((node) => node.name).sort(), ["Head", "Head_2", "Head_3", "Head_4", "Head_5"]);
+    near(placeOf(model, "Head").distanceTo(placeOf(source, "Head")), 0, 1e-4, "the head bone");
+    near(placeOf(model, "Head_2").distanceTo(placeOf(source, "RightLeg")), 0, 1e-4, "the bone that was Head_2");
+    near(gapBetween(atPose(source, WALK, 0.37), atPose(model, WALK, 0.37), 0.05), 0, 2e-3, "a vertex");
+});
+
+test("fit gives the new skeleton to every scene that shows the mesh", async () => {
+    const twice = variant(tidy, "twice.gltf", (gltf) => gltf.scenes.push(gltf.scenes[0]));
+    const { output } = sinew("fit", twice, "--skeleton", tidy);
+    const [first, second] = readGltfJson(output).scenes.map((scene) => scene.nodes.sort());
+    assert.deepEqual(second, first);
+    await assertValidGltf(output);
+});

@@ -42,14 +42,14 @@ sinew_status sn_fbx_add_skin(sn_fbx_scene *out, const sn_fbx_mesh *mesh) {
     cluster *clusters = SN_NEW(mesh->scratch, cluster, (size_t)sn_json_count(joints));
     SN_TRY(sn_arena_status(mesh->scratch));
     SN_TRY(gather_clusters(out, mesh, clusters, sn_json_count(joints)));
-    int64_t skin = sn_fbx_add(out, SN_FBX_DEFORMER, sn_fbx_node_name(out, mesh->node), "Deformer", "Skin");
+    int64_t skin = sn_fbx_add(out, SN_FBX_DEFORMER, out->nodes[mesh->node].name, "Deformer", "Skin");
     sn_fbx_leaf(file, "Version", "I", 101);
     sn_fbx_leaf(file, "Link_DeformAcuracy", "D", 50.0);
     sn_fbx_close(file);
     sn_fbx_link_up(out, skin, mesh->geometry, NULL);
     for (int i = 0; i < sn_json_count(joints); i++) {
         int node = sn_json_as_index(sn_json_at(joints, i));
-        int64_t id = sn_fbx_add(out, SN_FBX_DEFORMER, sn_fbx_node_name(out, node), "SubDeformer", "Cluster");
+        int64_t id = sn_fbx_add(out, SN_FBX_DEFORMER, out->nodes[node].name, "SubDeformer", "Cluster");
         sn_fbx_leaf(file, "Version", "I", 100);
         sn_fbx_leaf(file, "UserData", "SS", "", "");
         if (clusters[i].count > 0) {
@@ -108,7 +108,7 @@ sinew_status sn_fbx_add_morphs(sn_fbx_scene *out, const sn_fbx_mesh *mesh) {
     int count = sn_gltf_morph_count(out->gltf, mesh->node);
     int64_t *channels = out->nodes[mesh->node].morphs = SN_NEW(out->scratch, int64_t, (size_t)count);
     SN_TRY(sn_arena_status(out->scratch));
-    int64_t blend = sn_fbx_add(out, SN_FBX_DEFORMER, sn_fbx_node_name(out, mesh->node), "Deformer", "BlendShape");
+    int64_t blend = sn_fbx_add(out, SN_FBX_DEFORMER, out->nodes[mesh->node].name, "Deformer", "BlendShape");
     sn_fbx_leaf(file, "Version", "I", 100);
     sn_fbx_close(file);
     sn_fbx_link_up(out, blend, mesh->geometry, NULL);

@@ -138,7 +138,7 @@ static sinew_status add_mesh(sn_fbx_scene *out, sn_fbx_mesh *mesh) {
     uint32_t *corners = SN_NEW(mesh->scratch, uint32_t, mesh->corner_count);
     int *materials = SN_NEW(mesh->scratch, int, mesh->part_count);
     SN_TRY(sn_arena_status(mesh->scratch));
-    mesh->geometry = sn_fbx_add(out, SN_FBX_GEOMETRY, sn_fbx_node_name(out, mesh->node), "Geometry", "Mesh");
+    mesh->geometry = sn_fbx_add(out, SN_FBX_GEOMETRY, out->nodes[mesh->node].name, "Geometry", "Mesh");
     sn_fbx_leaf(&out->file, "GeometryVersion", "I", 124);
     SN_TRY(write_shape(out, mesh, corners));
     bool present[SN_COUNT(layers)];

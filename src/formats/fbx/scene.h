@@ -28,6 +28,7 @@ typedef struct sn_fbx_link {
 
 /* The objects that stand for one node. 0 is none. */
 typedef struct sn_fbx_node {
+    const char *name; /* no two share one */
     int64_t model, mesh_model;
     int64_t *morphs; /* a channel for each morph target */
     bool moves;      /* clips move its model */
@@ -52,8 +53,6 @@ typedef struct sn_fbx_scene {
 int64_t sn_fbx_add(sn_fbx_scene *out, sn_fbx_class which, const char *name, const char *class_name, const char *kind);
 void sn_fbx_link_up(sn_fbx_scene *out, int64_t child, int64_t parent, const char *property);
 void sn_fbx_matrix(sn_fbx_scene *out, const char *name, const sinew_matrix *matrix);
-/* A node's name, or one made of its index. */
-const char *sn_fbx_node_name(sn_fbx_scene *out, int node);
 
 /* meshes.c. The geometry of the node whose parts these are, with its materials, skin and morph targets. */
 sinew_status sn_fbx_add_mesh(sn_fbx_scene *out, size_t first_part, size_t part_count);

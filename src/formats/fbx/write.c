@@ -27,13 +27,33 @@ void sn_fbx_matrix(sn_fbx_scene *out, const char *name, const sinew_matrix *matr
     sn_fbx_array(&out->file, name, 'd', columns, SN_COUNT(columns));
 }
 
-const char *sn_fbx_node_name(sn_fbx_scene *out, int node) {
+static const char *wanted_name(sn_fbx_scene *out, int node) {
     const json_object *item = sn_gltf_item(out->gltf, "nodes", node);
     const char *name = sn_json_text(item, "name", "");
     name = *name ? name : sn_json_text(sn_gltf_item(out->gltf, "meshes", sn_json_index(item, "mesh")), "name", "");
-    name = *name ? name : sn_arena_format(out->scratch, "Node%d", node);
-    out->file.failed |= !name;
-    return name ? name : "";
+    return *name ? name : sn_arena_format(out->scratch, "Node%d", node);
+}
+
+/* Readers bind skins and clips by name, so a name goes to one node: a joint before any other. The rest get numbers. */
+static sinew_status name_nodes(sn_fbx_scene *out) {
+    json_object *last_numbers = json_object_new_object(); /* for each name that is taken */
+    for (int pass = 0; pass < 3; pass++) {
+        for (int i = 0; i < out->scene->node_count; i++) {
+            if (out->nodes[i].name || (pass == 0 && !out->scene->nodes[i].joint))
+                continue;
+            const char *wanted = wanted_name(out, i), *name = wanted;
+            int number = wanted ? sn_json_index(last_numbers, wanted) : -1;
+            if (!wanted || (number > 0 && pass < 2))
+                continue;
+            while (name && sn_json_get(last_numbers, name))
+                name = sn_arena_format(out->scratch, "%s_%d", wanted, ++number);
+            sn_json_set_int(last_numbers, name ? name : wanted, 1);
+            sn_json_set_int(last_numbers, wanted, sn_max_int(number, 1));
+            out->nodes[i].name = name;
+        }
+    }
+    json_object_put(last_numbers);
+    return sn_arena_status(out->scratch);
 }
 
 static void write_settings(sn_fbx_scene *out) {
@@ -118,7 +138,7 @@ static void add_node(sn_fbx_scene *out, int index, const sn_part_source *source,
     sn_fbx_node *made = &out->nodes[index];
     int64_t parent = node->parent < 0 ? 0 : out->nodes[node->parent].model;
     sinew_matrix matrix = sn_gltf_node_matrix(item);
-    const char *name = sn_fbx_node_name(out, index);
+    const char *name = made->name;
     bool idle = !made->moves && sn_matrix_is_identity(&matrix), skinned = source && source->skin >= 0;
     is_bone[index] = node->joint || (node->bone >= 0 && node->parent >= 0 && is_bone[node->parent]);
     if (source && !skinned && !is_bone[index]) {
@@ -222,6 +242,7 @@ sinew_status sn_fbx_write(sn_arena *scratch, const sinew_model *model, bool cent
                         .materials = SN_NEW(scratch, int64_t, model->scene.facts.material_count + 1),
                         .videos = SN_NEW(scratch, int64_t, model->scene.facts.picture_count)};
     SN_TRY(sn_arena_status(scratch));
+    SN_TRY(name_nodes(&out));
     size_t ends[SN_FBX_CLASSES + 1];
     write_settings(&out);
     write_definitions(&out.file, ends);
