@@ -42,10 +42,10 @@ static const char *const vocabulary[] = {
     [SN_WORD_BACK] = "back hind rear ",
     [SN_WORD_TWIST] = "twist roll 捩 ",
     [SN_WORD_END] = "end nub leaf tip site 先 ",
-    [SN_WORD_CONTROL] = "ik fk pole target ctrl ctl control orient mch org tweak helper socket slot attach attachment "
-                        "weapon prop share corrective tracker ＩＫ ",
-    [SN_WORD_ACCESSORY] = "wing hair skirt cape cloth coat sleeve breast bust ponytail ptail horn antler antenna "
-                          "feather fin armor armour pad brow lid lash lip tongue cheek ",
+    [SN_WORD_CONTROL] = ("ik fk pole target ctrl ctl control orient mch org tweak helper socket slot attach attachment "
+                         "weapon prop share corrective tracker ＩＫ "),
+    [SN_WORD_ACCESSORY] = ("wing hair skirt cape cloth coat sleeve breast bust ponytail ptail horn antler antenna "
+                           "feather fin armor armour pad brow lid lash lip tongue cheek "),
 };
 
 /* A name's letters in lower case, and where its words may start and end. */
