@@ -244,8 +244,8 @@ static void mistakes_are_explained(void **state) {
     assert_contains(run.err, "sinew rig");
     uint64_t before = hash_of_file(fox);
     run = RUN_SINEW("preview", fox, "-o", fox);
-    assert_int_equal(run.code, 1);
-    assert_contains(run.err, ".png or .gif");
+    assert_int_equal(run.code, 2);
+    assert_contains(run.err, ".png, .gif");
     assert_true(hash_of_file(fox) == before);
 }
 
