@@ -67,6 +67,7 @@ void write_glb(conversion *job);
 void convert_nodes(conversion *job);
 int find_node(const conversion *job, const char *name); /* or -1 */
 bool is_made_up(const char *name);                      /* by assimp, for a node that has none */
+#define IDENTITY ((matrix){.a1 = 1, .b2 = 1, .c3 = 1, .d4 = 1})
 matrix multiply(matrix left, matrix right);
 matrix invert(matrix forward);
 struct aiQuaternion unit_rotation(struct aiQuaternion rotation);
@@ -80,5 +81,11 @@ void write_skins(conversion *job);
 void convert_meshes(conversion *job);
 void convert_materials(conversion *job);
 void convert_clips(conversion *job);
+
+/* blender_dae.c. assimp gives only the product of a bone's inverse bind matrix and its mesh's bind shape matrix, so
+   `bare` is the same file read again with the bind shapes made the identity. */
+bool lacks_parent_binds(const struct aiScene *scene);
+void clear_bind_shapes(char *text, size_t size);
+void add_parent_binds(const struct aiScene *scene, const struct aiScene *bare);
 
 #endif

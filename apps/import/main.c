@@ -51,7 +51,7 @@ static char *read_input(size_t *size) {
 /* assimp leaves out an object that it cannot read, and says so only in its log. */
 static void watch_log(const char *line, char *root) {
     const char *text = strstr(line, ": ");
-    if (strncmp(line, "Error", 5) != 0 || !text)
+    if (strncmp(line, "Error", 5) != 0 || !text || strstr(text, "no material assigned"))
         return;
     if (strstr(text, "out of range") || strstr(text, "out of bounds") || strstr(text, "FBX-Parser"))
         fail(text + 2);
@@ -96,8 +96,13 @@ int main(int count, char **words) {
     conversion job = {.fbx = strcmp(words[1], "fbx") == 0, .root = json_object_new_object()};
     aiAttachLogStream(&(struct aiLogStream){watch_log, (char *)job.root});
     job.scene = import(bytes, size, words[1], true);
-    if (needs_ids(job.scene))
+    bool by_name = !needs_ids(job.scene);
+    if (!by_name)
         job.scene = import(bytes, size, words[1], false);
+    if (!job.fbx && lacks_parent_binds(job.scene)) {
+        clear_bind_shapes(bytes, size);
+        add_parent_binds(job.scene, import(bytes, size, words[1], by_name));
+    }
     convert_nodes(&job);
     convert_materials(&job);
     convert_meshes(&job);

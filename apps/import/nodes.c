@@ -5,7 +5,6 @@
 #include "import.h"
 
 enum { MOST_NODES = 1000000 };
-#define IDENTITY ((matrix){.a1 = 1, .b2 = 1, .c3 = 1, .d4 = 1})
 #define LEAST_SHEAR 1e-3f
 
 matrix multiply(matrix left, matrix right) {

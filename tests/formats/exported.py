@@ -70,6 +70,7 @@ bpy.ops.export_scene.fbx(filepath=given["y_up.fbx"], path_mode="COPY", embed_tex
 bpy.ops.export_scene.fbx(filepath=given["z_up.fbx"], axis_up="Z", axis_forward="Y", apply_scale_options="FBX_SCALE_ALL", **fbx)
 result = {"fbx": shown()}
 limb.shape_key_clear()
-rig.parent, rig.location = None, (0, 0, 0)  # Blender binds a moved armature wrongly in DAE
 bpy.ops.wm.collada_export(filepath=given["z_up.dae"])
 result["dae"] = shown()
+limb.data.materials.clear()
+bpy.ops.export_scene.fbx(filepath=given["bare.fbx"], **fbx)

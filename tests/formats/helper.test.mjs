@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { AnimationMixer, Vector3 } from "three";
 import { runBlender, withoutBlender } from "../support/blender.mjs";
 import { assertValidGltf } from "../support/gltf.mjs";
-import { buildPath, runProgram, scratchPath, sourcePath } from "../support/sinew.mjs";
+import { buildPath, runProgram, scratchPath, sinew, sourcePath } from "../support/sinew.mjs";
 import { loadInThree, worldPositions } from "../support/three.mjs";
 import { assertClose, PNG, put, seed, written } from "./files.mjs";
 
@@ -90,9 +90,10 @@ test("a DAE in centimetres with Z up, whose second instance is sheared", async (
 
 test("what Blender exports moves as it did in Blender", { skip: withoutBlender }, async () => {
     const names = ["y_up.fbx", "z_up.fbx", "z_up.dae"];
-    const given = Object.fromEntries(names.map((name) => [name, put(`${name}/${name}`, "")]));
+    const given = Object.fromEntries([...names, "bare.fbx"].map((name) => [name, put(`${name}/${name}`, "")]));
     const picture = put("z_up.fbx/paint.png", PNG);
     const shown = runBlender(readFileSync(sourcePath("tests/formats/exported.py"), "utf8"), { ...given, picture });
+    assert.deepEqual(sinew("info", given["bare.fbx"]).warnings, [], "a mesh needs no material");
     const nameless = readFileSync(given["z_up.dae"], "utf8").replace(/(<node id="\w+") name="\w+"/g, "$1");
     assertSamePoints(await positionsAt(written("convert", put("ids.dae", nameless)).path, 7 / 24), shown.dae, 1e-3);
     for (const name of names) {
