@@ -71,6 +71,15 @@ static json_object *describe_clip(const animating *job, size_t index) {
     return entry;
 }
 
+/* Also by the name that a new loop will have once --for has marked it. */
+static bool is_replaced(const animating *job, const char *old) {
+    const char *suffix = sinew_export_preset((sinew_engine)(cli_choice(job->run, "--for", -1) + 1)).loop_suffix;
+    size_t length = strlen(old), mark = suffix ? strlen(suffix) : 0;
+    return is_taken(job, job->count, old) ||
+           (suffix && length > mark && strcmp(old + length - mark, suffix) == 0 &&
+            is_taken(job, job->count, cli_format(job->run, "%.*s", (int)(length - mark), old)));
+}
+
 /* Old clips go after the new ones have come, since a model without a skin has a skeleton only while it has clips. */
 static sinew_status put_clips(animating *job, sinew_model *model, const clip_edits *edits, json_object *listed) {
     cli *run = job->run;
@@ -83,10 +92,10 @@ static sinew_status put_clips(animating *job, sinew_model *model, const clip_edi
         status = sinew_model_add_clips(run->context, model, (const sinew_clip *const *)job->clips, job->count);
     for (size_t i = old_count; status == SINEW_OK && i-- > 0;) {
         const char *name = sinew_model_clip_name(model, i);
-        if (is_taken(job, job->count, name) && !cli_has(run, "--replace"))
+        if (is_replaced(job, name) && !cli_has(run, "--replace"))
             cli_warn(run, run->operands[0], "clip-replaced",
                      "its clip \"%s\" was replaced by the new one. To keep both, use --name.", name);
-        if (is_taken(job, job->count, name) || cli_has(run, "--replace"))
+        if (is_replaced(job, name) || cli_has(run, "--replace"))
             status = sinew_model_remove_clip(run->context, model, i);
     }
     for (size_t i = 0; status == SINEW_OK && i < job->count; i++)

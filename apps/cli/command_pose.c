@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "cli/cli.h"
 
@@ -39,23 +40,25 @@ static size_t read_turns(cli *run, sinew_bone_turn *turns) {
     return count;
 }
 
-static bool is_builtin(const sinew_model *model, const char *name) {
-    bool builtin = false;
+/* The built-in clip of that name, in any letter case. NULL if there is none, or the model has its own. */
+static const char *builtin_for(const sinew_model *model, const char *name) {
+    const char *found = NULL;
     for (sinew_body_plan plan = SINEW_PLAN_HUMANOID; plan <= SINEW_PLAN_QUADRUPED; plan++)
         for (int i = 0; sinew_builtin_name(plan, i); i++)
-            builtin |= strcmp(sinew_builtin_name(plan, i), name) == 0;
+            found = strcasecmp(sinew_builtin_name(plan, i), name) == 0 ? sinew_builtin_name(plan, i) : found;
     for (size_t i = 0; i < sinew_model_clip_count(model); i++)
-        builtin &= strcmp(sinew_model_clip_name(model, i), name) != 0;
-    return builtin && sinew_model_skeleton(model);
+        found = strcasecmp(sinew_model_clip_name(model, i), name) == 0 ? NULL : found;
+    return sinew_model_skeleton(model) ? found : NULL;
 }
 
 static sinew_status pose(sinew_context *context, sinew_model *model, const sinew_still_options *options) {
     sinew_status status = SINEW_OK;
-    if (options->clip && is_builtin(model, options->clip)) {
+    const char *builtin = options->clip ? builtin_for(model, options->clip) : NULL;
+    if (builtin) {
         sinew_builtin_options in_place = sinew_builtin_defaults();
         in_place.in_place = true;
         sinew_clip *clip;
-        status = sinew_builtin_clip(context, sinew_model_skeleton(model), options->clip, &in_place, &clip);
+        status = sinew_builtin_clip(context, sinew_model_skeleton(model), builtin, &in_place, &clip);
         if (status == SINEW_OK)
             status = sinew_model_add_clip(context, model, clip);
         sinew_clip_destroy(clip);

@@ -90,5 +90,8 @@ int main(int count, char **words) {
     free(run.given);
     free(run.operands);
     json_object_put(run.warnings);
-    return code;
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return code;
+    fputs("sinew: the report could not be written to stdout. Send it to a disk that has room.\n", stderr);
+    return CLI_FAILED;
 }

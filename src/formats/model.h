@@ -68,6 +68,9 @@ sinew_status sn_scene_build(sinew_context *context, const sn_gltf *gltf, sn_scen
 void sn_scene_free(sn_scene *scene);
 sinew_status sn_scene_flatten(sn_arena *scratch, const sn_gltf *gltf, sn_scene *scene);
 
+/* gltf/levels.c. The model's mesh and appearance without the triangles of coarser levels. All vertices stay. */
+sinew_status sn_finest_level(sn_arena *memory, sinew_model *model, sinew_mesh *mesh, sinew_appearance *appearance);
+
 /* gltf/levels.c. Sets the parts' `coarser`. */
 void sn_scene_find_levels(const sn_gltf *gltf, sn_scene *scene);
 /* Where a name's `_LOD1` or the like starts, or NULL. */

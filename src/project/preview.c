@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "base/maths.h"
 #include "base/text.h"
+#include "formats/model.h"
 #include "project/named_clip.h"
 #include "sinew/binding.h"
 #include "sinew/deform.h"
@@ -45,13 +46,12 @@ sinew_preview_options sinew_preview_defaults(void) {
 
 static sinew_status set_up(studio *work, sinew_model *model) {
     work->rest = sinew_drawing_defaults();
-    work->rest.mesh = sinew_model_mesh(model);
+    SN_TRY(sn_finest_level(&work->scratch, model, &work->rest.mesh, &work->rest.appearance));
     work->facing = SN_QUAT_IDENTITY;
     work->turn = 0.6f;
     if (work->rest.mesh.triangle_count == 0)
         return sn_fail(work->context, SINEW_ERROR_UNSUITABLE,
                        "it has no triangles to draw. To see a clip, put it on a model with `sinew animate`.");
-    SN_TRY(sinew_model_appearance(work->context, model, &work->rest.appearance));
     work->skeleton = sinew_model_skeleton(model);
     if (!work->skeleton)
         return SINEW_OK;

@@ -1,10 +1,10 @@
 // What -o may name, and that no command replaces a file that it reads.
 import assert from "node:assert/strict";
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { before, test } from "node:test";
 import { Box3 } from "three";
 import { assertValidGltf, readGltfJson } from "../support/gltf.mjs";
-import { runSinew, scratchPath, sinew, sourcePath } from "../support/sinew.mjs";
+import { buildPath, runProgram, runSinew, scratchPath, sinew, sourcePath } from "../support/sinew.mjs";
 import { loadInThree, worldPositions } from "../support/three.mjs";
 
 const [still, hero, scene] = ["still.glb", "hero.glb", "scene.json"].map(scratchPath);
@@ -104,4 +104,12 @@ test("a folder of clips that holds the model and its output gives the same clips
         const { output, warnings } = sinew("animate", model, scratchPath("clips"));
         assert.deepEqual([readGltfJson(output).animations.map((clip) => clip.name), warnings], [["idle", "wave"], []]);
     }
+});
+
+test("a report that cannot be written is a failure", { skip: !existsSync("/dev/full") }, () => {
+    const run = runProgram(buildPath("sinew"), ["info", hero, "--json"], {
+        stdio: ["ignore", openSync("/dev/full", "w"), "pipe"],
+    });
+    assert.equal(run.code, 1);
+    assert.match(run.err, /report could not be written/);
 });

@@ -394,3 +394,30 @@ test("fit gives the new skeleton to every scene that shows the mesh", async () =
     assert.deepEqual(second, first);
     await assertValidGltf(output);
 });
+
+test("a preview and a soft body are of the finest level alone", () => {
+    const made = (name, ...flags) => {
+        const { output } = convert(still, `${name}.glb`, ...flags);
+        const soft = sinew("soft", output, "--seconds", "0", "--tets", "200", "--detail").output;
+        return [sinew("info", soft).triangles, readFileSync(sinew("preview", output, "--size", "64").output)];
+    };
+    const [one, three] = [made("one", "--lods", "1"), made("three", "--lods", "3")];
+    assert.equal(three[0], one[0]);
+    assert.ok(three[1].equals(one[1]), "the pictures differ");
+});
+
+test("animating again for Godot replaces the loop that was marked before", () => {
+    const again = sinew("animate", convert(tidy, "marked.glb", "--for", "godot").output, "walk", "--for", "godot");
+    assert.deepEqual(
+        readGltfJson(again.output).animations.map((clip) => clip.name),
+        ["swerve", "walk-loop"],
+    );
+    assert.deepEqual(codes(again), ["clip-replaced"]);
+});
+
+test("pose finds a clip in any letter case, and the model's own before a built-in one", () => {
+    const posed = (model, clip) => readFileSync(sinew("pose", model, "--clip", clip, "--time", "0.5").output);
+    const renamed = variant(tidy, "renamed.gltf", (gltf) => Object.assign(gltf.animations[SWERVE], { name: "Run" }));
+    assert.ok(posed(renamed, "run").equals(posed(tidy, "swerve")));
+    assert.ok(posed(tidy, "Jump").equals(posed(tidy, "jump")));
+});

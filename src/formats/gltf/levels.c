@@ -38,3 +38,28 @@ void sn_scene_find_levels(const sn_gltf *gltf, sn_scene *scene) {
     for (size_t i = 0; finest < LONG_MAX && i < scene->part_count; i++)
         scene->parts[i].coarser = level_of(gltf, scene, i) > finest;
 }
+
+sinew_status sn_finest_level(sn_arena *memory, sinew_model *model, sinew_mesh *mesh, sinew_appearance *appearance) {
+    const sn_scene *scene = &model->scene;
+    SN_TRY(sinew_model_appearance(memory->context, model, appearance));
+    *mesh = scene->mesh;
+    for (size_t i = 0; i < scene->part_count; i++)
+        mesh->triangle_count -= scene->parts[i].coarser ? scene->parts[i].triangle_count : 0;
+    if (mesh->triangle_count == scene->mesh.triangle_count)
+        return SINEW_OK;
+    uint32_t *indices = SN_NEW_UNCLEARED(memory, uint32_t, 3 * mesh->triangle_count);
+    uint32_t *materials = SN_NEW(memory, uint32_t, mesh->triangle_count);
+    SN_TRY(sn_arena_status(memory));
+    for (size_t i = 0, kept = 0; i < scene->part_count; i++) {
+        size_t first = scene->parts[i].first_triangle, count = scene->parts[i].triangle_count;
+        if (scene->parts[i].coarser)
+            continue;
+        memcpy(indices + 3 * kept, mesh->indices + 3 * first, 3 * count * sizeof *indices);
+        if (appearance->triangle_materials)
+            memcpy(materials + kept, appearance->triangle_materials + first, count * sizeof *materials);
+        kept += count;
+    }
+    mesh->indices = indices;
+    appearance->triangle_materials = materials;
+    return SINEW_OK;
+}

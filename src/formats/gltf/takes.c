@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/text.h"
+
 #include "formats/clips/clips.h"
 
 #define DENSE_GAP (1.0f / 29.f) /* so that 30 keys a second need none between them */
@@ -175,15 +177,21 @@ void sn_gltf_mark_animated(const sn_gltf *gltf, bool *animated) {
 
 sinew_status sn_find_take(sinew_context *context, const sn_gltf *gltf, const char *name, int *animation) {
     char names[SN_MESSAGE_SIZE / 2] = "";
+    int alike = -1;
     for (int i = 0; i < sn_gltf_count(gltf, "animations"); i++) {
         const char *own = sn_json_text(sn_gltf_item(gltf, "animations", i), "name", "");
         if (strcmp(own, name) == 0) {
             *animation = i;
             return SINEW_OK;
         }
+        alike = alike < 0 && sn_equals_folded(own, name) ? i : alike;
         size_t length = strlen(names);
         if (length + strlen(own) + sizeof ", \"\"" <= sizeof names)
             snprintf(names + length, sizeof names - length, "%s\"%s\"", length ? ", " : "", own);
+    }
+    if (alike >= 0) {
+        *animation = alike;
+        return SINEW_OK;
     }
     return sn_fail(context, SINEW_ERROR_ARGUMENT, "it has no clip named \"%s\". %s%s.", name,
                    names[0] ? "Its clips are " : "Give it clips with `sinew animate`", names);

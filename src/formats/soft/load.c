@@ -1,6 +1,7 @@
 #include "formats/soft/load.h"
 
 #include "base/text.h"
+#include "formats/model.h"
 #include "formats/model_limits.h"
 #include "formats/soft/body_file.h"
 #include "formats/soft/tets.h"
@@ -12,18 +13,25 @@ sinew_soft_options sinew_soft_defaults(void) {
     return (sinew_soft_options){.size = sizeof(sinew_soft_options), .unwrap = SINEW_UNWRAP_AUTO};
 }
 
+static sinew_status fill_model(sn_arena *scratch, sinew_model *model, const sinew_soft_options *options,
+                               sinew_soft_body **body) {
+    sinew_context *context = scratch->context;
+    sinew_mesh mesh;
+    sinew_appearance appearance;
+    SN_TRY(sn_finest_level(scratch, model, &mesh, &appearance));
+    SN_TRY(sinew_soft_body_fill(context, &mesh, options->tet_count ? options->tet_count : USUAL_TETS, body));
+    SN_TRY(sinew_soft_unwrap(context, *body, options->unwrap, &mesh, &appearance));
+    return options->detail ? sinew_soft_embed(context, *body, &mesh, &appearance) : SINEW_OK;
+}
+
 sinew_status sinew_soft_body_from_model(sinew_context *context, sinew_model *model, const sinew_soft_options *options,
                                         sinew_soft_body **body) {
     sinew_soft_options chosen = sinew_soft_defaults();
     sn_overlay_options(&chosen, options);
-    sinew_mesh mesh = sinew_model_mesh(model);
-    sinew_appearance appearance;
-    SN_TRY(sinew_soft_body_fill(context, &mesh, chosen.tet_count ? chosen.tet_count : USUAL_TETS, body));
-    sinew_status status = sinew_model_appearance(context, model, &appearance);
-    if (status == SINEW_OK)
-        status = sinew_soft_unwrap(context, *body, chosen.unwrap, &mesh, &appearance);
-    if (status == SINEW_OK && chosen.detail)
-        status = sinew_soft_embed(context, *body, &mesh, &appearance);
+    *body = NULL;
+    sn_arena scratch = sn_arena_make(context);
+    sinew_status status = fill_model(&scratch, model, &chosen, body);
+    sn_arena_free(&scratch);
     return sn_soft_hand_over(status, body);
 }
 
