@@ -1,5 +1,6 @@
 /* sinew info: a model in a few lines. */
 #include <stdio.h>
+#include <string.h>
 
 #include "cli/cli.h"
 
@@ -56,13 +57,55 @@ static json_object *facts_as_json(const sinew_model *model) {
     return report;
 }
 
+/* The names that other commands' flags take. */
+static json_object *list_names(const sinew_model *model) {
+    json_object *meshes = json_object_new_array(), *bones = json_object_new_array(), *clips = json_object_new_array();
+    const char *last = "";
+    for (size_t i = 0; i < sinew_model_part_count(model); i++) {
+        const sinew_model_part *part = sinew_model_get_part(model, i);
+        const char *name = part->node_name[0] ? part->node_name : part->mesh_name;
+        if (name[0] && strcmp(name, last) != 0)
+            json_object_array_add(meshes, cli_json_text(name));
+        last = name;
+    }
+    const sinew_skeleton *skeleton = sinew_model_skeleton(model);
+    bool skinned = sinew_model_get_facts(model)->joint_count > 0;
+    for (int i = 0; skeleton && i < sinew_skeleton_count(skeleton); i++)
+        if (!skinned || sinew_skeleton_bone(skeleton, i)->deforms)
+            json_object_array_add(bones, cli_json_text(sinew_skeleton_bone(skeleton, i)->name));
+    for (size_t i = 0; i < sinew_model_clip_count(model); i++)
+        json_object_array_add(clips, cli_json_text(sinew_model_clip_name(model, i)));
+    json_object *names = json_object_new_object();
+    json_object_object_add(names, "meshes", meshes);
+    json_object_object_add(names, "bones", bones);
+    json_object_object_add(names, "clips", clips);
+    return names;
+}
+
+/* In JSON's quotes, which also keep escape sequences from the terminal. */
+static void print_names(json_object *names) {
+    json_object_object_foreach(names, kind, list) {
+        if (json_object_array_length(list) > 0)
+            printf("\nIts %s:\n", kind);
+        for (size_t i = 0; i < json_object_array_length(list); i++)
+            printf("  %s\n",
+                   json_object_to_json_string_ext(json_object_array_get_idx(list, i), JSON_C_TO_STRING_NOSLASHESCAPE));
+    }
+}
+
 static int run_info(cli *run) {
     sinew_model *model;
     if (cli_load_model(run, run->operands[0], &model) != CLI_DONE)
         return CLI_FAILED;
-    int code = cli_finish(run, run->operands[0], facts_as_json(model));
+    json_object *report = facts_as_json(model), *names = cli_has(run, "--list") ? list_names(model) : NULL;
+    if (names)
+        json_object_object_add(report, "names", json_object_get(names));
+    int code = cli_finish(run, run->operands[0], report);
     if (!run->json)
         print_facts(run, model);
+    if (!run->json && names)
+        print_names(names);
+    json_object_put(names);
     sinew_model_destroy(model);
     return code;
 }
@@ -74,6 +117,6 @@ const cli_command cli_info_command = {
     .most_operands = 1,
     .summary = "Describe a model in a few lines",
     .details = "Sizes are in the bind pose, and in metres if the file states its unit.\n\n  sinew info knight.fbx",
-    .flags = (const cli_flag[]){{0}},
+    .flags = (const cli_flag[]){{"--list", NULL, "also list the names of its meshes, bones and clips"}, {0}},
     .run = run_info,
 };

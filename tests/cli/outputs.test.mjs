@@ -113,3 +113,10 @@ test("a report that cannot be written is a failure", { skip: !existsSync("/dev/f
     assert.equal(run.code, 1);
     assert.match(run.err, /report could not be written/);
 });
+
+test("info lists the names that flags take", () => {
+    const moving = sinew("animate", hero, "wave", "-o", scratchPath("waving.glb")).output;
+    const { meshes, bones, clips } = sinew("info", moving, "--list").names;
+    assert.deepEqual([meshes, bones.length, bones[0], clips], [["Person"], 25, "Hips", ["wave"]]);
+    assert.match(runSinew("info", moving, "--list").out, /Its clips:\n {2}"wave"\n$/);
+});

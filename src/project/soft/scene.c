@@ -48,8 +48,8 @@ static sinew_status mark_loose(sinew_context *context, const sinew_skeleton *ske
     for (size_t i = 0; i < rig->loose_count; i++) {
         int bone = sinew_skeleton_find(skeleton, rig->loose[i]);
         if (bone < 0)
-            return sn_fail(context, SINEW_ERROR_ARGUMENT, "it has no bone \"%s\" to loosen. `sinew info` lists them.",
-                           rig->loose[i]);
+            return sn_fail(context, SINEW_ERROR_ARGUMENT,
+                           "it has no bone \"%s\" to loosen. `sinew info --list` names them.", rig->loose[i]);
         loose[bone] = true;
     }
     for (int bone = 0; bone < sinew_skeleton_count(skeleton); bone++) {
