@@ -93,7 +93,7 @@ static sinew_mesh studded(sinew_mesh mesh) {
 /* Adds children along the bones that are not fingers. */
 static void add_bones(sinew_skeleton *skeleton) {
     int first = sinew_skeleton_count(skeleton);
-    for (int round = 1; sinew_skeleton_count(skeleton) < MANY_BONES; round++)
+    for (int round = 1; sinew_skeleton_count(skeleton) < MANY_BONES; round++) {
         for (int parent = 0; parent < first && sinew_skeleton_count(skeleton) < MANY_BONES; parent++) {
             sinew_bone bone = *sinew_skeleton_bone(skeleton, parent);
             if (!bone.deforms || bone.part == SINEW_PART_FINGER)
@@ -108,6 +108,7 @@ static void add_bones(sinew_skeleton *skeleton) {
             bone.parent = parent;
             check(sinew_skeleton_add(context, skeleton, &bone));
         }
+    }
 }
 
 static void write_arrays(const char *path, sinew_mesh mesh, const sinew_skeleton *skeleton) {

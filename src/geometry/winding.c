@@ -187,13 +187,13 @@ sinew_vec3 sn_vertex_normal(const sinew_surface *surface, const int8_t *signs, s
     sinew_vec3 sum = {0, 0, 0}, at = surface->positions[vertex];
     float doubled_area = 0;
     for (uint32_t i = surface->fan_starts[vertex]; i < surface->fan_starts[vertex + 1]; i++) {
-        uint32_t corner = surface->fans[i];
+        uint32_t corner = surface->fans[i], triangle = corner / 3;
         sinew_vec3 out = sn_sub(surface->positions[surface->indices[sn_next_corner(corner)]], at);
         sinew_vec3 back = sn_sub(surface->positions[surface->indices[sn_previous_corner(corner)]], at);
         sinew_vec3 normal = sn_cross(out, back);
         float sine = sn_length(normal), cosine = sn_dot(out, back);
         if (sine > 1e-4f * fabsf(cosine)) /* a sliver's normal is noise */
-            sum = sn_add_scaled(sum, normal, (float)signs[corner / 3] * rough_angle_over_sine(sine, cosine));
+            sum = sn_add_scaled(sum, normal, (float)signs[triangle] * rough_angle_over_sine(sine, cosine));
         doubled_area += sine;
     }
     *area = doubled_area / 6;

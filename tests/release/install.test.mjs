@@ -78,7 +78,10 @@ test("the man page and completions know the commands and flags", () => {
     assert.equal(manual.err, "");
     assert.match(manual.out, /sinew rig MODEL[\s\S]*--fingers five\|mitten\|none/);
     const script = 'source "$0"; COMP_WORDS=(sinew "$@"); COMP_CWORD=$#; _sinew; declare -p COMPREPLY';
-    const complete = (...words) => succeed("bash", ["-c", script, find("completions/sinew"), ...words]).match(/(?<==")[^"]+/g)?.join(" ");
+    const complete = (...words) =>
+        succeed("bash", ["-c", script, find("completions/sinew"), ...words])
+            .match(/(?<==")[^"]+/g)
+            ?.join(" ");
     assert.equal(complete("we"), "weights");
     assert.equal(complete("rig", "hero.glb", "--fi"), "--fingers");
     assert.equal(complete("rig", "--faces", "-"), "-z -x -y");

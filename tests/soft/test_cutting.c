@@ -271,7 +271,7 @@ static void ranges_cover_what_changed_and_little_more(void **state) {
         cut.removes = i % 3 == 2;
         assert_ok(*state, sinew_soft_cut(*state, body, &cut));
         assert_ok(*state, sinew_soft_surface(*state, body, &buffers));
-        assert_between(follow(copy, &buffers), 1, whole / 3);
+        assert_between(follow(copy, &buffers), 1, (double)whole / 3);
     }
     free(copy);
     sinew_soft_body_destroy(body);

@@ -15,7 +15,7 @@ sinew_rig *editing_sample_rig(sinew_context *context, sinew_sample_kind kind);
 enum { TUBE_SIDES = 12, TUBE_RINGS = 21, TUBE_VERTICES = (TUBE_SIDES + 1) * TUBE_RINGS };
 sinew_mesh editing_tubes(const float *places, int count);
 static inline size_t tube_vertex(int tube, int ring, int side) {
-    return (size_t)(tube * TUBE_VERTICES + ring * (TUBE_SIDES + 1) + side);
+    return (size_t)tube * TUBE_VERTICES + (size_t)ring * (TUBE_SIDES + 1) + (size_t)side;
 }
 
 /* A custom rig on two tubes: Root > Upper_L > Lower_L > End_L in the one at X = `apart`, from the top down, and their

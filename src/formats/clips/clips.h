@@ -42,7 +42,7 @@ static inline const char *sn_channel_path(sn_channel channel) {
 
 /* bvh_read.c. A zero byte follows the text. Destroy both results also after a failure. */
 bool sn_looks_like_bvh(sn_bytes text);
-sinew_status sn_read_bvh(sn_arena *scratch, sn_bytes text, sinew_skeleton **skeleton, sinew_clip **clip);
+sinew_status sn_read_bvh(sn_arena *scratch, sn_bytes file, sinew_skeleton **skeleton, sinew_clip **clip);
 
 /* bvh_write.c. The text lies in `scratch`. */
 sinew_status sn_write_bvh(sn_arena *scratch, const sinew_skeleton *skeleton, const sinew_clip *clip, float rate,

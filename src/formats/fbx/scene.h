@@ -76,7 +76,7 @@ int64_t sn_fbx_material(sn_fbx_scene *out, int material);
 int64_t sn_fbx_ticks(float seconds);
 /* The angles in degrees about X, then Y, then Z, that are nearest to those that `angles` holds. */
 void sn_fbx_euler(sinew_quat rotation, double angles[3]);
-sinew_status sn_fbx_add_take(sn_take *take, void *out);
+sinew_status sn_fbx_add_take(sn_take *take, void *data);
 const char *sn_fbx_take_name(sn_fbx_scene *out, int animation);
 
 #endif

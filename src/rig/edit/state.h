@@ -141,7 +141,7 @@ sinew_status sn_drop_lost_bones(sn_edit *edit);
 /* template.c */
 sinew_status sn_edit_figure(sn_edit *edit, sn_figure **figure);
 sinew_status sn_check_settings(sinew_context *context, const sinew_template_settings *settings);
-sinew_status sn_edit_set_template(sn_edit *edit, const sinew_template_settings *settings);
+sinew_status sn_edit_set_template(sn_edit *edit, const sinew_template_settings *given);
 sinew_status sn_edit_guess_markers(sn_edit *edit);
 sinew_status sn_edit_build(sn_edit *edit);
 
