@@ -35,3 +35,9 @@ foreach(set IN LISTS instruction_sets)
   target_sources(sinew_core PRIVATE $<TARGET_OBJECTS:sinew_kernels_${set}>)
   list(APPEND core_objects $<TARGET_OBJECTS:sinew_kernels_${set}>)
 endforeach()
+
+# Under the sanitizers a kernel takes ten times as long to optimise, which pays only for the one that most tests run.
+if(SINEW_SANITIZE)
+  set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS
+    $<$<NOT:$<STREQUAL:$<TARGET_PROPERTY:NAME>,sinew_kernels_AVX2>>:$<IF:$<C_COMPILER_ID:GNU>,-Og,-O0>>)
+endif()
