@@ -18,6 +18,11 @@ typedef struct aiVector3D vector;
 enum { COMPONENT_UINT16 = 5123, COMPONENT_UINT32 = 5125, COMPONENT_FLOAT = 5126 };
 enum { INFLUENCES = 4 };
 
+typedef struct pivot {
+    matrix local;     /* the node's transform without the other */
+    matrix geometric; /* takes its mesh into the node's space */
+} pivot;
+
 /* Lengths are in the file's unit until they are written. */
 typedef struct node {
     const struct aiNode *source;
@@ -27,7 +32,8 @@ typedef struct node {
     struct aiQuaternion rotation;
     matrix world;
     bool sheared;
-    matrix shear; /* what the three parts cannot hold, which the node's mesh and children take on */
+    matrix shear;       /* what the three parts cannot hold, which the node's mesh and children take on */
+    const pivot *pivot; /* or NULL */
     unsigned target_count;
 } node;
 
@@ -42,6 +48,9 @@ typedef struct conversion {
     node *nodes; /* parents first */
     int node_count;
     json_object *node_of_name;
+    pivot *pivots;
+    int pivot_count;
+    json_object *pivot_of_name;
     struct skin *skins;
     int skin_count;
 } conversion;
@@ -71,6 +80,11 @@ bool is_made_up(const char *name);                      /* by assimp, for a node
 matrix multiply(matrix left, matrix right);
 matrix invert(matrix forward);
 struct aiQuaternion unit_rotation(struct aiQuaternion rotation);
+
+/* pivots.c. `find_pivots` takes the root of the same file, read with its pivots preserved. */
+bool may_have_pivots(const char *bytes, size_t size);
+void find_pivots(conversion *job, const struct aiNode *real);
+const pivot *pivot_of(const conversion *job, const struct aiNode *source); /* or NULL */
 
 /* skins.c. `choose_skin` takes a node, and gives -1 if it has no bones. `weigh` takes the skin and the node, and
    fills INFLUENCES slots for each vertex. */

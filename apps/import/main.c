@@ -58,13 +58,16 @@ static void watch_log(const char *line, char *root) {
     json_object_array_add(need_list((json_object *)root, "skipped"), new_text(text + 2));
 }
 
-static const struct aiScene *import(const char *bytes, size_t size, const char *format, bool by_name) {
+typedef enum reading { BY_NAME, BY_ID, WITH_PIVOTS } reading;
+
+/* Clips come out wrong with pivots. */
+static const struct aiScene *import(const char *bytes, size_t size, const char *format, reading way) {
     struct aiPropertyStore *settings = aiCreatePropertyStore();
-    aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, 0); /* or clips come out wrong */
+    aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, way == WITH_PIVOTS);
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_OPTIMIZE_EMPTY_ANIMATION_CURVES, 0);
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_REMOVE_EMPTY_BONES, 0);
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
-    aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, by_name);
+    aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, way == BY_NAME);
     const struct aiScene *scene =
         aiImportFileFromMemoryWithProperties(bytes, (unsigned)size, aiProcess_Triangulate, format, settings);
     if (!scene || !scene->mRootNode)
@@ -94,14 +97,19 @@ int main(int count, char **words) {
     size_t size;
     char *bytes = read_input(&size);
     conversion job = {.fbx = strcmp(words[1], "fbx") == 0, .root = json_object_new_object()};
+    if (job.fbx && may_have_pivots(bytes, size)) {
+        const struct aiScene *pivoted = import(bytes, size, words[1], WITH_PIVOTS);
+        find_pivots(&job, pivoted->mRootNode);
+        aiReleaseImport(pivoted);
+    }
     aiAttachLogStream(&(struct aiLogStream){watch_log, (char *)job.root});
-    job.scene = import(bytes, size, words[1], true);
-    bool by_name = !needs_ids(job.scene);
-    if (!by_name)
-        job.scene = import(bytes, size, words[1], false);
+    job.scene = import(bytes, size, words[1], BY_NAME);
+    reading way = needs_ids(job.scene) ? BY_ID : BY_NAME;
+    if (way == BY_ID)
+        job.scene = import(bytes, size, words[1], way);
     if (!job.fbx && lacks_parent_binds(job.scene)) {
         clear_bind_shapes(bytes, size);
-        add_parent_binds(job.scene, import(bytes, size, words[1], by_name));
+        add_parent_binds(job.scene, import(bytes, size, words[1], way));
     }
     convert_nodes(&job);
     convert_materials(&job);

@@ -19,6 +19,8 @@ typedef struct primitive {
     conversion *job;
     const struct aiMesh *mesh;
     const node *holder;
+    bool moved;
+    matrix move; /* what the holder's own transform leaves to the vertices */
     stream *streams;
     int stream_count;
 } primitive;
@@ -35,8 +37,8 @@ static vector *add_positions(primitive *made, json_object *owner, const vector *
     vector *positions = add_stream(made, owner, "POSITION", 3, COMPONENT_FLOAT);
     for (unsigned i = 0; i < made->mesh->mNumVertices; i++) {
         positions[i] = source[i];
-        if (made->holder->sheared && made->mesh->mNumBones == 0)
-            aiTransformVecByMatrix4(&positions[i], &made->holder->shear);
+        if (made->moved)
+            aiTransformVecByMatrix4(&positions[i], &made->move);
         aiVector3Scale(&positions[i], made->job->metres);
     }
     return positions;
@@ -44,11 +46,12 @@ static vector *add_positions(primitive *made, json_object *owner, const vector *
 
 static vector *add_normals(primitive *made, json_object *owner, const vector *source) {
     vector *normals = add_stream(made, owner, "NORMAL", 3, COMPONENT_FLOAT);
-    matrix map = invert(made->holder->shear);
+    matrix map = invert(made->move);
+    map.a4 = map.b4 = map.c4 = 0;
     aiTransposeMatrix4(&map);
     for (unsigned i = 0; i < made->mesh->mNumVertices; i++) {
         vector normal = source[i];
-        if (made->holder->sheared && made->mesh->mNumBones == 0)
+        if (made->moved)
             aiTransformVecByMatrix4(&normal, &map);
         float length = aiVector3Length(&normal);
         normals[i] = length > 1e-12f && isfinite(length)
@@ -162,11 +165,13 @@ static void write_primitive(primitive *made, json_object *item) {
     uint32_t *new_index = allocate(mesh->mNumVertices, sizeof *new_index), count = join_vertices(made, new_index);
     uint32_t *corners = allocate(3 * triangle_count(mesh), sizeof *corners);
     size_t corner_count = 0;
+    bool mirrored = aiMatrix4Determinant(&made->move) < 0;
     for (const struct aiFace *face = mesh->mFaces; face < mesh->mFaces + mesh->mNumFaces; face++) {
         for (int k = 0; face->mNumIndices == 3 && k < 3; k++) {
-            if (face->mIndices[k] >= mesh->mNumVertices)
+            unsigned vertex = face->mIndices[mirrored ? 2 - k : k];
+            if (vertex >= mesh->mNumVertices)
                 fail("a triangle's index is out of range");
-            corners[corner_count++] = new_index[face->mIndices[k]];
+            corners[corner_count++] = new_index[vertex];
         }
     }
     set_integer(item, "indices", add_accessor(made->job, corners, corner_count, 1, COMPONENT_UINT32, false));
@@ -180,7 +185,11 @@ static void write_primitive(primitive *made, json_object *item) {
 }
 
 static void add_primitive(conversion *job, json_object *owner, int index, int skin, const struct aiMesh *mesh) {
-    primitive made = {job, mesh, &job->nodes[index]};
+    const node *holder = &job->nodes[index];
+    bool sheared = holder->sheared && mesh->mNumBones == 0;
+    primitive made = {job, mesh, holder, sheared || holder->pivot, sheared ? holder->shear : IDENTITY};
+    if (holder->pivot)
+        made.move = multiply(made.move, holder->pivot->geometric);
     json_object *item = append(owner, "primitives", NULL), *attributes = need_object(item, "attributes");
     add_shape(&made, item, made.holder->target_count);
     add_uvs(&made, attributes);
@@ -242,7 +251,7 @@ void convert_meshes(conversion *job) {
         holder->target_count = fullest->mNumAnimMeshes;
         int skin = choose_skin(job, i);
         unsigned first = holder->source->mMeshes[0];
-        bool shareable = skin < 0 && !holder->sheared;
+        bool shareable = skin < 0 && !holder->sheared && !holder->pivot;
         bool shared = shareable && plain[first].holder && same_meshes(plain[first].holder, holder->source);
         int mesh = shared ? plain[first].mesh : add_mesh(job, i, skin, fullest);
         set_integer(holder->item, "mesh", mesh);

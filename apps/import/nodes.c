@@ -112,13 +112,13 @@ static void add_node(conversion *job, const struct aiNode *source, int parent, m
     int index;
     json_object *item = append(job->root, "nodes", &index);
     job->nodes = resize(job->nodes, (size_t)++job->node_count, sizeof *job->nodes);
-    job->nodes[index] = (node){.source = source, .item = item, .parent = parent};
+    job->nodes[index] = (node){.source = source, .item = item, .parent = parent, .pivot = pivot_of(job, source)};
     if (source->mName.length > 0 && !is_made_up(source->mName.data))
         json_object_object_add(item, "name", new_text(source->mName.data));
     int twin = find_node(job, source->mName.data);
     if (twin <= 0 || job->nodes[twin].source->mNumMeshes > 0) /* a bone comes before a mesh of the same name */
         set_integer(job->node_of_name, source->mName.data, index);
-    place(job, &job->nodes[index], local);
+    place(job, &job->nodes[index], job->nodes[index].pivot ? job->nodes[index].pivot->local : local);
     for (unsigned i = 0; i < source->mNumChildren; i++) {
         json_object_array_add(need_list(item, "children"), json_object_new_int(job->node_count));
         add_node(job, source->mChildren[i], index, source->mChildren[i]->mTransformation);

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { chmodSync, copyFileSync, readFileSync } from "node:fs";
 import { test } from "node:test";
-import { AnimationMixer, Vector3 } from "three";
+import { AnimationMixer, Triangle, Vector3 } from "three";
 import { runBlender, withoutBlender } from "../support/blender.mjs";
 import { assertValidGltf } from "../support/gltf.mjs";
 import { buildPath, runProgram, scratchPath, sinew, sourcePath } from "../support/sinew.mjs";
@@ -70,6 +70,30 @@ test("a broken part that assimp leaves out is a warning", () => {
     const glb = written("convert", put("keys.fbx", seed("framing/flag.fbx").toString().replace("a: 0,90", "a: 0")));
     assert.ok(glb.codes.includes("part-skipped"));
     assert.match(glb.texts, /number of key times/);
+});
+
+test("a moved pivot shifts and mirrors its own mesh, skinned or still, and not its children", async () => {
+    const properties = [
+        ["Lcl Translation", "0,0,100"],
+        ["GeometricTranslation", "300,0,0"],
+        ["GeometricScaling", "-1,1,1"],
+    ].map(([name, value]) => `P: "${name}", "Vector3D", "Vector", "",${value}\n`);
+    const skinned = seed("framing/flag.fbx")
+        .toString()
+        .replace("2.54", "1")
+        .replace(/"Model::Flag", "Mesh" \{\n.*\n/, `$&Properties70: {\n${properties.join("")}}\n`)
+        .replace(/(TransformLink: .*\n.*)0,0,0,1/, "$10,0,100,1")
+        .replace('"OO",12,0', '"OO",12,11');
+    for (const text of [skinned, skinned.replace('C: "OO",15,10', "")]) {
+        const { path } = written("convert", put("pivot/flag.fbx", text));
+        const corners = [2, 3].flatMap((x) => [1, 3].map((y) => [x, y, 0]));
+        assertSamePoints(await positionsAt(path, 0), corners, 1e-5);
+        const { scene } = await loadInThree(path);
+        assertClose(scene.getObjectByName("Pole").getWorldPosition(new Vector3()).toArray(), [0, 1, 0]);
+        const points = worldPositions(scene);
+        const first = scene.getObjectByProperty("isMesh", true).geometry.index.array.slice(0, 3);
+        assertClose(new Triangle(...Array.from(first, (i) => points[i])).getNormal(new Vector3()).toArray(), [0, 0, 1]);
+    }
 });
 
 test("a DAE in centimetres with Z up, whose second instance is sheared", async () => {
