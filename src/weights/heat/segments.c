@@ -67,6 +67,7 @@ sinew_status sn_make_segments(sn_arena *arena, const sinew_surface *surface, con
     bool has_arms = false;
     for (int bone = 0; bone < skeleton->count; bone++)
         has_arms |= skeleton->bones[bone].part == SINEW_PART_UPPER_ARM;
+    segments->has_arms = has_arms;
     for (int bone = 0; bone < skeleton->count; bone++) {
         const sinew_bone *own = &skeleton->bones[bone];
         sinew_vec3 head = within_reason(surface, own->head);

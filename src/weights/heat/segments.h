@@ -31,6 +31,7 @@ typedef struct sn_segment {
 typedef struct sn_segments {
     sn_segment *items;
     size_t count;
+    bool has_arms; /* it is a person */
 } sn_segments;
 
 /* SN_LANES points, their outward normals, and the parts that each may take heat from. */

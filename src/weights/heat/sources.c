@@ -89,6 +89,26 @@ static float look_at(const sn_heat *heat, uint32_t vertex, sinew_vec3 normal, co
     return SN_HEAT * segment->warmth * (is_layer ? 1 : hiding[look.worst].heat) * sn_square(facing * inverse);
 }
 
+/* On a coarse body one edge runs from the thigh to the chest, and its lower end moves the belly as much as the leg. */
+static float share_of_belly(const sn_heat *heat, uint32_t vertex, const sn_segment *segment) {
+    const sinew_surface *surface = heat->surface;
+    const sinew_bone *bones = heat->skeleton->bones;
+    int parent = bones[segment->bone].parent;
+    if (!heat->segments.has_arms || segment->part_bit != SN_PART(UPPER_LEG) || segment->is_side || parent < 0 ||
+        !bones[parent].deforms || bones[parent].part != SINEW_PART_PELVIS ||
+        !(heat->pieces[surface->piece_of[vertex]].parts & SN_PART(PELVIS)))
+        return 0;
+    float highest = 0; /* over the hip, in lengths of the thigh */
+    for (uint32_t at = surface->neighbour_starts[vertex]; at < surface->neighbour_starts[vertex + 1]; at++) {
+        sinew_vec3 edge = sn_sub(surface->positions[surface->neighbours[at]], surface->positions[vertex]);
+        float rise = -sn_dot(edge, segment->gradient);
+        float below = sn_dot(sn_sub(surface->positions[vertex], segment->start), segment->gradient);
+        if (below < 0.5f && rise * segment->length > 2 * segment->girth)
+            highest = sn_max(highest, rise - sn_max(below, 0));
+    }
+    return 0.6f * sn_smoothstep(0.4f, 0.8f, highest);
+}
+
 static void warm_vertex(const sn_heat *heat, uint32_t vertex, sinew_vec3 normal, const sn_candidate_lanes *found,
                         size_t lane, sighting *sightings) {
     const sn_segment *segments[SN_CANDIDATES];
@@ -113,7 +133,9 @@ static void warm_vertex(const sn_heat *heat, uint32_t vertex, sinew_vec3 normal,
         float ratio = least / costs[i];
         float share = sn_max(sn_square(sn_square(ratio * ratio * ratio)) - RIVAL_FLOOR, 0);
         sum += share;
-        sn_row_add(&row, segments[i]->bone, share * heats[i]);
+        float belly = share_of_belly(heat, vertex, segments[i]);
+        sn_row_add(&row, segments[i]->bone, (1 - belly) * share * heats[i]);
+        sn_row_add(&row, heat->skeleton->bones[segments[i]->bone].parent, belly * share * heats[i]);
     }
     size_t first = (size_t)vertex * SN_NETWORK_SLOTS;
     float scale = heat->areas[vertex] / sum;
