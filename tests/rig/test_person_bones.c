@@ -252,7 +252,7 @@ static void fingers_a_millimetre_apart_do_not_move_each_other(void **state) {
             float own = 0;
             for (int joint = 1; joint <= 3; joint++)
                 own += share_of(rig, v, finger_bone(sinew_rig_skeleton(rig), 0, finger + 1, joint).name);
-            assert_between(own, 0.9, 1.001);
+            assert_between(own, 0.98, 1.001);
         }
     sinew_rig_destroy(rig);
     people_free(&model);

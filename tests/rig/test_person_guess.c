@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "support/editing.h"
+
 /* In metres, on a person 1.7 tall. The judge calls a rig usable up to 0.136. */
 static const float CLOSE = 0.07f, USABLE = 0.1f;
 
@@ -192,6 +194,174 @@ static void a_robot_of_floating_parts_bends_between_them(void **state) {
     check(*state, &model, CLOSE, "robot");
 }
 
+static void add_limb(people_model *model, const char *from, const char *to, float overshoot, float radius) {
+    sinew_vec3 start = people_joint(model->truth, from);
+    people_add_tube(model, start, sn_lerp(start, people_joint(model->truth, to), 1 + overshoot), radius, radius, true);
+}
+
+/* The sample's joints, with only tubes for its arms and legs. */
+static people_model bare_limbs(sinew_context *context, float arm_droop) {
+    people_model model = posed(context, arm_droop);
+    model.vertex_count = model.triangle_count = 0;
+    add_limb(&model, "LeftArm", "LeftHand", 0.3f, 0.04f);
+    add_limb(&model, "RightArm", "RightHand", 0.3f, 0.04f);
+    add_limb(&model, "LeftUpLeg", "LeftFoot", 0.08f, 0.055f);
+    add_limb(&model, "RightUpLeg", "RightFoot", 0.08f, 0.055f);
+    return model;
+}
+
+static sinew_rig *guess_facing_forward(sinew_context *context, const people_model *model) {
+    sinew_rig *rig = people_guess(context, model);
+    sinew_template_settings settings = sinew_template_defaults();
+    settings.kind = SINEW_TEMPLATE_HUMANOID;
+    settings.faces = SINEW_AXIS_PLUS_Z;
+    assert_ok(context, sinew_rig_set_template(context, rig, &settings));
+    assert_ok(context, sinew_rig_build_skeleton(context, rig));
+    return rig;
+}
+
+static void assert_joint(const people_model *model, const sinew_rig *rig, const char *name, float tolerance) {
+    assert_points_near(people_joint(sinew_rig_skeleton(rig), name), people_joint(model->truth, name), tolerance);
+}
+
+static void a_narrow_waist_is_not_a_neck(void **state) {
+    people_model model = bare_limbs(*state, 1.25f);
+    sinew_vec3 hips = people_joint(model.truth, "Hips"), shoulder = people_joint(model.truth, "LeftArm");
+    people_add_box(&model, sn_vec3(0, hips.y - 0.04f, 0), sn_vec3(0.32f, 0.16f, 0.22f));
+    people_add_tube(&model, hips, sn_vec3(0, shoulder.y, 0), 0.04f, 0.04f, true);
+    people_add_box(&model, sn_vec3(0, shoulder.y - 0.1f, 0), sn_vec3(2 * shoulder.x + 0.06f, 0.3f, 0.18f));
+    people_add_box(&model, sn_vec3(0, shoulder.y + 0.08f, 0), sn_vec3(0.1f, 0.08f, 0.12f));
+    for (int sign = -1; sign <= 1; sign += 2) { /* heavy forearms, that rest on the hips */
+        sinew_vec3 wrist = people_joint(model.truth, sign > 0 ? "LeftHand" : "RightHand");
+        people_add_ball(&model, wrist, sn_vec3(0.08f, 0.16f, 0.08f));
+        people_add_tube(&model, sn_vec3(0, hips.y, 0), sn_vec3(wrist.x, hips.y - 0.04f, 0), 0.05f, 0.05f, true);
+    }
+    sinew_rig *rig = guess_facing_forward(*state, &model);
+    assert_joint(&model, rig, "LeftArm", 0.13f);
+
+    sinew_rig_destroy(rig);
+    people_free(&model);
+}
+
+static void bent_arms_do_not_draw_the_shoulders_after_them(void **state) {
+    sinew_sample_options options = people_coarse();
+    options.head_size = 2.5f;
+    options.girth = 1.4f;
+    options.leg_length = 0.5f;
+    options.arm_length = 0.65f;
+    options.elbow_bend = 0.9f;
+    options.arm_droop = 0.3f;
+    people_model model = people_sample(*state, &options);
+    sinew_rig *rig = people_guess(*state, &model);
+    assert_joint(&model, rig, "LeftArm", 0.05f);
+    sinew_rig_destroy(rig);
+    people_free(&model);
+}
+
+static void a_band_on_one_limb_leaves_its_bones_as_long_as_its_twins(void **state) {
+    static const char *const BONES[][4] = {{"LeftArm", "LeftForeArm", "RightArm", "RightForeArm"},
+                                           {"LeftUpLeg", "LeftLeg", "RightUpLeg", "RightLeg"}};
+    sinew_sample_options options = people_coarse();
+    options.stride = 0.15f;
+    people_model model = people_sample(*state, &options);
+    for (int limb = 0; limb < 2; limb++) {
+        sinew_vec3 root = people_joint(model.truth, BONES[limb][0]), joint = people_joint(model.truth, BONES[limb][1]);
+        float radius = limb ? 0.075f : 0.05f;
+        for (int ring = 0; ring < 3; ring++)
+            people_add_tube(&model, sn_lerp(root, joint, 0.8f), sn_lerp(root, joint, 0.86f + 0.01f * (float)ring),
+                            radius, radius, true);
+    }
+    sinew_rig *rig = people_guess(*state, &model);
+    const sinew_skeleton *skeleton = sinew_rig_skeleton(rig);
+    for (int limb = 0; limb < 2; limb++)
+        assert_near(sn_distance(people_joint(skeleton, BONES[limb][0]), people_joint(skeleton, BONES[limb][1])),
+                    sn_distance(people_joint(skeleton, BONES[limb][2]), people_joint(skeleton, BONES[limb][3])), 0.012);
+    sinew_rig_destroy(rig);
+    people_free(&model);
+}
+
+static void the_ankle_of_a_birds_leg_is_at_the_foot_of_its_shin(void **state) {
+    people_model model = posed(*state, 0);
+    for (sinew_vec3 *point = model.positions; point < model.positions + model.vertex_count; point++)
+        point->z -= sn_max(0.2f - fabsf(point->y - 0.28f), 0);
+    sinew_rig *rig = guess_facing_forward(*state, &model);
+    sinew_vec3 ankle = people_joint(sinew_rig_skeleton(rig), "LeftFoot");
+    assert_near(ankle.z + sn_max(ankle.y - 0.08f, 0), people_joint(model.truth, "LeftFoot").z, 0.02);
+    sinew_rig_destroy(rig);
+    people_free(&model);
+}
+
+static void a_squat_figure_has_its_head_over_its_thick_arms(void **state) {
+    people_model model = {0};
+    people_add_box(&model, sn_vec3(0, 0.7f, 0), sn_vec3(0.5f, 0.6f, 0.45f));
+    people_add_tube(&model, sn_vec3(0, 0.42f, 0), sn_vec3(0, 0.24f, 0), 0.07f, 0.17f, true);
+    for (int sign = -1; sign <= 1; sign += 2) {
+        float side = (float)sign;
+        people_add_tube(&model, sn_vec3(0.04f * side, 0.38f, 0), sn_vec3(0.55f * side, 0.38f, 0), 0.08f, 0.08f, true);
+        people_add_tube(&model, sn_vec3(0.11f * side, 0.26f, 0), sn_vec3(0.11f * side, 0, 0), 0.06f, 0.06f, true);
+    }
+    sinew_rig *rig = guess_facing_forward(*state, &model);
+    assert_near(people_joint(sinew_rig_skeleton(rig), "LeftArm").y, 0.38, 0.04);
+    assert_between(sinew_rig_markers(rig)[marker_index(rig, "chin")].position.y, 0.39, 0.5);
+    sinew_rig_destroy(rig);
+    people_free(&model);
+}
+
+/* The heels reach farther than the toes, as they may on any stump. */
+static void stumps_of_legs_do_not_turn_a_chibi_round(void **state) {
+    people_model model = {0};
+    people_add_ball(&model, sn_vec3(0, 0.72f, 0), sn_vec3(0.3f, 0.28f, 0.28f));
+    people_add_ball(&model, sn_vec3(0, 0.28f, 0), sn_vec3(0.18f, 0.2f, 0.16f));
+    for (int sign = -1; sign <= 1; sign += 2) {
+        float side = (float)sign;
+        people_add_tube(&model, sn_vec3(0.1f * side, 0.36f, 0), sn_vec3(0.45f * side, 0.36f, 0), 0.05f, 0.05f, true);
+        people_add_tube(&model, sn_vec3(0.1f * side, 0.2f, 0), sn_vec3(0.1f * side, 0, 0), 0.06f, 0.06f, true);
+        people_add_box(&model, sn_vec3(0.1f * side, 0.004f, -0.02f), sn_vec3(0.1f, 0.008f, 0.16f));
+    }
+    sinew_rig *rig = people_guess(*state, &model);
+    assert_int_equal(sinew_rig_template(rig)->kind, SINEW_TEMPLATE_HUMANOID);
+    assert_int_equal(sinew_rig_template(rig)->faces, SINEW_AXIS_PLUS_Z);
+    sinew_rig_destroy(rig);
+    people_free(&model);
+}
+
+static void a_trunk_with_no_waist_is_doubted_and_stays_with_the_hips(void **state) {
+    enum { BOTTOM_CORNER = 4 };
+    people_model model = bare_limbs(*state, 0.3f);
+    size_t trunk = model.vertex_count;
+    float bottom = people_joint(model.truth, "LeftUpLeg").y - 0.1f,
+          top = people_joint(model.truth, "LeftArm").y + 0.05f;
+    people_add_box(&model, sn_vec3(0, (bottom + top) / 2, 0), sn_vec3(0.32f, top - bottom, 0.18f));
+    people_attach(&model, trunk + BOTTOM_CORNER, trunk);
+    people_attach(&model, trunk + BOTTOM_CORNER + 2, trunk);
+    people_add_tube(&model, sn_vec3(0, top - 0.02f, 0), sn_vec3(0, top + 0.1f, 0), 0.045f, 0.045f, true);
+    people_add_ball(&model, sn_vec3(0, top + 0.18f, 0), sn_vec3(0.1f, 0.12f, 0.1f));
+    sinew_rig *rig = guess_facing_forward(*state, &model);
+    assert_ok(*state, sinew_rig_complete(*state, rig));
+    assert_between(share_of(rig, trunk + BOTTOM_CORNER, "Hips"), 0.25, 0.75);
+    assert_true(sinew_rig_markers(rig)[marker_index(rig, "groin")].doubtful);
+    sinew_rig_destroy(rig);
+    people_free(&model);
+}
+
+static void an_animal_with_wings_is_told_that_they_get_no_bones(void **state) {
+    sinew_sample_options options = sinew_sample_defaults(SINEW_SAMPLE_ANIMAL);
+    options.cell = 0.024f;
+    options.crisp = false;
+    people_model model = people_sample(*state, &options);
+    for (int winged = 0; winged < 2; winged++) {
+        if (winged)
+            people_add_ball(&model, people_joint(model.truth, "Spine2"), sn_vec3(1.1f, 0.04f, 0.2f));
+        if (winged)
+            people_attach(&model, model.vertex_count - 50, model.vertex_count - 108);
+        sinew_rig *rig = people_guess(*state, &model);
+        assert_int_equal(sinew_rig_template(rig)->kind, SINEW_TEMPLATE_QUADRUPED);
+        assert_int_equal(test_warned(*state, "extra-limbs"), winged);
+        sinew_rig_destroy(rig);
+    }
+    people_free(&model);
+}
+
 static void holes_and_flipped_faces_change_little(void **state) {
     people_model model = posed(*state, 0.6f);
     uint64_t random = 7;
@@ -339,6 +509,14 @@ int main(void) {
         TEST(a_robe_hair_a_brim_and_a_cape_do_not_hide_the_joints),
         TEST(a_tail_wings_or_a_belly_leave_the_spine_inside),
         TEST(a_robot_of_floating_parts_bends_between_them),
+        TEST(a_narrow_waist_is_not_a_neck),
+        TEST(bent_arms_do_not_draw_the_shoulders_after_them),
+        TEST(a_band_on_one_limb_leaves_its_bones_as_long_as_its_twins),
+        TEST(the_ankle_of_a_birds_leg_is_at_the_foot_of_its_shin),
+        TEST(a_squat_figure_has_its_head_over_its_thick_arms),
+        TEST(stumps_of_legs_do_not_turn_a_chibi_round),
+        TEST(a_trunk_with_no_waist_is_doubted_and_stays_with_the_hips),
+        TEST(an_animal_with_wings_is_told_that_they_get_no_bones),
         TEST(holes_and_flipped_faces_change_little),
         TEST(an_excluded_mesh_has_no_say),
         TEST(a_plinth_is_not_the_feet),

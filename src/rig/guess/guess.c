@@ -199,6 +199,10 @@ static void warn_of_fit(sinew_context *context, const sn_guessed *guess) {
         sn_warn(context, "fused-arms",
                 "the arms are fused to the body, so lifting one will stretch its side. Model a gap under each arm, "
                 "as in an A-pose.");
+    if (guess->fit.extra_limbs)
+        sn_warn(context, "extra-limbs",
+                "it seems to have wings or other limbs that get no bones, so they will move with the trunk. Add bones "
+                "for them, or choose the custom template.");
     if (guess->unsure_of_facing)
         sn_warn(context, "unsure-facing",
                 "its front and back look alike. If it walks backward, set which way it faces.");

@@ -6,9 +6,10 @@
 
 typedef struct sn_fit {
     sinew_marker markers[SINEW_MAX_MARKERS];
-    float cost;      /* a sum of sn_misfit terms: under 2 for a clear case, over 5 for some other kind of shape */
-    float facing;    /* evidence that it looks along +Z and not -Z: a sum of clipped cues, where 2 is fairly sure */
-    bool fused_arms; /* people */
+    float cost;       /* a sum of sn_misfit terms: under 2 for a clear case, over 5 for some other kind of shape */
+    float facing;     /* evidence that it looks along +Z and not -Z: a sum of clipped cues, where 2 is fairly sure */
+    bool fused_arms;  /* people */
+    bool extra_limbs; /* animals */
 } sn_fit;
 
 typedef struct sn_template {

@@ -120,6 +120,9 @@ static void even_out(const sn_view *view, sinew_marker *markers) {
     }
 }
 
+/* Of the body's length. Ears, antlers and a sprawling stance stay within it. */
+static const float WIDEST_WINGLESS = 1.8f;
+
 static sinew_status fit_animal(sn_arena *scratch, const sn_view *view, sn_fit *fit) {
     sn_animal *animal = SN_NEW(scratch, sn_animal, 1);
     SN_TRY(sn_arena_status(scratch));
@@ -133,6 +136,8 @@ static sinew_status fit_animal(sn_arena *scratch, const sn_view *view, sn_fit *f
     float overhang = sn_max(view->high.z - animal->front, animal->rear - view->low.z);
     fit->cost += sn_misfit(overhang / sn_max(animal->front - animal->rear, 1), 0.4f, INFINITY, 0.1f);
     fit->cost *= STRICTNESS;
+    float body_length = animal->front - animal->rear + 2 * animal->trunk.radius;
+    fit->extra_limbs = view->high.x - view->low.x > WIDEST_WINGLESS * body_length;
     animal->rough = fit->cost > HOPELESS_COST;
     SN_TRY(measure_from_trunk(scratch, animal));
     SN_TRY(sn_animal_find_head(scratch, animal, fit->markers));

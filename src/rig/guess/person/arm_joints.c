@@ -10,6 +10,9 @@ static const float ELBOW_ALONG = 0.52f, ELBOW_SIGMA = 0.06f;
 /* How much the search's own shoulder counts beside the forearm's line, and that line beside the upper arm's middle. */
 static const float HINT_TRUST = 0.3f, LINE_TRUST = 0.3f;
 
+/* How much the usual place under a clear neck counts beside the forearm's line, which any bend spoils. */
+static const float SOCKET_TRUST = 0.45f;
+
 /* Shares of the chest's half-width, and of what the arm is thicker than a slim one. */
 static const float SOCKET_OUTSIDE = 0.11f, SOCKET_SINKS = 0.6f;
 
@@ -38,6 +41,15 @@ static sinew_vec3 centre_in_arm(const sn_view *view, sinew_vec3 point, sinew_vec
     return point;
 }
 
+/* A flat arm is deeper than its radius tells. Nothing touches it from the front or the back, unless it is very deep. */
+static sinew_vec3 centre_in_depth(const sn_view *view, sinew_vec3 point, sinew_vec3 along, float radius) {
+    sinew_vec3 way = sn_unit_or(sn_reject(sn_vec3(0, 0, 1), along), sn_vec3(0, 1, 0));
+    float ahead = sn_voxels_run(&view->solid, point, way),
+          behind = sn_voxels_run(&view->solid, point, sn_scale(way, -1));
+    float own = 1 - sn_smoothstep(6 * radius, 8 * radius, ahead + behind);
+    return sn_add_scaled(point, way, own * (ahead - behind) / 2);
+}
+
 /* Follows the middle of the upper arm from the elbow. */
 static sinew_vec3 upper_arm_direction(const sn_view *view, sinew_vec3 elbow, sinew_vec3 toward, float radius) {
     sinew_vec3 direction = sn_unit_or(sn_sub(toward, elbow), sn_vec3(0, 1, 0));
@@ -46,7 +58,8 @@ static sinew_vec3 upper_arm_direction(const sn_view *view, sinew_vec3 elbow, sin
         sinew_vec3 sum = sn_scale(direction, LINE_TRUST * length);
         for (int i = 0; i < 3; i++) {
             sinew_vec3 point = sn_add_scaled(elbow, direction, length * (0.4f + 0.2f * (float)i));
-            sum = sn_add(sum, sn_sub(centre_in_arm(view, point, direction, 1.15f * radius), elbow));
+            point = centre_in_depth(view, centre_in_arm(view, point, direction, 1.15f * radius), direction, radius);
+            sum = sn_add(sum, sn_sub(point, elbow));
         }
         direction = sn_unit_or(sum, direction);
     }
@@ -66,12 +79,13 @@ static float arm_along(const sn_view *view, sinew_vec3 from, sinew_vec3 to, floa
 }
 
 /* Three guesses of how far the upper arm runs, each weighed by how sure it is: to the side of the chest, to its usual
-   height under the chin, and as far as `usual`. */
+   height under the chin, which says little without a neck, and as far as `usual`. */
 static float upper_arm_length(const sn_trunk *trunk, float sign, sinew_vec3 elbow, sinew_vec3 direction,
-                              sinew_vec3 socket, float usual) {
+                              sinew_vec3 socket, float neck_clarity, float usual) {
     float inward = -direction.x * sign, aside = (elbow.x - socket.x) * sign, below = socket.y - elbow.y;
     float by_side = sn_smoothstep(0.2f, 0.7f, inward) / sn_square(0.02f * trunk->height);
-    float by_height = sn_smoothstep(0.1f, 0.6f, direction.y) / sn_square(0.025f * trunk->height);
+    float by_height =
+        sn_smoothstep(0.1f, 0.6f, direction.y) / sn_square(sn_mix(0.06f, 0.025f, neck_clarity) * trunk->height);
     float by_length = 1 / sn_square(0.2f * usual);
     float sum = by_side * inward * aside + by_height * direction.y * below + by_length * usual;
     return sum / (by_side * inward * inward + by_height * sn_square(direction.y) + by_length);
@@ -83,7 +97,8 @@ sinew_vec3 sn_place_shoulder(const sn_trunk *trunk, int side, sinew_vec3 wrist, 
     float sign = sn_side_sign(side),
           usual = sn_max(hint ? sn_distance(*hint, elbow) : 1.04f * sn_distance(wrist, elbow), 1);
     float radius = sn_arm_radius(view, sn_lerp(wrist, elbow, hint ? 0.5f : 0.6f), elbow);
-    sinew_vec3 socket = {0, chin_y - radius - 0.04f * trunk->height};
+    float stature = sn_min(trunk->height, fabsf(chin_y) / 0.85f); /* were its head of ordinary size */
+    sinew_vec3 socket = {0, chin_y - sn_min(radius, 0.045f * stature) - 0.04f * stature};
     socket.x = sign * sn_chest_half_width(trunk, socket.y, radius);
     socket.z = sn_slice_at(trunk, socket.y - radius)->z;
     /* An arm is seldom bent much, so the forearm points at the shoulder if there is an arm that way. */
@@ -93,12 +108,15 @@ sinew_vec3 sn_place_shoulder(const sn_trunk *trunk, int side, sinew_vec3 wrist, 
         hint ? sn_lerp(straight, *hint, sn_max(elsewhere, HINT_TRUST))
              : sn_lerp(straight, socket,
                        elsewhere * sn_smoothstep(0.04f, 0.12f, sn_distance(straight, socket) / trunk->height));
+    float clarity = sn_neck_clarity(trunk, chin_y);
+    if (!hint)
+        toward = sn_lerp(toward, socket, SOCKET_TRUST * clarity);
     sinew_vec3 direction = upper_arm_direction(view, elbow, toward, radius);
     /* A slim arm turns at the chest's side, and a stout one within it. */
     float chest_width = sn_chest_half_width(trunk, elbow.y + direction.y * usual, radius);
     socket.x = sign * (chest_width + sn_min(SOCKET_OUTSIDE * (chest_width + radius), 0.02f * trunk->height) -
                        SOCKET_SINKS * sn_max(radius - 0.04f * trunk->height, 0));
-    float length = upper_arm_length(trunk, sign, elbow, direction, socket, usual);
+    float length = upper_arm_length(trunk, sign, elbow, direction, socket, clarity, usual);
     /* It stops a radius short of where it would leave the body for good; a robot's may cross a gap first. */
     float end = length + radius;
     while (end > 0.5f * length && sn_voxels_depth(&view->solid, sn_add_scaled(elbow, direction, end)) < 0.3f)
@@ -148,44 +166,57 @@ static float share_at(float station) { return sn_mix(FIRST_STATION, LAST_STATION
 
 /* The wrist is the narrow place before the hand widens. The thicker an arm is for its length, the more of it is hand.
  */
-static float find_wrist(const sn_profile *limb, float stoutness) {
-    float expected = WRIST_ALONG - 0.6f * sn_clamp(stoutness - 0.07f, 0, 0.2f), costs[SN_STATIONS];
+static void weigh_wrists(const sn_profile *limb, float stoutness, float costs[SN_STATIONS]) {
+    float expected = WRIST_ALONG - 0.6f * sn_clamp(stoutness - 0.07f, 0, 0.2f);
     for (int i = 0; i < SN_STATIONS; i++) {
         float share = share_at((float)i), hand = limb->wider_after[i];
-        costs[i] = sn_surprise((share - expected) / WRIST_SIGMA) + sn_misfit(share, 0.52f, 0.8f, 0.04f) -
-                   4.0f * sn_min(hand, 0.7f) - 2.0f * sn_min(limb->wider_before[i], sn_min(2 * hand, 0.3f)) -
-                   0.5f * limb->rings[i];
+        costs[i] = sn_surprise((share - expected) / WRIST_SIGMA) +
+                   sn_misfit(share, sn_max(expected - 0.1f, 0.52f), 0.8f, 0.04f) - 4.0f * sn_min(hand, 0.7f) -
+                   2.0f * sn_min(limb->wider_before[i], sn_min(2 * hand, 0.3f)) - 0.5f * limb->rings[i];
     }
-    return sn_choose_station(costs);
 }
 
-static float find_elbow(const sn_profile *limb, float wrist_share, float expected) {
-    float costs[SN_STATIONS];
+static void weigh_elbows(const sn_profile *limb, const sn_arm *arm, float wrist_share, float costs[SN_STATIONS]) {
+    /* A clear bend is the elbow; a straight arm has it about halfway. */
+    sinew_vec3 upper = sn_sub(arm->elbow, arm->shoulder);
+    float bend = sn_smoothstep(0.5f, 1.2f, sn_angle(upper, sn_sub(arm->tip, arm->elbow)));
+    float expected = sn_mix(ELBOW_ALONG, sn_length(upper) / (sn_arm_length(arm) + 1e-3f) / wrist_share, bend);
     for (int i = 0; i < SN_STATIONS; i++) {
         float share = share_at((float)i) / wrist_share;
         costs[i] = sn_surprise((share - expected) / ELBOW_SIGMA) + 3 * sn_misfit(share, 0.28f, 0.65f, 0.05f) -
                    3.5f * sqrtf(limb->wider_before[i] * limb->wider_after[i]) - 1.2f * limb->rings[i];
     }
-    return sn_choose_station(costs);
 }
 
-sinew_vec3 sn_place_wrist(const sn_view *view, sn_arm *arm) {
-    extend_to_fingertips(view, arm);
+static void measure_arm(const sn_view *view, const sn_arm *arm, sn_profile *limb) {
     sinew_vec3 upper = sn_sub(arm->elbow, arm->shoulder), lower = sn_sub(arm->tip, arm->elbow);
     float radius = sn_arm_radius(view, arm->tip, arm->elbow), length = sn_arm_length(arm) + 1e-3f;
-    sn_profile limb;
     for (int i = 0; i < SN_STATIONS; i++) {
         float share = share_at((float)i);
         sinew_vec3 along = sn_unit_or(share * length < sn_length(upper) ? upper : lower, sn_vec3(0, -1, 0));
-        limb.middles[i] = centre_in_arm(view, along_arm(arm, share), along, 1.3f * radius);
+        limb->middles[i] = centre_in_arm(view, along_arm(arm, share), along, 1.3f * radius);
     }
-    sn_measure_profile(view, radius, &limb);
-    float wrist = find_wrist(&limb, sn_arm_radius(view, arm->elbow, along_arm(arm, 0.76f)) / length);
-    /* A clear bend is the elbow; a straight arm has it about halfway. */
-    float bend = sn_smoothstep(0.5f, 1.2f, sn_angle(upper, lower));
-    float expected = sn_mix(ELBOW_ALONG, sn_length(upper) / length / share_at(wrist), bend);
-    arm->elbow = sn_profile_at(&limb, find_elbow(&limb, share_at(wrist), expected));
-    return sn_profile_at(&limb, wrist);
+    sn_measure_profile(view, radius, limb);
+}
+
+void sn_place_wrists(const sn_view *view, sn_arm arms[2], sinew_vec3 wrists[2]) {
+    sn_profile limbs[2];
+    float costs[2][SN_STATIONS], lengths[2], stations[2];
+    for (int side = 0; side < 2; side++) {
+        sn_arm *arm = &arms[side];
+        extend_to_fingertips(view, arm);
+        measure_arm(view, arm, &limbs[side]);
+        lengths[side] = sn_arm_length(arm) + 1e-3f;
+        weigh_wrists(&limbs[side], sn_arm_radius(view, arm->elbow, along_arm(arm, 0.76f)) / lengths[side], costs[side]);
+    }
+    sn_choose_twin_stations(costs, lengths, stations);
+    for (int side = 0; side < 2; side++) {
+        wrists[side] = sn_profile_at(&limbs[side], stations[side]);
+        weigh_elbows(&limbs[side], &arms[side], share_at(stations[side]), costs[side]);
+    }
+    sn_choose_twin_stations(costs, lengths, stations);
+    for (int side = 0; side < 2; side++)
+        arms[side].elbow = sn_profile_at(&limbs[side], stations[side]);
 }
 
 bool sn_arm_is_fused(const sn_trunk *trunk, sinew_vec3 elbow, sinew_vec3 wrist) {

@@ -17,6 +17,7 @@ static const float WIDEST_SHOULDER = 0.03f, HEADROOM = 0.03f;
 
 static const float THINNEST = 0.6f; /* the depth, in cells, under which a ball counts as outside */
 static const float FLATTEST = 1.4f;
+static const float HIGHEST_CROTCH = 0.64f; /* of the shoulders' height */
 
 /* A chain that slides downhill in steps from `step` to `finest`, which are shares of the height. */
 typedef struct trial {
@@ -289,16 +290,28 @@ static void choose_pair(const search *job, bool symmetric, sn_arm arms[2]) {
     arms[1].tip = sn_mirrored(arms[1].tip);
 }
 
-/* Shoulders have a neck above them, and seldom a neck with most of the body's bulk over it below them. */
+/* About 1 under a rather large head. A narrow place under something slim may be a waist, but not under a great ball. */
+static float bulk_above(const sn_trunk *trunk, int row) {
+    float radius = 0;
+    for (; row < trunk->rows; row++)
+        radius = sn_max(radius, trunk->slices[row].radius);
+    return sn_min(sn_square(radius / (0.11f * trunk->height)), 2.5f);
+}
+
+/* Shoulders are well above the crotch. They have a neck above them, and seldom a neck with most of the body's bulk over
+   it below them. */
 static void weigh_shoulder_heights(search *job) {
     const sn_trunk *trunk = job->trunk;
-    float neck_below = 0;
+    float neck_below = 0,
+          crotch = trunk->view->solid.origin.y + (float)sn_min_int(job->legs[0].parted, job->legs[1].parted);
     for (int row = 0; row < trunk->rows; row++) {
-        float y = trunk->view->solid.origin.y + (float)row;
+        float y = trunk->view->solid.origin.y + (float)row, bulk = bulk_above(trunk, row);
         if (y > 0.33f * trunk->height)
-            neck_below = sn_max(neck_below, sn_slice_at(trunk, y - 0.03f * trunk->height)->neckness - 0.6f);
+            neck_below = sn_max(neck_below, (sn_slice_at(trunk, y - 0.03f * trunk->height)->neckness - 0.6f) * bulk);
+        float slimness = 1 - sn_smoothstep(0.8f, 1.6f, bulk); /* a great head may sit on a very short trunk */
         job->shoulder_costs[row] = NECK_WEIGHT * sn_find_neck(trunk, y, 0.035f * trunk->height, &job->chins[row]) +
-                                   NECK_BELOW_WEIGHT * neck_below + beyond(y / trunk->height, 0.25f, 0.86f, 0.05f);
+                                   NECK_BELOW_WEIGHT * neck_below + beyond(y / trunk->height, 0.25f, 0.86f, 0.05f) +
+                                   slimness * beyond(crotch / sn_max(y, 1), 0, HIGHEST_CROTCH, 0.04f);
     }
 }
 

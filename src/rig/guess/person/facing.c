@@ -63,6 +63,8 @@ float sn_person_facing(const sn_trunk *trunk, const sn_arm arms[2], const sn_leg
         knees += (legs[side].knee.z - (legs[side].hip.z + legs[side].ankle.z) / 2) / trunk->height;
     }
     float face = logf((counts.face + 10) / (counts.nape + 10));
-    return clipped(30 * toes, 3) + clipped(1.5f * face, 2) + clipped(6 * hands, 1) + clipped(10 * knees, 0.4f) -
+    /* A stump of a leg is nearly all foot, and its ankle cannot be told from its toes. */
+    float trust = sn_mix(0.2f, 1, sn_smoothstep(0.1f, 0.25f, legs[0].hip.y / trunk->height));
+    return trust * clipped(30 * toes, 3) + clipped(1.5f * face, 2) + clipped(6 * hands, 1) + clipped(10 * knees, 0.4f) -
            clipped(12 * garments_ahead(trunk), 1);
 }

@@ -188,15 +188,27 @@ static void place_foot(const sn_trunk *trunk, const sn_leg *leg, float sole, sn_
     joints->toe = sn_add_scaled(start, forward, length);
 }
 
+/* The foot would pull the ankle forward, so it goes under the shin. A shin that slants back all the way, like a bird's,
+   is followed down, but never past the foot's middle. */
+static sinew_vec3 find_ankle(const sn_trunk *trunk, const sn_leg *leg, float ankle_y, float hip_y) {
+    float free_height = row_height(trunk, leg->parted) - 3, step = sn_max(0.1f * hip_y, 1);
+    sinew_vec3 shin = leg_middle(trunk, leg, ankle_y + sn_min(0.06f * hip_y, sn_max(free_height - ankle_y, 0)));
+    if (shin.y + step < free_height) {
+        float above = leg_middle(trunk, leg, shin.y + step).z, slant = (shin.z - above) / step;
+        float upper_slant = (above - leg_middle(trunk, leg, shin.y + 2 * step).z) / step;
+        float most = sn_max(leg_middle(trunk, leg, ankle_y).z - shin.z, 0);
+        shin.z += sn_smoothstep(0.3f, 0.6f, sn_min(slant, upper_slant)) * sn_clamp(slant * (shin.y - ankle_y), 0, most);
+    }
+    return sn_vec3(shin.x, ankle_y, shin.z);
+}
+
 sn_leg_joints sn_place_leg(const sn_trunk *trunk, const sn_leg *leg, int side, sinew_vec3 groin, float chin_y) {
     float sign = sn_side_sign(side), hip_y = groin.y + hip_over_groin(trunk, groin.y, chin_y);
     float parted = row_height(trunk, leg->parted);
     float sole = sn_max(row_height(trunk, leg->first) - 0.03f * trunk->height, 0);
     sn_leg_joints joints;
     float ankle_y = sole + sn_max(ANKLE_HEIGHT * (hip_y - sole), 0.5f);
-    /* The foot would pull the ankle forward, so it goes under the shin. */
-    joints.ankle = leg_middle(trunk, leg, ankle_y + sn_min(0.06f * hip_y, sn_max(parted - 3 - ankle_y, 0)));
-    joints.ankle.y = ankle_y;
+    joints.ankle = find_ankle(trunk, leg, ankle_y, hip_y);
     sinew_vec3 thigh = leg_middle(trunk, leg, sn_min(groin.y - 0.1f * hip_y, sn_max(parted - 3, ankle_y)));
     float pelvis = 0.55f * sn_slice_at(trunk, hip_y + 0.1f * hip_y)->half_width, aside = thigh.x * sign;
     aside = pelvis > 0 ? sn_mix(aside, sn_min(pelvis, aside), 0.1f) : aside;
@@ -207,25 +219,37 @@ sn_leg_joints sn_place_leg(const sn_trunk *trunk, const sn_leg *leg, int side, s
 }
 
 /* A knee is narrow, has rings of vertices, and on a crouching or bird-like leg stands out in front. */
-sinew_vec3 sn_find_knee(const sn_trunk *trunk, const sn_leg *leg, const sn_leg_joints *joints) {
+static void weigh_knees(const sn_trunk *trunk, const sn_leg *leg, const sn_leg_joints *joints, sn_profile *limb,
+                        float costs[SN_STATIONS]) {
     const float first = 0.1f, last = 0.9f;
     float free_height = row_height(trunk, leg->parted) - 2, length = sn_distance(joints->ankle, joints->hip) + 1;
-    float shares[SN_STATIONS], ahead[SN_STATIONS], costs[SN_STATIONS];
+    float shares[SN_STATIONS], ahead[SN_STATIONS];
     sinew_vec3 last_free = joints->ankle;
-    sn_profile limb;
     for (int i = 0; i < SN_STATIONS; i++) {
         shares[i] = sn_mix(first, last, (float)i / (SN_STATIONS - 1));
         sinew_vec3 straight = sn_lerp(joints->ankle, joints->hip, shares[i]);
         if (straight.y < free_height)
-            last_free = limb.middles[i] = leg_middle(trunk, leg, straight.y);
+            last_free = limb->middles[i] = leg_middle(trunk, leg, straight.y);
         else
-            limb.middles[i] =
+            limb->middles[i] =
                 sn_lerp(last_free, joints->hip, (straight.y - last_free.y) / sn_max(joints->hip.y - last_free.y, 0.1f));
-        ahead[i] = (limb.middles[i].z - straight.z) / length;
+        ahead[i] = (limb->middles[i].z - straight.z) / length;
     }
-    sn_measure_profile(trunk->view, leg->radii[sn_voxels_index(&trunk->view->solid, 1, joints->knee.y)], &limb);
+    sn_measure_profile(trunk->view, leg->radii[sn_voxels_index(&trunk->view->solid, 1, joints->knee.y)], limb);
     for (int i = 0; i < SN_STATIONS; i++)
         costs[i] = sn_surprise((shares[i] - KNEE_ALONG) / KNEE_SIGMA) + 3 * sn_misfit(shares[i], 0.35f, 0.8f, 0.05f) -
-                   20.0f * ahead[i] - 2.0f * sqrtf(limb.wider_before[i] * limb.wider_after[i]) - 1.2f * limb.rings[i];
-    return sn_profile_at(&limb, sn_choose_station(costs));
+                   20.0f * ahead[i] - 2.0f * sqrtf(limb->wider_before[i] * limb->wider_after[i]) -
+                   1.2f * limb->rings[i];
+}
+
+void sn_find_knees(const sn_trunk *trunk, const sn_leg legs[2], sn_leg_joints joints[2]) {
+    sn_profile limbs[2];
+    float costs[2][SN_STATIONS], lengths[2], stations[2];
+    for (int side = 0; side < 2; side++) {
+        weigh_knees(trunk, &legs[side], &joints[side], &limbs[side], costs[side]);
+        lengths[side] = sn_distance(joints[side].ankle, joints[side].hip) + 1;
+    }
+    sn_choose_twin_stations(costs, lengths, stations);
+    for (int side = 0; side < 2; side++)
+        joints[side].knee = sn_profile_at(&limbs[side], stations[side]);
 }

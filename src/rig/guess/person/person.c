@@ -38,6 +38,7 @@ static void place_chin(sn_person *body, sinew_marker *markers) {
         radius += sn_arm_radius(body->trunk.view, arms[side].shoulder, arms[side].elbow) / 2;
     body->shoulder_y = (arms[0].shoulder.y + arms[1].shoulder.y) / 2;
     body->neck_cost = sn_find_neck(&body->trunk, body->shoulder_y, radius, &y);
+    y = sn_max(y, body->shoulder_y + 0.8f * radius); /* the narrow place under thick arms is no neck */
     /* Without a neck the slice is the head's, and may be far from the spine. */
     const sn_slice *slice = sn_slice_at(&body->trunk, y);
     float spine = (arms[0].shoulder.z + arms[1].shoulder.z) / 2;
@@ -52,17 +53,20 @@ static void place_markers(sn_person *body, sinew_marker *markers) {
         sn_arm *arm = &body->arms[side];
         arm->shoulder =
             sn_place_shoulder(trunk, side, arm->tip, arm->elbow, markers[SN_CHIN].position.y, &arm->shoulder);
-        markers[SN_WRIST + side].position = sn_place_wrist(trunk->view, arm);
-        markers[SN_ELBOW + side].position = arm->elbow;
     }
+    sinew_vec3 wrists[2];
+    sn_place_wrists(trunk->view, body->arms, wrists);
     place_chin(body, markers);
     float chin_y = markers[SN_CHIN].position.y;
     sinew_vec3 groin = sn_find_groin(trunk, body->legs, sn_lerp(body->arms[0].shoulder, body->arms[1].shoulder, 0.5f),
                                      chin_y, &body->groin_surprise);
     markers[SN_GROIN].position = groin;
-    for (int side = 0; side < 2; side++) {
+    for (int side = 0; side < 2; side++)
         body->leg_joints[side] = sn_place_leg(trunk, &body->legs[side], side, groin, chin_y);
-        body->leg_joints[side].knee = sn_find_knee(trunk, &body->legs[side], &body->leg_joints[side]);
+    sn_find_knees(trunk, body->legs, body->leg_joints);
+    for (int side = 0; side < 2; side++) {
+        markers[SN_WRIST + side].position = wrists[side];
+        markers[SN_ELBOW + side].position = body->arms[side].elbow;
         markers[SN_KNEE + side].position = body->leg_joints[side].knee;
     }
 }

@@ -53,6 +53,9 @@ float sn_chest_half_width(const sn_trunk *trunk, float shoulder_y, float arm_rad
 /* The best height for the chin over shoulders at `shoulder_y`. Returns its cost, which is negative for a clear neck. */
 float sn_find_neck(const sn_trunk *trunk, float shoulder_y, float arm_radius, float *chin_y);
 
+/* From 0 to 1: whether there is a neck about this height. */
+float sn_neck_clarity(const sn_trunk *trunk, float chin_y);
+
 /* ---- profile.c: evenly spaced stations along a limb ---- */
 
 enum { SN_STATIONS = 40 };
@@ -68,6 +71,9 @@ void sn_measure_profile(const sn_view *view, float radius, sn_profile *limb);
 
 /* The mean station about the cheapest, taking costs as negative log-likelihoods. */
 float sn_choose_station(const float costs[SN_STATIONS]);
+
+/* The same for twin limbs, which have their joints at one station as far as they are equally long. */
+void sn_choose_twin_stations(float costs[2][SN_STATIONS], const float lengths[2], float stations[2]);
 
 sinew_vec3 sn_profile_at(const sn_profile *limb, float place);
 
@@ -94,7 +100,7 @@ sinew_vec3 sn_find_groin(const sn_trunk *trunk, const sn_leg legs[2], sinew_vec3
 /* All but the knee, which is left halfway. */
 sn_leg_joints sn_place_leg(const sn_trunk *trunk, const sn_leg *leg, int side, sinew_vec3 groin, float chin_y);
 
-sinew_vec3 sn_find_knee(const sn_trunk *trunk, const sn_leg *leg, const sn_leg_joints *joints);
+void sn_find_knees(const sn_trunk *trunk, const sn_leg legs[2], sn_leg_joints joints[2]);
 
 /* ---- arms.c ---- */
 
@@ -120,8 +126,8 @@ sinew_status sn_find_arms(sn_arena *scratch, const sn_trunk *trunk, const sn_leg
 sinew_vec3 sn_place_shoulder(const sn_trunk *trunk, int side, sinew_vec3 wrist, sinew_vec3 elbow, float chin_y,
                              const sinew_vec3 *hint);
 
-/* Moves the elbow to its place along the arm, and returns the wrist. */
-sinew_vec3 sn_place_wrist(const sn_view *view, sn_arm *arm);
+/* Also moves the elbows to their places along the arms. */
+void sn_place_wrists(const sn_view *view, sn_arm arms[2], sinew_vec3 wrists[2]);
 
 float sn_arm_radius(const sn_view *view, sinew_vec3 shoulder, sinew_vec3 elbow);
 

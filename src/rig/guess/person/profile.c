@@ -86,6 +86,17 @@ float sn_choose_station(const float costs[SN_STATIONS]) {
     return sum / total;
 }
 
+void sn_choose_twin_stations(float costs[2][SN_STATIONS], const float lengths[2], float stations[2]) {
+    float unequal = fabsf(lengths[0] - lengths[1]) / (lengths[0] + lengths[1]);
+    float share = 0.5f * (1 - sn_smoothstep(0.05f, 0.1f, unequal));
+    for (int side = 0; side < 2; side++) {
+        float both[SN_STATIONS];
+        for (int i = 0; i < SN_STATIONS; i++)
+            both[i] = sn_mix(costs[side][i], costs[!side][i], share);
+        stations[side] = sn_choose_station(both);
+    }
+}
+
 sinew_vec3 sn_profile_at(const sn_profile *limb, float place) {
     int i = (int)sn_clamp(place, 0, SN_STATIONS - 2);
     return sn_lerp(limb->middles[i], limb->middles[i + 1], place - (float)i);

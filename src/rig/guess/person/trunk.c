@@ -68,10 +68,16 @@ static float swelling(const sn_trunk *trunk, int row, float rows) {
 
 static float softened(float value) { return 0.5f * tanhf(value / 0.5f); }
 
+/* From 0 to 1: whether a slice is broad and shallow. A great head may be of any shape. */
+static float chestness(const sn_slice *slice, float height) {
+    return sn_smoothstep(1.5f, 2, slice->half_width / (slice->radius + 0.5f)) *
+           (1 - sn_smoothstep(0.09f, 0.13f, slice->radius / height));
+}
+
 void sn_measure_trunk(const sn_view *view, sn_trunk *trunk) {
     assert(view->solid.size[1] <= SN_MAX_ROWS && view->solid.size[2] <= SN_MAX_ROWS);
     *trunk = (sn_trunk){.view = view, .height = sn_max(view->high.y, 8), .rows = view->solid.size[1]};
-    float volume = 1e-6f, above = 0, below = 0;
+    float volume = 1e-6f, above = 0, below = 0, chest = 0;
     for (int y = 0; y < trunk->rows; y++) {
         trunk->slices[y] = measure_slice(&view->solid, y);
         find_side(view, y, &trunk->slices[y]);
@@ -88,6 +94,9 @@ void sn_measure_trunk(const sn_view *view, sn_trunk *trunk) {
             (1 * near + over + 0.6f * under + 2 * sqrtf(over * under)) * sn_smoothstep(0, 0.08f, above / volume);
         /* What is below it must be a trunk, and not the gap between the legs. */
         slice->neckness *= sn_smoothstep(0.08f, 0.2f, below / trunk->height);
+        /* What is much wider than it is deep is a chest with shoulders, and the narrow place under it is a waist. */
+        slice->neckness *= 1 - 0.6f * sn_smoothstep(0.2f, 0.35f, chest / (above + 1e-6f));
+        chest += sn_square(slice->radius) * chestness(slice, trunk->height);
         below -= slice->radius > 0.025f * trunk->height;
         above += sn_square(slice->radius);
     }
@@ -102,6 +111,15 @@ float sn_chest_half_width(const sn_trunk *trunk, float shoulder_y, float arm_rad
             least = sn_min(least, width + 0.15f * (float)i);
     }
     return least < INFINITY ? least : 0.1f * trunk->height;
+}
+
+float sn_neck_clarity(const sn_trunk *trunk, float chin_y) {
+    float clearest = 0;
+    for (int row = 0; row < trunk->rows; row++) {
+        float off = (trunk->view->solid.origin.y + (float)row - chin_y) / (2 * NECK_SIGMA * trunk->height);
+        clearest = sn_max(clearest, trunk->slices[row].neckness * (1 - off * off));
+    }
+    return sn_smoothstep(0.2f, 0.8f, clearest);
 }
 
 /* Without a neck, the head is the top of the body, and not much taller than it is wide. */

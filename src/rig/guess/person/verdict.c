@@ -1,6 +1,7 @@
 /* How much a fit looks like a person, and which of its markers deserve a second look. Lengths are shares of the height.
  */
 #include "rig/guess/person/person.h"
+#include "rig/guess/pieces.h"
 
 static const float UNEQUAL_LIMBS = 0.03f; /* twin bones may differ by this much */
 
@@ -30,6 +31,28 @@ static float legs_apart(const sn_person *body) {
         apart += depth > 0.4f && sn_voxels_depth(&trunk->view->solid, sn_lerp(left, right, 0.5f)) < 0.8f * depth;
     }
     return apart / LEVELS;
+}
+
+/* Whether one face runs from the legs to the chest. With no vertices at the waist, the hips' height alone decides
+   whether the belly follows the thighs. */
+static bool lacks_waist(const sn_person *body) {
+    const sn_view *view = body->trunk.view;
+    const sinew_surface *surface = view->figure->surface;
+    float hip_y = body->leg_joints[0].hip.y, waist_y = (hip_y + body->shoulder_y) / 2, low = INFINITY, high = -INFINITY;
+    sinew_vec3 waist = {0.3f, waist_y, sn_slice_at(&body->trunk, waist_y)->z};
+    sn_bvh_hit hit;
+    if (!sn_bvh_ray(surface->bvh, sn_view_to_unit(view, waist), view->axes[2], 1, sn_figure_has_triangle,
+                    (void *)view->figure, &hit))
+        return false;
+    const uint32_t *corners = surface->indices + 3 * (size_t)hit.triangle;
+    for (int i = 0; i < 3; i++) {
+        float y = sn_view_from_unit(view, surface->positions[corners[i]]).y;
+        low = sn_min(low, y);
+        high = sn_max(high, y);
+    }
+    const sn_piece *piece = &view->figure->pieces[surface->piece_of[corners[0]]];
+    float bottom = sn_min(sn_view_from_unit(view, piece->low).y, sn_view_from_unit(view, piece->high).y);
+    return low < hip_y && high > sn_mix(hip_y, body->shoulder_y, 0.7f) && bottom < body->leg_joints[0].knee.y;
 }
 
 static float judge_arm(const sn_person *body, int side, sn_fit *fit) {
@@ -83,7 +106,7 @@ void sn_judge_person(const sn_person *body, sn_fit *fit) {
     fit->cost = one_leg + sn_misfit(body->neck_cost, -INFINITY, -1, 1) + sn_misfit(shoulders, 0.24f, 0.87f, 0.06f) +
                 sn_misfit(trunk.y, 0, 0.45f, 0.1f) + sn_misfit(trunk.y / sn_max(trunk.x, 1e-3f), 0, 1.1f, 0.35f);
     fit->markers[SN_CHIN].doubtful = body->neck_cost > -1 || shoulders < 0.33f;
-    fit->markers[SN_GROIN].doubtful = fabsf(body->groin_surprise) > 4 || one_leg > 1;
+    fit->markers[SN_GROIN].doubtful = fabsf(body->groin_surprise) > 4 || one_leg > 1 || lacks_waist(body);
     for (int side = 0; side < 2; side++) {
         float leg = judge_leg(body, side);
         fit->cost += (judge_arm(body, side, fit) + leg) / 2;
