@@ -1,6 +1,6 @@
 // Size, place, root motion, levels of detail, presets and `sinew pose`, judged by three.js and the Khronos validator.
 import assert from "node:assert/strict";
-import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { VRMHumanBoneList, VRMLoaderPlugin } from "@pixiv/three-vrm";
 import { Quaternion, Vector3 } from "three";
@@ -420,4 +420,19 @@ test("pose finds a clip in any letter case, and the model's own before a built-i
     const renamed = variant(tidy, "renamed.gltf", (gltf) => Object.assign(gltf.animations[SWERVE], { name: "Run" }));
     assert.ok(posed(renamed, "run").equals(posed(tidy, "swerve")));
     assert.ok(posed(tidy, "Jump").equals(posed(tidy, "jump")));
+});
+
+test("collapsed triangles do not keep a mesh from being reduced", () => {
+    const lines = [];
+    const at = (x, y) => 21 * y + x + 1;
+    for (let i = 0; i < 21 * 21; i++) lines.push(`v ${i % 21} ${Math.floor(i / 21)} ${Math.sin(i)}`);
+    for (let i = 0; i < 20 * 20; i++) {
+        const [x, y] = [i % 20, Math.floor(i / 20)];
+        lines.push(`f ${at(x, y)} ${at(x + 1, y)} ${at(x + 1, y + 1)} ${at(x, y + 1)}`);
+        lines.push(`f ${at(x, y)} ${at(x, y)} ${at(y, x + 1)}`, `f ${at(x, y)} ${at(y + 1, x)} ${at(y + 1, x)}`);
+    }
+    writeFileSync(scratchPath("stitched.obj"), `${lines.join("\n")}\n`);
+    const report = convert(scratchPath("stitched.obj"), "stitched.glb", "--triangles", "200");
+    assert.deepEqual(report.warnings, []);
+    near(report.triangles, 190, 10, "the count");
 });

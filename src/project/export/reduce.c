@@ -99,6 +99,18 @@ static sinew_status raise_relief(sn_reducer *reducer, const sinew_model *model, 
     return SINEW_OK;
 }
 
+/* A collapsed triangle, such as those that join strips, shows nothing, and would lock its vertices. */
+static void add_triangle(sn_reducer *reducer, const uint32_t *corners) {
+    const sinew_vec3 *positions = reducer->scene->mesh.positions;
+    for (int k = 0; k < 3; k++) {
+        sinew_vec3 from = positions[corners[k]], to = positions[corners[(k + 1) % 3]];
+        if (from.x == to.x && from.y == to.y && from.z == to.z)
+            return;
+    }
+    for (int k = 0; k < 3; k++)
+        reducer->corners[reducer->corner_count++] = reducer->merged[corners[k]];
+}
+
 sinew_status sn_reducer_make(sn_arena *scratch, const sinew_model *model, sn_reducer *reducer) {
     const sn_scene *scene = &model->scene;
     size_t count = scene->mesh.vertex_count;
@@ -136,9 +148,8 @@ sinew_status sn_reducer_make(sn_arena *scratch, const sinew_model *model, sn_red
         const sinew_model_part *part = &scene->parts[i];
         for (size_t k = 0; k < part->vertex_count; k++)
             reducer->part_of[reducer->merged[part->first_vertex + k]] = (uint32_t)i;
-        for (size_t k = 0; !part->coarser && k < 3 * part->triangle_count; k++)
-            reducer->corners[reducer->corner_count++] =
-                reducer->merged[scene->mesh.indices[3 * part->first_triangle + k]];
+        for (size_t k = 0; !part->coarser && k < part->triangle_count; k++)
+            add_triangle(reducer, scene->mesh.indices + 3 * (part->first_triangle + k));
     }
     return raise_relief(reducer, model, relief);
 }
