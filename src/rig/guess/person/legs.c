@@ -14,8 +14,8 @@ static sinew_vec3 find_sole(const sn_trunk *trunk, float sign) {
     const sn_voxels *solid = &trunk->view->solid;
     sinew_vec3 best = {sign, 0, 0};
     float best_score = -INFINITY;
-    for (int y = 0; y < trunk->rows / 3; y++)
-        for (int z = 0; z < solid->size[2]; z++)
+    for (int y = 0; y < trunk->rows / 3; y++) {
+        for (int z = 0; z < solid->size[2]; z++) {
             for (int x = 0; x < solid->size[0]; x++) {
                 float depth = solid->depth[sn_voxels_cell(solid, x, y, z)];
                 sinew_vec3 point = sn_voxels_point(solid, x, y, z);
@@ -29,6 +29,8 @@ static sinew_vec3 find_sole(const sn_trunk *trunk, float sign) {
                     best = point;
                 }
             }
+        }
+    }
     return best;
 }
 

@@ -61,7 +61,7 @@ static int pick_cells(sn_skin *skin, float share) {
     int middle = sn_voxels_index(solid, 0, 0), cells = 0;
     int first = skin->sign > 0 ? middle + 1 : 0, end = skin->sign > 0 ? solid->size[0] : middle;
     uint32_t draw = 0, limit = (uint32_t)(share * 4294967040.0f);
-    for (int z = 0; z < solid->size[2]; z++)
+    for (int z = 0; z < solid->size[2]; z++) {
         for (int y = 0; y < solid->size[1]; y++) {
             const float *depth = solid->depth + sn_voxels_cell(solid, 0, y, z);
             for (int x = first, at = first * solid->stride[0]; x < end; x++, at += solid->stride[0]) {
@@ -78,6 +78,7 @@ static int pick_cells(sn_skin *skin, float share) {
                 skin->gap[skin->count++] = skin->trunk->height;
             }
         }
+    }
     return cells;
 }
 
