@@ -436,3 +436,10 @@ test("collapsed triangles do not keep a mesh from being reduced", () => {
     assert.deepEqual(report.warnings, []);
     near(report.triangles, 190, 10, "the count");
 });
+
+test("--forward leaves what is no character as it lies, and says so", () => {
+    const corners = ["0 0 0", "9 0 0", "0 1 0", "0 0 0.5"].map((place) => `v ${place}\n`);
+    writeFileSync(scratchPath("spike.obj"), `${corners.join("")}f 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n`);
+    const report = convert(scratchPath("spike.obj"), "spike.glb", "--forward");
+    assert.deepEqual([codes(report), sinew("info", report.output).high], [["facing-unknown"], [9, 1, 0.5]]);
+});

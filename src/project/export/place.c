@@ -2,6 +2,8 @@
 #include "project/export/steps.h"
 #include "sinew/rig.h"
 
+#define LEAST_CONFIDENCE 0.15f /* props and heaps score less, and sitting or stretching animals more */
+
 void sn_measure_along(const sinew_mesh *mesh, sinew_vec3 direction, float *low, float *high) {
     *low = *high = mesh->triangle_count ? sn_dot(mesh->positions[mesh->indices[0]], direction) : 0;
     for (size_t i = 0; i < 3 * mesh->triangle_count; i++) {
@@ -30,9 +32,16 @@ static sinew_vec3 axis_vector(sinew_axis axis) {
 static sinew_status guess_orientation(sinew_context *context, const sinew_mesh *mesh, sinew_quat *orientation) {
     sinew_rig *rig;
     SN_TRY(sinew_rig_create(context, mesh, NULL, &rig));
+    size_t warnings = context->warning_count;
     sinew_status status = sinew_rig_set_template(context, rig, NULL);
+    if (status == SINEW_OK)
+        status = sinew_rig_guess_markers(context, rig);
+    context->warning_count = warnings; /* they speak of a rig, and none is made */
     const sinew_template_settings *guess = sinew_rig_template(rig);
-    if (status == SINEW_OK && guess->up && guess->faces) {
+    if (status == SINEW_OK && sinew_rig_confidence(rig) < LEAST_CONFIDENCE) {
+        sn_warn(context, "facing-unknown",
+                "it looks like neither a person nor an animal, so it was not turned. Check that it faces +Z.");
+    } else if (status == SINEW_OK && guess->up && guess->faces) {
         sinew_vec3 up = axis_vector(guess->up), front = axis_vector(guess->faces);
         *orientation = sn_quat_from_axes(sn_cross(up, front), up, front);
     }
