@@ -90,6 +90,21 @@ static sinew_quat turn_of_upper_limb(const sn_staged *body, int bone, sinew_quat
 }
 
 /* The row of knuckles shows the hand's roll. A thumb shows it only roughly, so it mends only large errors. */
+/* From the last finger to the first. Some rigs start all fingers at one point, so the next joints may have to tell.
+   Zero if none do. */
+static sinew_vec3 knuckle_row(const sn_staged *body, int hand, int first, int last) {
+    int forearm = sinew_anatomy_carrier(body->anatomy, hand);
+    float least = forearm < 0 ? 0 : 0.02f * sn_distance(sn_staged_head(body, forearm), sn_staged_head(body, hand));
+    while (first >= 0 && last >= 0) {
+        sinew_vec3 row = sn_sub(sn_staged_head(body, first), sn_staged_head(body, last));
+        if (sn_length(row) > least)
+            return row;
+        first = sn_joint_after(body->anatomy, first);
+        last = sn_joint_after(body->anatomy, last);
+    }
+    return sn_vec3(0, 0, 0);
+}
+
 static sinew_quat turn_of_hand(const sn_staged *body, int bone, sinew_quat forearm) {
     sinew_side side = body->anatomy->facts[bone].role.side;
     sinew_quat turn = swing_to_rest(body, bone, forearm);
@@ -97,9 +112,9 @@ static sinew_quat turn_of_hand(const sn_staged *body, int bone, sinew_quat forea
     int index = first_finger(body->anatomy, side, SINEW_CHAIN_INDEX, 1);
     int last = first_finger(body->anatomy, side, SINEW_CHAIN_PINKY, -1);
     int thumb = sn_last_of(body->anatomy, SINEW_CHAIN_THUMB, side);
+    sinew_vec3 knuckles = index != last ? knuckle_row(body, bone, index, last) : sn_vec3(0, 0, 0);
     float roll = 0;
-    if (index != last) {
-        sinew_vec3 knuckles = sn_sub(sn_staged_head(body, index), sn_staged_head(body, last));
+    if (sn_length(knuckles) > 0) {
         roll = sn_signed_angle(sn_rotate(turn, sn_vec3(0, 0, 1)), knuckles, axis);
     } else if (thumb >= 0) {
         sinew_vec3 expected = sn_rotate(turn, sn_t_pose_direction((sinew_role){SINEW_CHAIN_THUMB, side, 0}));

@@ -174,6 +174,32 @@ static void limbs_point_and_roll_as_the_sources_whatever_the_rests_axes_units_an
     }
 }
 
+static void fingers_that_start_at_one_point_do_not_roll_the_hand(void **state) {
+    sinew_context *context = *state;
+    figure source = figure_person(context, (figure_options){.finger_links = 3});
+    figure target = figure_person(context, (figure_options){.finger_links = 3});
+    int links = target.fingertips[0][1] - target.fingertips[0][0] - 1;
+    sinew_vec3 start = sinew_skeleton_bone(target.skeleton, target.fingertips[0][2] - links)->head;
+    for (int finger = 1; finger < 5; finger++) {
+        sinew_bone knuckle = *sinew_skeleton_bone(target.skeleton, target.fingertips[0][finger] - links);
+        knuckle.head = sn_add(start, sn_vec3(0, 1e-6f * (float)finger, 0));
+        assert_ok(context,
+                  sinew_skeleton_set(context, target.skeleton, target.fingertips[0][finger] - links, &knuckle));
+    }
+    sinew_transform pose[FIGURE_MOST_BONES];
+    sinew_rest_pose(source.skeleton, pose);
+    sinew_clip *rest;
+    assert_ok(context, sinew_clip_create(context, source.skeleton, "rest", (float[]){0}, pose, 1, &rest));
+    sinew_clip *played = retargeted(context, source.skeleton, rest, target.skeleton, NULL);
+    sinew_clip_sample(played, 0, pose);
+    sinew_vec3 up = {0, 1, 0}, back_of_hand = sn_rotate(joint_turn(target.skeleton, pose, target.bones[HAND][0]), up);
+    assert_between(DEGREES(sn_angle(back_of_hand, up)), 0, 1);
+    sinew_clip_destroy(played);
+    sinew_clip_destroy(rest);
+    sinew_skeleton_destroy(target.skeleton);
+    sinew_skeleton_destroy(source.skeleton);
+}
+
 /* Plays a built-in clip of the source on the target. Returns how far the hips travel, as a share of the source's. */
 static float check_footwork(sinew_context *context, sinew_skeleton *source, sinew_skeleton *target, const char *name,
                             bool on_the_spot, bool in_place) {
@@ -734,6 +760,7 @@ int main(void) {
         TEST(travel_scales_with_the_legs_and_feet_stay_planted_on_the_floor),
         TEST(feet_on_ik_controls_are_followed_as_source_and_as_target),
         TEST(in_place_takes_the_travel_out_and_a_walk_on_the_spot_keeps_its_contacts),
+        TEST(fingers_that_start_at_one_point_do_not_roll_the_hand),
         TEST(animals_keep_the_sources_footfalls),
         TEST(long_ears_long_collarbones_cut_limbs_and_loose_feet_are_known_by_shape),
         TEST(an_animal_that_grows_from_its_chest_faces_where_its_head_forks),
