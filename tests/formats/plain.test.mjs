@@ -47,6 +47,11 @@ test("an OBJ keeps its vertex order, and splits a vertex only at a seam", async 
     assert.equal(glb.nodes[0].name, "order");
 });
 
+test("a face whose first corner lacks a normal gets the face's own there", () => {
+    const glb = convert("some.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nvn 0 0 0\nvn 1 0 0\nf 1//1 2//2 3//2\n");
+    assert.deepEqual(glb.attribute("NORMAL").flat(), [0, 0, 1, 1, 0, 0, 1, 0, 0]);
+});
+
 test("concave faces keep their outline", () => {
     const next = random(3);
     let [text, area] = ["", 0];

@@ -62,9 +62,10 @@ static sinew_status complete_normals(sn_arena *scratch, sn_polygons *all) {
     bool wanted = false, lacking = false;
     sn_corner *corners = all->corners;
     for (size_t i = 0; i < all->face_count; corners += all->faces[i++].corner_count) {
-        wanted |= all->faces[i].smooth || corners->normal != SN_NO_INDEX;
-        for (uint32_t k = 0; k < all->faces[i].corner_count; k++)
+        for (uint32_t k = 0; k < all->faces[i].corner_count; k++) {
+            wanted |= all->faces[i].smooth || corners[k].normal != SN_NO_INDEX;
             lacking |= corners[k].normal == SN_NO_INDEX;
+        }
     }
     if (!wanted || !lacking)
         return SINEW_OK;
