@@ -77,7 +77,7 @@ static sinew_status place(sinew_context *context, sinew_export *ready) {
         job->orientation = SN_QUAT_IDENTITY;
     }
     SN_TRY(step(context, ready, sn_settle_scene, &change));
-    if (restances)
+    if (restances && sn_exports_person(job)) /* a doubtful skeleton may read otherwise after each step */
         SN_TRY(step(context, ready, sn_change_stance, job));
     if (!places || !restances)
         return SINEW_OK;
@@ -88,8 +88,8 @@ static sinew_status place(sinew_context *context, sinew_export *ready) {
 static sinew_status change_bones(sinew_context *context, sinew_export *ready) {
     const sinew_export_options *options = &ready->options;
     sn_exporting *job = &ready->job;
-    bool rigged = ready->model->scene.facts.joint_count > 0, person = sn_exports_person(job);
-    if (person && rigged && options->twist > 0) {
+    bool rigged = ready->model->scene.facts.joint_count > 0;
+    if (sn_exports_person(job) && rigged && options->twist > 0) {
         SN_TRY(sn_add_twist(context, ready->copy, job));
         SN_TRY(look_again(context, ready));
     }
@@ -97,7 +97,7 @@ static sinew_status change_bones(sinew_context *context, sinew_export *ready) {
         SN_TRY(step(context, ready, sn_add_root, job));
     else if (options->root)
         sn_warn(context, "no-skeleton", "it has no skeleton, so it got no root bone. Rig it with `sinew rig`.");
-    if (person && rigged && options->ik_bones)
+    if (sn_exports_person(job) && rigged && options->ik_bones)
         SN_TRY(step(context, ready, sn_add_ik_bones, job));
     return sn_exports_person(job) && options->names ? step(context, ready, sn_rename_bones, job) : SINEW_OK;
 }
