@@ -22,7 +22,7 @@ test: all
 sanitize:
 	@scripts/setup build test
 	@cmake -S . -B $(BUILD)-sanitize -G Ninja -DSINEW_SANITIZE=ON $(CMAKE_FLAGS)
-	@ninja -C $(BUILD)-sanitize all tests
+	@ninja -C $(BUILD)-sanitize tests
 	@scripts/run-tests $(BUILD)-sanitize -L '^c$$'
 
 lint: all

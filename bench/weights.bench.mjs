@@ -80,7 +80,9 @@ for (const [command, kind] of [
     ["rig", "still"],
 ]) {
     const model = make(kind, 213_000);
-    const [one, two] = [1, 2].map((threads) => measure(command, model, threads));
+    // In turns, so that a slow spell of the machine falls on both.
+    const turns = Array.from({ length: 7 }, () => [1, 2].map((threads) => measure(command, model, threads, 1).seconds));
+    const [one, two] = [0, 1].map((side) => ({ seconds: Math.min(...turns.map((turn) => turn[side])) }));
     row(
         `${command}, 213k vertices, two threads`,
         time(two),
@@ -97,7 +99,7 @@ for (const [command, kind, what] of [
 ]) {
     const [small, large] = [100_000, 1_000_000].map((size) => {
         const model = make(kind, size);
-        const { seconds, peak } = measure(command, model, 2, size < 1_000_000 ? 3 : 1);
+        const { seconds, peak } = measure(command, model, 2, size < 1_000_000 ? 3 : 2);
         return { each: (1e6 * seconds) / model.vertices, peak, bytes: peak / model.vertices };
     });
     const perVertex = ({ each }) => `${each.toFixed(2)} µs a vertex`;

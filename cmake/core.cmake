@@ -36,6 +36,12 @@ foreach(set IN LISTS instruction_sets)
   list(APPEND core_objects $<TARGET_OBJECTS:sinew_kernels_${set}>)
 endforeach()
 
+# Beside SIMD kernels the scalar ones are only a reference, and the slowest files to optimise.
+if(instruction_sets AND NOT SINEW_SANITIZE)
+  set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS
+    $<$<STREQUAL:$<TARGET_PROPERTY:NAME>,sinew_core>:-Og>)
+endif()
+
 # Under the sanitizers a kernel takes ten times as long to optimise, which pays only for the one that most tests run.
 if(SINEW_SANITIZE)
   set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS

@@ -33,6 +33,8 @@ foreach(script IN LISTS node_tests)
   set_tests_properties(${name} PROPERTIES LABELS node TIMEOUT 600 ENVIRONMENT SINEW_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
 
+set_tests_properties(release_embed editor_page editor_server PROPERTIES COST 100) # the longest start first
+
 # Adds PREFIX_NAME for each FOLDER/NAME.c, and makes `group` build them.
 function(sinew_programs folder prefix group)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)

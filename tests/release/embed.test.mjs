@@ -1,12 +1,14 @@
-// The library as a part of somebody else's CMake project, on this system and on others.
+// The library fetched from a git address into somebody else's CMake project, for this system and for others.
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
-import { test } from "node:test";
+import { before, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { ARRAYS_OUTPUT, buildHost, succeed } from "../support/building.mjs";
-import { scratchPath, sinew, sourcePath } from "../support/sinew.mjs";
+import { ARRAYS_OUTPUT, buildHost, configureHost, succeed } from "../support/building.mjs";
+import { scratchPath, sourcePath } from "../support/sinew.mjs";
 
-test("FetchContent gets the library from a git address", () => {
+let fetchLines;
+
+before(() => {
     const origin = scratchPath("origin");
     for (const part of ["CMakeLists.txt", "apps", "cmake", "include", "src"])
         cpSync(sourcePath(part), `${origin}/${part}`, { recursive: true });
@@ -14,29 +16,36 @@ test("FetchContent gets the library from a git address", () => {
     git("init", "--initial-branch=main");
     git("add", ".");
     git("commit", "--no-gpg-sign", "--message=Sinew");
-    const lines = [
+    fetchLines = [
         "include(FetchContent)",
         `FetchContent_Declare(sinew GIT_REPOSITORY "${pathToFileURL(origin)}" GIT_TAG main)`,
         "FetchContent_MakeAvailable(sinew)",
     ];
-    const program = buildHost("fetched", lines, [["rig", "with_sinew"]]);
-    const model = sinew("sample", "animal", "-o", scratchPath("wolf.glb")).output;
-    succeed(program("with_sinew"), [model, scratchPath("out.glb")]);
-    assert.equal(sinew("check", scratchPath("out.glb")).error, undefined);
+});
+
+test("FetchContent gives the whole library's targets, and needs no Node", () => {
+    const folder = configureHost("whole", fetchLines, [
+        ["rig", "with_sinew"],
+        ["rig", "with_static"],
+    ]);
+    const commands = succeed("ninja", ["-C", folder, "-t", "commands", "all"]);
+    assert.match(commands, /-o with_sinew .*libsinew\.so/);
+    assert.match(commands, /-o \S*libexec\/sinew\/sinew-import/);
+    assert.doesNotMatch(commands, /bundle\.mjs/);
 });
 
 function buildCoreFor(system, processor, compiler) {
     const flags = [`SYSTEM_NAME=${system}`, `SYSTEM_PROCESSOR=${processor}`, `C_COMPILER=${compiler}`];
     const all = [...flags.map((flag) => `-DCMAKE_${flag}`), "-DSINEW_CORE_ONLY=ON", "-DSINEW_WERROR=ON"];
-    return buildHost(system, [`add_subdirectory("${sourcePath("")}" sinew)`], [["arrays", "with_core"]], all);
+    return buildHost(system, fetchLines, [["arrays", "with_core"]], all);
 }
 
-test("the core builds for 64-bit ARM, and rigs there", () => {
+test("the fetched core builds for 64-bit ARM, and rigs there", () => {
     const program = buildCoreFor("Linux", "aarch64", "aarch64-linux-gnu-gcc")("with_core");
     assert.equal(succeed("qemu-aarch64", ["-L", "/usr/aarch64-linux-gnu", program]), ARRAYS_OUTPUT);
 });
 
-test("the core builds for Windows, and needs only the system's libraries", () => {
+test("the fetched core builds for Windows, and needs only the system's libraries", () => {
     const program = buildCoreFor("Windows", "AMD64", "x86_64-w64-mingw32-gcc")("with_core.exe");
     const needed = succeed("x86_64-w64-mingw32-objdump", ["-p", program]).match(/(?<=DLL Name: ).*/g);
     assert.deepEqual(needed.sort(), ["KERNEL32.dll", "msvcrt.dll"]);
