@@ -23,7 +23,7 @@ sinew_status sn_gltf_read_influences(sn_arena *arena, const sn_gltf *gltf, const
     uint32_t *joints = SN_NEW(arena, uint32_t, count * SET_WIDTH);
     float *weights = SN_NEW(arena, float, count *SET_WIDTH);
     SN_TRY(sn_arena_status(arena));
-    for (size_t set = 0; set < sets; set++) {
+    for (size_t set = 0; count > 0 && set < sets; set++) { /* a primitive without positions may still have joints */
         sn_gltf_copy_integers(gltf, sn_gltf_attribute(primitive, names[set][0]), SET_WIDTH, joints);
         sn_gltf_copy_floats(gltf, sn_gltf_attribute(primitive, names[set][1]), SET_WIDTH, weights);
         for (size_t i = 0; i < count * SET_WIDTH; i++) {
