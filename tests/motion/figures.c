@@ -27,6 +27,16 @@ typedef struct builder {
 
 static float or_one(float factor) { return factor > 0 ? factor : 1; }
 
+const sinew_quat z_up = {0.70710678f, 0, 0, 0.70710678f}, about_face = {0, 1, 0, 0};
+
+void add_bone(sinew_context *context, sinew_skeleton *skeleton, const char *name, int parent, sinew_vec3 head) {
+    sinew_bone bone = sinew_bone_defaults();
+    bone.name = name;
+    bone.parent = parent;
+    bone.head = bone.tail = head;
+    assert_ok(context, sinew_skeleton_add(context, skeleton, &bone));
+}
+
 sinew_quat random_turn(uint64_t *seed, float most) {
     float axis[3];
     for (int i = 0; i < 3; i++)

@@ -41,6 +41,12 @@ figure figure_person(sinew_context *context, figure_options options);
 /* With the quadruped template's names, or with a bought rig's and its paws on controls. */
 sinew_skeleton *figure_animal(sinew_context *context, float height, float length, bool bought);
 
+/* A bone with no tail. */
+void add_bone(sinew_context *context, sinew_skeleton *skeleton, const char *name, int parent, sinew_vec3 head);
+
+/* Stages. */
+extern const sinew_quat z_up, about_face;
+
 sinew_quat random_turn(uint64_t *seed, float most);
 
 /* A posed joint in model space. */
