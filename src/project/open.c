@@ -122,15 +122,13 @@ static sinew_status create_rig(sinew_project *project, sn_arena *scratch, const 
     return sinew_rig_create(scratch->context, &mesh, &rig_options, &project->rig);
 }
 
-static bool share_a_line(sinew_axis a, sinew_axis b) { return a && b && (a - 1) / 2 == (b - 1) / 2; }
-
 static sinew_template_settings overruled(sinew_template_settings settings, const sinew_project_options *options) {
     sinew_template_settings given = sinew_template_defaults();
     sn_overlay_options(&given, options->settings);
     unsigned fields = options->given_settings;
     if (given.kind && given.kind != settings.kind && given.kind != SINEW_TEMPLATE_CUSTOM) /* its front is another */
         settings.faces = settings.up = SINEW_AXIS_AUTO;
-    if (share_a_line(given.faces, settings.up))
+    if (sn_along_one_line(given.faces, settings.up))
         settings.up = SINEW_AXIS_AUTO;
     if (given.up && given.up != settings.up)
         settings.faces = SINEW_AXIS_AUTO;

@@ -105,6 +105,10 @@ static inline bool sn_is_near_model(const sinew_rig *rig, sinew_vec3 point) {
     return sn_length(sn_to_unit(rig->surface, point)) < 1e4f;
 }
 
+static inline bool sn_along_one_line(sinew_axis a, sinew_axis b) {
+    return a != SINEW_AXIS_AUTO && b != SINEW_AXIS_AUTO && (a - 1) / 2 == (b - 1) / 2;
+}
+
 typedef struct sn_edit {
     sinew_context *context;
     sinew_rig *rig;

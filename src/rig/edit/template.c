@@ -26,10 +26,6 @@ sinew_status sn_edit_figure(sn_edit *edit, sn_figure **figure) {
     return SINEW_OK;
 }
 
-static bool along_one_line(sinew_axis a, sinew_axis b) {
-    return a != SINEW_AXIS_AUTO && b != SINEW_AXIS_AUTO && (a - 1) / 2 == (b - 1) / 2;
-}
-
 sinew_status sn_check_settings(sinew_context *context, const sinew_template_settings *settings) {
     const struct {
         const char *name;
@@ -48,7 +44,7 @@ sinew_status sn_check_settings(sinew_context *context, const sinew_template_sett
         if (ranges[i].value < ranges[i].low || ranges[i].value > ranges[i].high)
             return sn_fail(context, SINEW_ERROR_ARGUMENT, "\"%s\" is %d, but this template takes %d to %d.",
                            ranges[i].name, ranges[i].value, ranges[i].low, ranges[i].high);
-    if (along_one_line(settings->faces, settings->up))
+    if (sn_along_one_line(settings->faces, settings->up))
         return sn_fail(context, SINEW_ERROR_ARGUMENT, "it cannot face along its up axis. Change \"faces\" or \"up\".");
     return SINEW_OK;
 }
