@@ -14,10 +14,10 @@ static sinew_soft_body *make_body(sinew_context *context, size_t tets, sinew_sof
     sinew_soft_body *body = soft_filled_ball(context, tets);
     sinew_soft_material material = sinew_soft_material_defaults();
     material.law = law;
-    assert_ok(context, sinew_soft_set_material(context, body, -1, &material));
-    for (size_t i = 0; i < sinew_soft_particle_count(body); i++)
-        if (sinew_soft_get_particle(body, i).rest.y > 0.4f)
-            sinew_soft_pin(body, i, sinew_soft_get_particle(body, i).rest);
+    assert_ok(context, sinew_soft_body_set_material(context, body, -1, &material));
+    for (size_t i = 0; i < sinew_soft_body_particle_count(body); i++)
+        if (sinew_soft_body_particle(body, i).rest.y > 0.4f)
+            sinew_soft_body_pin(body, i, sinew_soft_body_particle(body, i).rest);
     return body;
 }
 
@@ -27,7 +27,7 @@ static double time_substep(sinew_context *context, sinew_soft_body *body, bool c
     options.substeps = SUBSTEPS;
     options.bodies_collide = collides;
     sinew_soft_world *world = soft_world_of(context, body, &options, false);
-    int steps = 1 + (int)(TETS_PER_ROUND / sinew_soft_tet_count(body));
+    int steps = 1 + (int)(TETS_PER_ROUND / sinew_soft_body_tet_count(body));
     double best = INFINITY;
     for (int round = 0; round < ROUNDS; round++) {
         double start = now();
@@ -44,12 +44,12 @@ static double time_cut(sinew_context *context, size_t tets, int rounds) {
         sinew_soft_body *body = make_body(context, tets, SINEW_SOFT_EDGES_AND_VOLUME);
         sinew_cut cut = soft_plane(sn_vec3(0.013f, 0.02f, 0), sn_vec3(1, 0.37f, 0.21f));
         sinew_soft_buffers buffers;
-        assert_ok(context, sinew_soft_surface(context, body, &buffers));
+        assert_ok(context, sinew_soft_body_surface(context, body, &buffers));
         double start = now();
-        assert_ok(context, sinew_soft_cut(context, body, &cut));
-        assert_ok(context, sinew_soft_surface(context, body, &buffers));
+        assert_ok(context, sinew_soft_body_cut(context, body, &cut));
+        assert_ok(context, sinew_soft_body_surface(context, body, &buffers));
         best = fmin(best, now() - start);
-        assert_int_equal(sinew_soft_measure(body).piece_count, 2);
+        assert_int_equal(sinew_soft_body_measure(body).piece_count, 2);
         sinew_soft_body_destroy(body);
     }
     return best;
@@ -57,14 +57,14 @@ static double time_cut(sinew_context *context, size_t tets, int rounds) {
 
 static void write_mesh(const sinew_soft_body *body, FILE *file) {
     fputs("{\"particles\":[", file);
-    for (size_t i = 0; i < sinew_soft_particle_count(body); i++) {
-        sinew_soft_particle particle = sinew_soft_get_particle(body, i);
+    for (size_t i = 0; i < sinew_soft_body_particle_count(body); i++) {
+        sinew_soft_particle particle = sinew_soft_body_particle(body, i);
         fprintf(file, "%s[%.9g,%.9g,%.9g,%.9g]", i ? "," : "", particle.rest.x, particle.rest.y, particle.rest.z,
                 particle.pinned ? 0 : 1 / particle.mass);
     }
     fputs("],\"tets\":[", file);
-    for (size_t i = 0; i < sinew_soft_tet_count(body); i++) {
-        sinew_soft_tet tet = sinew_soft_get_tet(body, i);
+    for (size_t i = 0; i < sinew_soft_body_tet_count(body); i++) {
+        sinew_soft_tet tet = sinew_soft_body_tet(body, i);
         fprintf(file, "%s[%u,%u,%u,%u]", i ? "," : "", tet.corners[0], tet.corners[1], tet.corners[2], tet.corners[3]);
     }
     fputs("]}\n", file);
@@ -80,8 +80,8 @@ int main(int count, char **words) {
     size_t tets = strtoul(words[1], NULL, 10);
     sinew_soft_body *body = make_body(context, tets, SINEW_SOFT_EDGES_AND_VOLUME);
     write_mesh(body, file);
-    printf("{\"tets\":%zu,\"edges\":%g,", sinew_soft_tet_count(body), time_substep(context, body, false));
-    assert_ok(context, sinew_soft_set_material(context, body, -1, NULL));
+    printf("{\"tets\":%zu,\"edges\":%g,", sinew_soft_body_tet_count(body), time_substep(context, body, false));
+    assert_ok(context, sinew_soft_body_set_material(context, body, -1, NULL));
     printf("\"neoHookean\":%g,", time_substep(context, body, false));
     printf("\"colliding\":%g,", time_substep(context, body, true));
     printf("\"cut\":%g}\n", time_cut(context, tets, tets < TETS_PER_ROUND ? ROUNDS : 2));

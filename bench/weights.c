@@ -92,14 +92,14 @@ static sinew_mesh studded(sinew_mesh mesh) {
 
 /* Adds children along the bones that are not fingers. */
 static void add_bones(sinew_skeleton *skeleton) {
-    int first = sinew_skeleton_count(skeleton);
-    for (int round = 1; sinew_skeleton_count(skeleton) < MANY_BONES; round++) {
-        for (int parent = 0; parent < first && sinew_skeleton_count(skeleton) < MANY_BONES; parent++) {
+    int first = sinew_skeleton_bone_count(skeleton);
+    for (int round = 1; sinew_skeleton_bone_count(skeleton) < MANY_BONES; round++) {
+        for (int parent = 0; parent < first && sinew_skeleton_bone_count(skeleton) < MANY_BONES; parent++) {
             sinew_bone bone = *sinew_skeleton_bone(skeleton, parent);
             if (!bone.deforms || bone.part == SINEW_PART_FINGER)
                 continue;
             char name[32];
-            snprintf(name, sizeof name, "Extra%d", sinew_skeleton_count(skeleton));
+            snprintf(name, sizeof name, "Extra%d", sinew_skeleton_bone_count(skeleton));
             sinew_vec3 aside =
                 sn_rotate(bone.rotation, sn_vec3(cosf(2.4f * (float)round), 0, sinf(2.4f * (float)round)));
             bone.head = sn_add_scaled(sn_lerp(bone.head, bone.tail, (float)round / 10), aside, 0.015f);
@@ -118,7 +118,7 @@ static void write_arrays(const char *path, sinew_mesh mesh, const sinew_skeleton
     fwrite((const uint32_t[]){(uint32_t)mesh.vertex_count, (uint32_t)mesh.triangle_count}, sizeof(uint32_t), 2, file);
     fwrite(mesh.positions, sizeof *mesh.positions, mesh.vertex_count, file);
     fwrite(mesh.indices, 3 * sizeof *mesh.indices, mesh.triangle_count, file);
-    for (int i = 0; i < sinew_skeleton_count(skeleton); i++) {
+    for (int i = 0; i < sinew_skeleton_bone_count(skeleton); i++) {
         const sinew_bone *bone = sinew_skeleton_bone(skeleton, i);
         if (bone->deforms)
             fwrite((const sinew_vec3[]){bone->head, bone->tail}, sizeof bone->head, 2, file);

@@ -13,7 +13,7 @@ static sinew_status rig_mesh(sinew_context *context, const sinew_mesh *mesh) {
         size_t top = 0;
         for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++)
             top = mesh->positions[vertex].y > mesh->positions[top].y ? vertex : top;
-        printf("%d bones; the highest vertex follows %s\n", sinew_skeleton_count(skeleton),
+        printf("%d bones; the highest vertex follows %s\n", sinew_skeleton_bone_count(skeleton),
                sinew_skeleton_bone(skeleton, bones[4 * top])->name);
     }
     sinew_rig_destroy(rig);

@@ -47,7 +47,7 @@ static actor hire(sinew_sample_kind kind, int x, int width, float turn) {
     made.rest.x = x;
     made.rest.width = width;
     made.rest.height = HEIGHT;
-    made.pose = allocate((size_t)sinew_skeleton_count(sinew_rig_skeleton(made.rig)), sizeof *made.pose);
+    made.pose = allocate((size_t)sinew_skeleton_bone_count(sinew_rig_skeleton(made.rig)), sizeof *made.pose);
     made.positions = allocate(mesh.vertex_count, sizeof *made.positions);
     made.normals = allocate(mesh.vertex_count, sizeof *made.normals);
     return made;

@@ -45,7 +45,7 @@ static void upload(gpu_buffer *buffer, const void *items, size_t count, size_t s
 
 static bool draw(host *h) {
     sinew_soft_buffers now;
-    TRY(sinew_soft_detail(h->context, h->body, &now));
+    TRY(sinew_soft_body_detail(h->context, h->body, &now));
     size_t vertices = now.mesh.vertex_count, triangles = now.mesh.triangle_count;
     upload(&h->positions, now.mesh.positions, vertices, sizeof(sinew_vec3), now.moved);
     upload(&h->normals, now.appearance.normals, vertices, sizeof(sinew_vec3), now.moved);
@@ -60,7 +60,7 @@ static bool read_input(host *h, int frame) {
     float height = h->high.y - h->low.y, middle = (h->low.z + h->high.z) / 2;
     sinew_soft_hit hit;
     sinew_vec3 above = {(h->low.x + h->high.x) / 2, h->high.y + height, middle};
-    if ((frame == 0 || frame == PRESSED) && sinew_soft_pick(h->body, above, (sinew_vec3){0, -1, 0}, &hit))
+    if ((frame == 0 || frame == PRESSED) && sinew_soft_body_pick(h->body, above, (sinew_vec3){0, -1, 0}, &hit))
         h->touched = hit.position;
     if (frame < PRESSED) {
         sinew_soft_tool probe = sinew_soft_tool_defaults();
@@ -68,13 +68,13 @@ static bool read_input(host *h, int frame) {
         probe.radius = 0.1f * height;
         probe.point = h->touched;
         probe.point.y += probe.radius * (1 - 2 * (float)frame / PRESSED);
-        TRY(sinew_soft_set_tool(h->context, h->world, PROBE, &probe));
+        TRY(sinew_soft_world_set_tool(h->context, h->world, PROBE, &probe));
     } else if (frame == PRESSED) {
-        TRY(sinew_soft_set_tool(h->context, h->world, PROBE, NULL));
-        sinew_soft_grab(h->body, 0, h->touched, 0.1f * height);
+        TRY(sinew_soft_world_set_tool(h->context, h->world, PROBE, NULL));
+        sinew_soft_body_grab(h->body, 0, h->touched, 0.1f * height);
     } else if (frame < PULLED) {
         h->touched.y += 0.01f * height;
-        sinew_soft_move_grab(h->body, 0, h->touched);
+        sinew_soft_body_move_grab(h->body, 0, h->touched);
     } else if (frame < SLICED) {
         /* Each move of the blade starts where the last one ended. */
         sinew_cut cut = sinew_cut_defaults();
@@ -85,18 +85,18 @@ static bool read_input(host *h, int frame) {
             cut.blade_from[end] = (sinew_vec3){x, top - step * (float)(frame - PULLED), middle};
             cut.blade_to[end] = (sinew_vec3){x, top - step * (float)(frame + 1 - PULLED), middle};
         }
-        sinew_soft_release(h->body, 0);
-        TRY(sinew_soft_cut(h->context, h->body, &cut));
+        sinew_soft_body_release(h->body, 0);
+        TRY(sinew_soft_body_cut(h->context, h->body, &cut));
     }
     return true;
 }
 
 /* Stands for force feedback, sounds and blood. */
 static void respond(host *h) {
-    float push = sinew_soft_tool_force(h->world, PROBE).y, pull = -sinew_soft_grab_force(h->body, 0).y;
+    float push = sinew_soft_world_tool_force(h->world, PROBE).y, pull = -sinew_soft_body_grab_force(h->body, 0).y;
     h->hardest_push = push > h->hardest_push ? push : h->hardest_push;
     h->hardest_pull = pull > h->hardest_pull ? pull : h->hardest_pull;
-    for (sinew_soft_event event; sinew_soft_next_event(h->body, &event);)
+    for (sinew_soft_event event; sinew_soft_body_next_event(h->body, &event);)
         h->cut_area += event.area;
 }
 
@@ -107,19 +107,19 @@ static bool run(host *h, const char *path) {
     TRY(sinew_soft_body_load(h->context, path, &options, &h->body));
     TRY(sinew_soft_world_create(h->context, NULL, &h->world));
     TRY(sinew_soft_world_add(h->context, h->world, h->body));
-    h->low = sinew_soft_measure(h->body).low;
-    h->high = sinew_soft_measure(h->body).high;
+    h->low = sinew_soft_body_measure(h->body).low;
+    h->high = sinew_soft_body_measure(h->body).high;
     sinew_soft_tool floor = sinew_soft_tool_defaults();
     floor.point = h->low;
-    TRY(sinew_soft_set_tool(h->context, h->world, FLOOR, &floor));
+    TRY(sinew_soft_world_set_tool(h->context, h->world, FLOOR, &floor));
     for (int frame = 0; frame < DONE; frame++) {
         TRY(!read_input(h, frame));
-        TRY(sinew_soft_step(h->context, h->world, 1.0f / 60));
+        TRY(sinew_soft_world_step(h->context, h->world, 1.0f / 60));
         respond(h);
         TRY(!draw(h));
     }
     printf("pushed with %.0f N, pulled with %.0f N, opened %.3f square metres, left %zu pieces\n", h->hardest_push,
-           h->hardest_pull, h->cut_area, sinew_soft_measure(h->body).piece_count);
+           h->hardest_pull, h->cut_area, sinew_soft_body_measure(h->body).piece_count);
     return true;
 }
 

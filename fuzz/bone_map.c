@@ -15,12 +15,12 @@ static const struct {
 static void match(sinew_context *context, const sinew_skeleton *skeleton, const sinew_bone_map *map) {
     sinew_retarget_options options = sinew_retarget_defaults();
     options.pairs = sinew_bone_map_pairs(map);
-    options.pair_count = sinew_bone_map_count(map);
+    options.pair_count = sinew_bone_map_pair_count(map);
     sinew_retargeter *retargeter;
     sinew_clip *clip = NULL, *made = NULL;
     if (sinew_retargeter_create(context, skeleton, skeleton, &options, &retargeter) == SINEW_OK &&
         sinew_builtin_clip(context, skeleton, "run", NULL, &clip) == SINEW_OK)
-        sinew_retarget(context, retargeter, clip, &made);
+        sinew_retarget_clip(context, retargeter, clip, &made);
     sinew_clip_destroy(clip);
     sinew_clip_destroy(made);
     sinew_retargeter_destroy(retargeter);

@@ -7,7 +7,7 @@ static void play(sinew_context *context, const sinew_skeleton *skeleton, const s
     sinew_retargeter *retargeter;
     sinew_clip *made = NULL;
     if (sinew_retargeter_create(context, skeleton, skeleton, &options, &retargeter) == SINEW_OK &&
-        sinew_retarget(context, retargeter, clip, &made) == SINEW_OK)
+        sinew_retarget_clip(context, retargeter, clip, &made) == SINEW_OK)
         sinew_clip_reduce(context, made, NULL);
     sinew_clip_destroy(made);
     sinew_retargeter_destroy(retargeter);

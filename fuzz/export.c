@@ -9,7 +9,7 @@ static bool discard(void *user, const void *data, size_t size) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     sinew_context *context = fuzz_context();
     sinew_model *model;
-    if (sinew_model_from_bytes(context, data, size, &model) == SINEW_OK) {
+    if (sinew_model_from_bytes(context, data, size, NULL, &model) == SINEW_OK) {
         sinew_export_options options = sinew_export_preset((sinew_engine)(size % (SINEW_ENGINE_VRM + 1)));
         options.format = size % 7 == 0 ? SINEW_FORMAT_BVH : options.format;
         options.forward &= sinew_model_skeleton(model) != NULL; /* guessing a front has a target of its own */

@@ -11,9 +11,10 @@ static void use(sinew_context *context, sinew_soft_body *body) {
     sinew_soft_world *world;
     sinew_soft_buffers buffers;
     if (sinew_soft_world_create(context, &options, &world) == SINEW_OK &&
-        sinew_soft_world_add(context, world, body) == SINEW_OK && sinew_soft_cut(context, body, &cut) == SINEW_OK &&
-        sinew_soft_step(context, world, 0.01f) == SINEW_OK)
-        sinew_soft_detail(context, body, &buffers);
+        sinew_soft_world_add(context, world, body) == SINEW_OK &&
+        sinew_soft_body_cut(context, body, &cut) == SINEW_OK &&
+        sinew_soft_world_step(context, world, 0.01f) == SINEW_OK)
+        sinew_soft_body_detail(context, body, &buffers);
     sinew_soft_world_destroy(world);
 }
 

@@ -7,7 +7,7 @@ static void load(sinew_context *context, const char *name, const uint8_t *data, 
     sinew_soft_body *body;
     sinew_soft_buffers buffers;
     if (sinew_soft_body_load(context, fuzz_file(name, data, size), NULL, &body) == SINEW_OK)
-        sinew_soft_surface(context, body, &buffers);
+        sinew_soft_body_surface(context, body, &buffers);
     sinew_soft_body_destroy(body);
 }
 

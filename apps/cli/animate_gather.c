@@ -65,7 +65,7 @@ static void report_mapping(animating *job, const char *path, const sinew_skeleto
     const char *names = sinew_convention_name(sinew_anatomy_convention(sinew_retargeter_source_anatomy(retargeter)));
     json_object *entry = json_object_new_object(), *mapping = json_object_new_object();
     int moved = 0;
-    for (int i = 0; i < sinew_skeleton_count(job->skeleton); i++) {
+    for (int i = 0; i < sinew_skeleton_bone_count(job->skeleton); i++) {
         int from = sinew_retargeter_source(retargeter, i);
         moved += from >= 0;
         if (from >= 0 || sinew_anatomy_role(target, i).chain != SINEW_CHAIN_NONE)
@@ -91,7 +91,7 @@ static sinew_status gather_file(animating *job, const char *path) {
     sinew_clip_file *file;
     sinew_retargeter *retargeter = NULL;
     sinew_status status = sinew_clip_file_load(context, path, &load, &file);
-    for (size_t i = 0; status == SINEW_OK && i < sinew_clip_file_count(file); i++) {
+    for (size_t i = 0; status == SINEW_OK && i < sinew_clip_file_clip_count(file); i++) {
         const sinew_skeleton *source = sinew_clip_file_skeleton(file);
         if (!is_wanted(job, sinew_clip_name(sinew_clip_file_clip(file, i))))
             continue;
@@ -102,7 +102,7 @@ static sinew_status gather_file(animating *job, const char *path) {
             report_mapping(job, path, source, retargeter);
         }
         sinew_clip *clip;
-        status = sinew_retarget(context, retargeter, sinew_clip_file_clip(file, i), &clip);
+        status = sinew_retarget_clip(context, retargeter, sinew_clip_file_clip(file, i), &clip);
         if (status == SINEW_OK)
             keep(job, clip, path);
     }

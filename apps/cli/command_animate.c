@@ -162,7 +162,7 @@ static int run_animate(cli *run) {
         if (sinew_bone_map_load(run->context, cli_text(run, "--map"), &map) != SINEW_OK)
             return cli_fail(run, cli_text(run, "--map"));
         job.options.pairs = sinew_bone_map_pairs(map);
-        job.options.pair_count = sinew_bone_map_count(map);
+        job.options.pair_count = sinew_bone_map_pair_count(map);
     }
     sinew_model *model = NULL;
     json_object *report = json_object_new_object();

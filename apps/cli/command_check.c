@@ -19,7 +19,7 @@ static json_object *describe_site(sinew_quality_site site, const sinew_skeleton 
     return object;
 }
 
-static json_object *describe_figures(const sinew_quality_figures *figures, const sinew_skeleton *skeleton) {
+static json_object *describe_figures(const sinew_quality_info *figures, const sinew_skeleton *skeleton) {
     const struct {
         const char *name;
         double value;
@@ -47,7 +47,7 @@ static json_object *describe_figures(const sinew_quality_figures *figures, const
     return object;
 }
 
-static json_object *describe_finding(const sinew_finding *finding, const sinew_skeleton *skeleton) {
+static json_object *describe_finding(const sinew_finding_info *finding, const sinew_skeleton *skeleton) {
     json_object *object = describe_place(finding->bone, finding->place, skeleton);
     json_object_object_add(object, "code", cli_json_text(finding->code));
     json_object_object_add(object, "fault", json_object_new_boolean(finding->fault));
@@ -63,7 +63,7 @@ static const char *site_text(cli *run, sinew_quality_site site, const sinew_skel
 }
 
 static int show(cli *run, const char *input, const sinew_skeleton *skeleton, const sinew_quality *quality) {
-    const sinew_quality_figures *figures = sinew_quality_get_figures(quality);
+    const sinew_quality_info *figures = sinew_quality_describe(quality);
     size_t count = sinew_quality_finding_count(quality), faults = 0;
     for (size_t i = 0; i < count; i++)
         faults += sinew_quality_finding(quality, i)->fault;
@@ -74,7 +74,7 @@ static int show(cli *run, const char *input, const sinew_skeleton *skeleton, con
     cli_say(run, "%s: %s, with %zu fault%s and %zu remark%s", input, passed ? "passed" : "FAILED", faults,
             faults == 1 ? "" : "s", count - faults, count - faults == 1 ? "" : "s");
     for (size_t i = 0; i < count; i++) {
-        const sinew_finding *finding = sinew_quality_finding(quality, i);
+        const sinew_finding_info *finding = sinew_quality_finding(quality, i);
         cli_say(run, "  %s at (%.3g, %.3g, %.3g): %s", finding->fault ? "fault" : "remark", finding->place.x,
                 finding->place.y, finding->place.z, finding->text);
         json_object_array_add(findings, describe_finding(finding, skeleton));

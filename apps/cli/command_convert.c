@@ -7,7 +7,7 @@ static int run_convert(cli *run) {
     if (cli_load_model(run, input, &model) != CLI_DONE)
         return CLI_FAILED;
     json_object *report = json_object_new_object();
-    json_object_object_add(report, "format", cli_json_text(sinew_model_get_facts(model)->format));
+    json_object_object_add(report, "format", cli_json_text(sinew_model_describe(model)->format));
     int code = cli_write_model(run, model, input, cli_output_path(run, input, ".glb"), report);
     sinew_model_destroy(model);
     if (code == CLI_DONE)

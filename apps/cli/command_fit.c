@@ -4,7 +4,7 @@
 static sinew_status has_usable_rig(sinew_context *context, const sinew_model *model, bool *usable) {
     sinew_anatomy *anatomy = NULL;
     sinew_status status = SINEW_OK;
-    if (sinew_model_get_facts(model)->joint_count > 0)
+    if (sinew_model_describe(model)->joint_count > 0)
         status = sinew_anatomy_create(context, sinew_model_skeleton(model), &anatomy);
     *usable = anatomy && sinew_anatomy_plan(anatomy) != SINEW_PLAN_OTHER;
     sinew_anatomy_destroy(anatomy);
@@ -41,7 +41,7 @@ static int fit(cli *run, const sinew_model *target, const sinew_fit_options *opt
     sinew_model_destroy(model);
     if (status != SINEW_OK)
         return cli_fail(run, input);
-    size_t bones = sinew_model_get_facts(fitted)->joint_count;
+    size_t bones = sinew_model_describe(fitted)->joint_count;
     cli_say(run, "Fitted it to the %zu bones of %s", bones, cli_text(run, "--skeleton"));
     json_object_object_add(report, "skeleton", cli_json_text(cli_text(run, "--skeleton")));
     json_object_object_add(report, "bones", json_object_new_uint64(bones));

@@ -9,7 +9,7 @@ static const char *counted(cli *run, size_t count, const char *one, const char *
 }
 
 static void print_facts(cli *run, const sinew_model *model) {
-    const sinew_model_facts *facts = sinew_model_get_facts(model);
+    const sinew_model_info *facts = sinew_model_describe(model);
     sinew_mesh mesh = sinew_model_mesh(model);
     printf("Format     %s\n", facts->format);
     printf("Mesh       %s and %s in %s\n", counted(run, mesh.triangle_count, "triangle", "triangles"),
@@ -34,7 +34,7 @@ static json_object *point_as_json(sinew_vec3 point) {
 }
 
 static json_object *facts_as_json(const sinew_model *model) {
-    const sinew_model_facts *facts = sinew_model_get_facts(model);
+    const sinew_model_info *facts = sinew_model_describe(model);
     const struct {
         const char *key;
         size_t count;
@@ -62,15 +62,15 @@ static json_object *list_names(const sinew_model *model) {
     json_object *meshes = json_object_new_array(), *bones = json_object_new_array(), *clips = json_object_new_array();
     const char *last = "";
     for (size_t i = 0; i < sinew_model_part_count(model); i++) {
-        const sinew_model_part *part = sinew_model_get_part(model, i);
+        const sinew_part_info *part = sinew_model_part(model, i);
         const char *name = part->node_name[0] ? part->node_name : part->mesh_name;
         if (name[0] && strcmp(name, last) != 0)
             json_object_array_add(meshes, cli_json_text(name));
         last = name;
     }
     const sinew_skeleton *skeleton = sinew_model_skeleton(model);
-    bool skinned = sinew_model_get_facts(model)->joint_count > 0;
-    for (int i = 0; skeleton && i < sinew_skeleton_count(skeleton); i++)
+    bool skinned = sinew_model_describe(model)->joint_count > 0;
+    for (int i = 0; skeleton && i < sinew_skeleton_bone_count(skeleton); i++)
         if (!skinned || sinew_skeleton_bone(skeleton, i)->deforms)
             json_object_array_add(bones, cli_json_text(sinew_skeleton_bone(skeleton, i)->name));
     for (size_t i = 0; i < sinew_model_clip_count(model); i++)

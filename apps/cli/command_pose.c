@@ -60,7 +60,7 @@ static sinew_status pose(sinew_context *context, sinew_model *model, const sinew
         sinew_clip *clip;
         status = sinew_builtin_clip(context, sinew_model_skeleton(model), builtin, &in_place, &clip);
         if (status == SINEW_OK)
-            status = sinew_model_add_clip(context, model, clip);
+            status = sinew_model_add_clips(context, model, (const sinew_clip *[]){clip}, 1);
         sinew_clip_destroy(clip);
     }
     return status == SINEW_OK ? sinew_model_make_still(context, model, options) : status;

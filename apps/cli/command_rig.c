@@ -68,7 +68,7 @@ static bool describe(cli *run, sinew_project *project, json_object *report) {
     const sinew_rig *rig = sinew_project_rig(project);
     const sinew_template_settings *settings = sinew_rig_template(rig);
     const char *path = sinew_project_model_path(project), *names = "";
-    int bones = sinew_skeleton_count(sinew_rig_skeleton(rig));
+    int bones = sinew_skeleton_bone_count(sinew_rig_skeleton(rig));
     size_t vertices = sinew_weights_vertex_count(sinew_rig_weights(rig));
     json_object *markers = json_object_new_object(), *doubtful = json_object_new_array();
     for (int i = 0; i < sinew_marker_count(settings->kind); i++) {

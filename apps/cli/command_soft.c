@@ -54,9 +54,9 @@ static void describe(cli *run, sinew_soft_scene *scene, float seconds, json_obje
     float quality = 1;
     for (size_t i = 0; i < sinew_soft_scene_body_count(scene); i++) {
         const sinew_soft_body *body = sinew_soft_scene_body(scene, i);
-        sinew_soft_measures measures = sinew_soft_measure(body);
-        tets += sinew_soft_tet_count(body);
-        particles += sinew_soft_particle_count(body);
+        sinew_soft_measures measures = sinew_soft_body_measure(body);
+        tets += sinew_soft_body_tet_count(body);
+        particles += sinew_soft_body_particle_count(body);
         pieces += measures.piece_count;
         inverted += measures.inverted_count;
         mass += measures.mass;

@@ -5,7 +5,7 @@ static int spread(cli *run, sinew_model *model, const sinew_twist_options *optio
     const char *input = run->operands[0];
     const sinew_skeleton *skeleton = sinew_model_skeleton(model);
     int twist_bones = 0;
-    for (int i = 0; skeleton && i < sinew_skeleton_count(skeleton); i++)
+    for (int i = 0; skeleton && i < sinew_skeleton_bone_count(skeleton); i++)
         twist_bones += sinew_is_twist_bone(skeleton, i, options);
     size_t changed;
     if (sinew_model_spread_twist(run->context, model, options, &changed) != SINEW_OK)

@@ -7,7 +7,7 @@
 /* Users may leave out a prefix such as "mixamorig:". */
 static int find_bone(const sinew_skeleton *skeleton, const char *name) {
     int found = sinew_skeleton_find(skeleton, name);
-    for (int i = 0; found < 0 && i < sinew_skeleton_count(skeleton); i++) {
+    for (int i = 0; found < 0 && i < sinew_skeleton_bone_count(skeleton); i++) {
         const char *colon = strrchr(sinew_skeleton_bone(skeleton, i)->name, ':');
         found = colon && strcmp(colon + 1, name) == 0 ? i : -1;
     }
@@ -17,7 +17,7 @@ static int find_bone(const sinew_skeleton *skeleton, const char *name) {
 static int no_such_bone(cli *run, const sinew_skeleton *skeleton, const char *name) {
     enum { MOST_SHOWN = 80 };
     const char *names = "";
-    for (int i = 0, shown = 0; i < sinew_skeleton_count(skeleton) && shown <= MOST_SHOWN; i++) {
+    for (int i = 0, shown = 0; i < sinew_skeleton_bone_count(skeleton) && shown <= MOST_SHOWN; i++) {
         const sinew_bone *bone = sinew_skeleton_bone(skeleton, i);
         if (bone->deforms)
             names = cli_format(run, "%s%s%s", names, *names ? ", " : "", shown++ < MOST_SHOWN ? bone->name : "...");
@@ -76,7 +76,7 @@ static int read_treatments(cli *run, const sinew_skeleton *skeleton, sinew_mesh_
 
 static int weigh(cli *run, sinew_model *model, sinew_weigh_options options) {
     const sinew_skeleton *skeleton = sinew_model_skeleton(model);
-    int *bones = calloc(skeleton ? (size_t)sinew_skeleton_count(skeleton) + 1 : 1, sizeof *bones);
+    int *bones = calloc(skeleton ? (size_t)sinew_skeleton_bone_count(skeleton) + 1 : 1, sizeof *bones);
     sinew_mesh_treatment *treatments = calloc((size_t)run->given_count + 1, sizeof *treatments);
     options.bones = bones;
     options.treatments = treatments;
@@ -103,7 +103,7 @@ static int bind_to_body(cli *run, sinew_model *garment, int influences) {
     options.influences = influences;
     int code = sinew_model_bind_to(run->context, garment, body, &options) == SINEW_OK
                    ? CLI_DONE
-                   : cli_fail(run, sinew_model_get_facts(body)->joint_count ? run->operands[0] : path);
+                   : cli_fail(run, sinew_model_describe(body)->joint_count ? run->operands[0] : path);
     sinew_model_destroy(body);
     return code;
 }
@@ -134,7 +134,7 @@ static int run_weights(cli *run) {
     const char *method = transfers ? "transfer" : options.method == SINEW_WEIGH_HEAT ? "heat" : "envelope";
     json_object_object_add(report, "method", cli_json_text(method));
     json_object_object_add(report, "vertices", json_object_new_uint64(sinew_model_mesh(model).vertex_count));
-    json_object_object_add(report, "bones", json_object_new_uint64(sinew_model_get_facts(model)->joint_count));
+    json_object_object_add(report, "bones", json_object_new_uint64(sinew_model_describe(model)->joint_count));
     if (code == CLI_DONE)
         code = cli_write_model(run, model, input, cli_output_path(run, input, "_Weighted.glb"), report);
     sinew_model_destroy(model);

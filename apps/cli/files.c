@@ -57,7 +57,8 @@ static sinew_vrm_terms read_terms(cli *run) {
     static const char *const commercial[] = {"personalNonProfit", "personalProfit", "corporation"};
     static const char *const modification[] = {"prohibited", "allowModification", "allowModificationRedistribution"};
     static const char *const credit[] = {"required", "unnecessary"};
-    return (sinew_vrm_terms){.title = cli_text(run, "--vrm-title"),
+    return (sinew_vrm_terms){.size = sizeof(sinew_vrm_terms),
+                             .title = cli_text(run, "--vrm-title"),
                              .author = cli_text(run, "--vrm-author"),
                              .copyright = cli_text(run, "--vrm-copyright"),
                              .licence_url = cli_text(run, "--vrm-licence"),
@@ -123,7 +124,7 @@ static void report_export(const sinew_export *ready, const sinew_export_options 
     const sinew_model *model = sinew_export_model(ready);
     size_t triangles = 0;
     for (size_t i = 0; i < sinew_model_part_count(model); i++)
-        triangles += sinew_model_get_part(model, i)->coarser ? 0 : sinew_model_get_part(model, i)->triangle_count;
+        triangles += sinew_model_part(model, i)->coarser ? 0 : sinew_model_part(model, i)->triangle_count;
     if (options->triangles > 0 || options->lods > 0)
         json_object_object_add(report, "triangles", json_object_new_uint64(triangles));
     if (!options->root)

@@ -113,7 +113,7 @@ static sinew_status fit_envelopes(editor *e, message *m) {
     if (status == SINEW_OK)
         status = sinew_fit_envelopes(e->context, sinew_rig_surface(e->rig), fitted);
     json_object *all = put_object(m->reply, "envelopes");
-    for (int i = 0; status == SINEW_OK && i < sinew_skeleton_count(fitted); i++)
+    for (int i = 0; status == SINEW_OK && i < sinew_skeleton_bone_count(fitted); i++)
         describe_envelope(put_numbered(all, bone_at(e, i)->id), &sinew_skeleton_bone(fitted, i)->envelope);
     sinew_skeleton_destroy(fitted);
     return status;
@@ -137,7 +137,7 @@ static void describe_curve(editor *e, json_object *object, int index) {
 static void describe(editor *e, json_object *state) {
     const sinew_skeleton *skeleton = sinew_rig_skeleton(e->rig);
     json_object *all = put_object(state, "bones");
-    for (int i = 0; i < sinew_skeleton_count(skeleton); i++) {
+    for (int i = 0; i < sinew_skeleton_bone_count(skeleton); i++) {
         const sinew_bone *bone = bone_at(e, i);
         json_object *object = put_numbered(all, bone->id);
         put_integer(object, "id", bone->id);

@@ -112,7 +112,7 @@ static sinew_status retarget(editor *e, clip_entry *entry) {
     sinew_retargeter *retargeter = NULL;
     sinew_status status = sinew_retargeter_create(e->context, entry->skeleton, target, &options, &retargeter);
     if (status == SINEW_OK)
-        status = sinew_retarget(e->context, retargeter, entry->source, &entry->fitted);
+        status = sinew_retarget_clip(e->context, retargeter, entry->source, &entry->fitted);
     sinew_retargeter_destroy(retargeter);
     return status;
 }
@@ -176,7 +176,7 @@ static sinew_status add_upload(editor *e, message *m) {
         return message_out_of_memory(m);
     sinew_clip_file *file = NULL;
     sinew_status status = folder_explain_upload(e, m, sinew_clip_file_load(e->context, path, NULL, &file));
-    for (size_t i = 0; status == SINEW_OK && i < sinew_clip_file_count(file); i++)
+    for (size_t i = 0; status == SINEW_OK && i < sinew_clip_file_clip_count(file); i++)
         status = keep_dropped(e, m, file, i);
     if (file && status != SINEW_OK && status != SINEW_ERROR_CANCELLED)
         message_fail(m, "%s: %s", folder_base_name(path), sinew_context_error(e->context));

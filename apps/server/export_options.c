@@ -29,7 +29,8 @@ sinew_export_options export_options_get(const editor *e, sinew_vrm_terms *terms)
     const char *given[TERM_COUNT];
     for (int i = 0; i < TERM_COUNT; i++)
         given[i] = e->export_choices->terms[i][0] ? e->export_choices->terms[i] : NULL;
-    *terms = (sinew_vrm_terms){.title = given[TITLE],
+    *terms = (sinew_vrm_terms){.size = sizeof(sinew_vrm_terms),
+                               .title = given[TITLE],
                                .author = given[AUTHOR],
                                .copyright = given[COPYRIGHT],
                                .licence_url = given[LICENCE],

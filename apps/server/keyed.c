@@ -89,7 +89,7 @@ static void read_key(const editor *e, json_object *key, sinew_transform *pose) {
             bone = sinew_skeleton_find_id(skeleton, (uint32_t)message_integer(&fields, "id", 0, UINT32_MAX));
         sinew_transform change = {message_point(&fields, "shift"), message_rotation(&fields, "turn"), {1, 1, 1}};
         if (bone >= 0)
-            pose[bone] = sinew_changed_rest(e->posing->rest[bone], change);
+            pose[bone] = sinew_apply_change(e->posing->rest[bone], change);
     }
 }
 

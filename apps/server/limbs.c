@@ -49,7 +49,7 @@ static void add_chain(handle_list *list, const sinew_skeleton *skeleton, int fir
 
 static int count_children(const sinew_skeleton *skeleton, int bone) {
     int count = 0;
-    for (int i = bone + 1; i < sinew_skeleton_count(skeleton); i++)
+    for (int i = bone + 1; i < sinew_skeleton_bone_count(skeleton); i++)
         count += sinew_skeleton_bone(skeleton, i)->parent == bone;
     return count;
 }
@@ -146,7 +146,7 @@ static sinew_status pose_hand(editor *e, message *m) {
     int sides = message_choice(m, "side", "left|right|both");
     sinew_hand_pose hand;
     if (message_has(m, "preset"))
-        hand = sinew_hand_from_preset((sinew_hand_preset)message_choice(m, "preset", "relaxed|fist|open|point|grip"));
+        hand = sinew_hand_pose_preset((sinew_hand_preset)message_choice(m, "preset", "relaxed|fist|open|point|grip"));
     else {
         message_numbers(m, "curl", hand.curl, SINEW_FINGER_COUNT);
         message_numbers(m, "spread", hand.spread, SINEW_FINGER_COUNT);

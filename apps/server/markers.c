@@ -5,8 +5,8 @@ static const char TEMPLATES[] = "auto|humanoid|quadruped|custom", AXES[] = "auto
                   FINGERS[] = "five|mitten|none";
 
 sinew_status markers_show_skeleton(editor *e) {
-    return sinew_skeleton_count(sinew_rig_skeleton(e->rig)) > 0 ? SINEW_OK
-                                                                : sinew_rig_build_skeleton(e->context, e->rig);
+    return sinew_skeleton_bone_count(sinew_rig_skeleton(e->rig)) > 0 ? SINEW_OK
+                                                                     : sinew_rig_build_skeleton(e->context, e->rig);
 }
 
 /* Ends an edit that began a gesture. There is no skeleton yet if the first guess was cancelled. */

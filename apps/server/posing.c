@@ -14,7 +14,7 @@ static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size) {
 uint64_t skeleton_stamp(const sinew_skeleton *skeleton) {
     sinew_transform placement = sinew_skeleton_placement(skeleton);
     uint64_t hash = hash_bytes(0xCBF29CE484222325u, &placement, sizeof placement);
-    for (int i = 0; i < sinew_skeleton_count(skeleton); i++) {
+    for (int i = 0; i < sinew_skeleton_bone_count(skeleton); i++) {
         const sinew_bone *bone = sinew_skeleton_bone(skeleton, i);
         hash = hash_bytes(hash, bone->name, strlen(bone->name) + 1);
         hash = hash_bytes(hash, &bone->parent, sizeof bone->parent);
@@ -49,7 +49,7 @@ posing *posing_get(editor *e, message *m) {
         return e->posing;
     posing_close(e);
     const sinew_skeleton *skeleton = sinew_rig_skeleton(e->rig);
-    size_t count = (size_t)sinew_skeleton_count(skeleton);
+    size_t count = (size_t)sinew_skeleton_bone_count(skeleton);
     if (count == 0) {
         message_fail(m, "There are no bones yet. Add some on the Bones tab.");
         return NULL;

@@ -32,33 +32,33 @@ static void close_soft(editor *e) {
 }
 
 static void put_pins_and_rest(const soft_view *view, message *m, json_object *frame) {
-    size_t particles = sinew_soft_particle_count(view->body), pins = 0;
+    size_t particles = sinew_soft_body_particle_count(view->body), pins = 0;
     float fastest = 0;
     for (size_t i = 0; i < particles; i++) {
-        sinew_soft_particle particle = sinew_soft_get_particle(view->body, i);
+        sinew_soft_particle particle = sinew_soft_body_particle(view->body, i);
         pins += particle.pinned;
         fastest = particle.mass > 0 ? fmaxf(fastest, dot(particle.velocity, particle.velocity)) : fastest;
     }
     put_flag(frame, "resting", sqrtf(fastest) * view->pace < RESTING_SPEED * view->extent);
     sinew_vec3 *places = message_reserve_array(m, frame, "pins", ARRAY_F32, 3 * pins);
     for (size_t i = 0; places && i < particles; i++)
-        if (sinew_soft_get_particle(view->body, i).pinned)
-            *places++ = sinew_soft_get_particle(view->body, i).position;
+        if (sinew_soft_body_particle(view->body, i).pinned)
+            *places++ = sinew_soft_body_particle(view->body, i).position;
 }
 
 /* The request's "shape" says which triangles the page has. */
 static sinew_status send_frame(editor *e, message *m, bool with_materials) {
     soft_view *view = e->soft;
     sinew_soft_buffers now;
-    sinew_status status = sinew_soft_detail(e->context, view->body, &now);
+    sinew_status status = sinew_soft_body_detail(e->context, view->body, &now);
     if (status != SINEW_OK)
         return status;
     size_t vertices = now.mesh.vertex_count, triangles = now.mesh.triangle_count;
-    sinew_soft_measures measures = sinew_soft_measure(view->body);
+    sinew_soft_measures measures = sinew_soft_body_measure(view->body);
     json_object *frame = put_object(m->reply, "soft");
     view->shape += now.repainted.count + now.remade.count > 0;
     put_integer(frame, "shape", view->shape);
-    put_integer(frame, "tets", (int64_t)sinew_soft_tet_count(view->body));
+    put_integer(frame, "tets", (int64_t)sinew_soft_body_tet_count(view->body));
     put_integer(frame, "pieces", (int64_t)measures.piece_count);
     put_number(frame, "volume", measures.rest_volume > 0 ? measures.volume / measures.rest_volume : 0);
     put_number(frame, "usualModulus", view->usual_modulus);
@@ -77,18 +77,18 @@ static sinew_status send_frame(editor *e, message *m, bool with_materials) {
 }
 
 static sinew_status set_stage(sinew_context *context, soft_view *view) {
-    sinew_soft_measures measures = sinew_soft_measure(view->body);
+    sinew_soft_measures measures = sinew_soft_body_measure(view->body);
     sinew_vec3 low = measures.low, high = measures.high;
     view->extent = fmaxf(high.x - low.x, fmaxf(high.y - low.y, high.z - low.z));
     view->pace = sqrtf(view->extent / fminf(fmaxf(view->extent, SMALLEST_LIFELIKE), LARGEST_LIFELIKE));
-    view->usual_modulus = sinew_soft_get_material(view->body, 0).young_modulus;
+    view->usual_modulus = sinew_soft_body_material(view->body, 0).young_modulus;
     sinew_soft_tool floor = sinew_soft_tool_defaults();
     floor.normal = view->up;
     floor.point = dot(low, view->up) < dot(high, view->up) ? low : high;
     sinew_status status = sinew_soft_world_create(context, NULL, &view->world);
     if (status == SINEW_OK)
         status = sinew_soft_world_add(context, view->world, view->body);
-    return status == SINEW_OK ? sinew_soft_set_tool(context, view->world, 0, &floor) : status;
+    return status == SINEW_OK ? sinew_soft_world_set_tool(context, view->world, 0, &floor) : status;
 }
 
 static sinew_status start(editor *e, message *m) {
@@ -137,7 +137,7 @@ static sinew_status set_material(editor *e, message *m) {
     world.gravity = scaled(e->soft->up, -gravity);
     /* Without gravity, drag keeps the pieces in view. */
     world.drag = (gravity > 0 ? world.drag : 2) / e->soft->pace;
-    sinew_status status = sinew_soft_set_material(e->context, e->soft->body, -1, &material);
+    sinew_status status = sinew_soft_body_set_material(e->context, e->soft->body, -1, &material);
     return status == SINEW_OK ? sinew_soft_world_configure(e->context, e->soft->world, &world) : status;
 }
 
@@ -149,8 +149,8 @@ static sinew_status step(editor *e, message *m) {
     if (!can_go_on(e, m))
         return SINEW_ERROR_ARGUMENT;
     if (has_hand)
-        sinew_soft_move_grab(e->soft->body, 0, hand);
-    sinew_status status = sinew_soft_step(e->context, e->soft->world, fminf(seconds * e->soft->pace, 1));
+        sinew_soft_body_move_grab(e->soft->body, 0, hand);
+    sinew_status status = sinew_soft_world_step(e->context, e->soft->world, fminf(seconds * e->soft->pace, 1));
     return status == SINEW_OK ? send_frame(e, m, false) : status;
 }
 
@@ -159,14 +159,14 @@ static sinew_status grab(editor *e, message *m) {
     float size = message_number(m, "size", 0, 1);
     if (!can_go_on(e, m))
         return SINEW_ERROR_ARGUMENT;
-    sinew_soft_grab(e->soft->body, 0, point, size * e->soft->extent);
+    sinew_soft_body_grab(e->soft->body, 0, point, size * e->soft->extent);
     return SINEW_OK;
 }
 
 static sinew_status release(editor *e, message *m) {
     (void)m;
     if (e->soft)
-        sinew_soft_release(e->soft->body, 0);
+        sinew_soft_body_release(e->soft->body, 0);
     return SINEW_OK;
 }
 
@@ -178,22 +178,22 @@ static sinew_status pin(editor *e, message *m) {
     if (!can_go_on(e, m))
         return SINEW_ERROR_ARGUMENT;
     sinew_soft_body *body = e->soft->body;
-    size_t count = sinew_soft_particle_count(body);
+    size_t count = sinew_soft_body_particle_count(body);
     for (size_t i = 0; i < count; i++)
-        nearest = fminf(nearest, apart(sinew_soft_get_particle(body, i).position, point));
+        nearest = fminf(nearest, apart(sinew_soft_body_particle(body, i).position, point));
     float radius = everywhere ? INFINITY : fmaxf(size * e->soft->extent, nearest);
     for (size_t i = 0; i < count; i++) {
-        sinew_soft_particle particle = sinew_soft_get_particle(body, i);
+        sinew_soft_particle particle = sinew_soft_body_particle(body, i);
         frees |= particle.pinned && apart(particle.position, point) <= radius;
     }
     for (size_t i = 0; i < count; i++) {
-        sinew_vec3 position = sinew_soft_get_particle(body, i).position;
+        sinew_vec3 position = sinew_soft_body_particle(body, i).position;
         if (apart(position, point) > radius)
             continue;
         if (frees)
-            sinew_soft_unpin(body, i);
+            sinew_soft_body_unpin(body, i);
         else
-            sinew_soft_pin(body, i, position);
+            sinew_soft_body_pin(body, i, position);
     }
     return send_frame(e, m, false);
 }
@@ -213,7 +213,7 @@ static sinew_status cut(editor *e, message *m) {
             move.blade_from[end] = edges[i - 1][end];
             move.blade_to[end] = edges[i][end];
         }
-        status = sinew_soft_cut(e->context, e->soft->body, &move);
+        status = sinew_soft_body_cut(e->context, e->soft->body, &move);
     }
     return status == SINEW_OK ? send_frame(e, m, false) : status;
 }

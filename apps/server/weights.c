@@ -11,7 +11,7 @@ static sinew_status make_weights(editor *e, message *m) {
         sinew_rig_template(e->rig)->kind == SINEW_TEMPLATE_CUSTOM ? SINEW_OK : markers_show_skeleton(e);
     if (status != SINEW_OK)
         return status;
-    if (sinew_skeleton_count(sinew_rig_skeleton(e->rig)) == 0)
+    if (sinew_skeleton_bone_count(sinew_rig_skeleton(e->rig)) == 0)
         return message_fail(m, "There are no bones yet. Add some on the Bones tab.");
     status = sinew_rig_make_weights(e->context, e->rig);
     e->model_changed = e->model_changed && status != SINEW_OK;
@@ -28,7 +28,7 @@ static sinew_status edit_weights(editor *e, message *m) {
         bones[i] = editor_find_bone(e, m, message_list_integer(m, "bones", i, 0, UINT32_MAX));
     sinew_status status = message_failed(m)
                               ? SINEW_ERROR_ARGUMENT
-                              : sinew_rig_edit_weights(e->context, e->rig, (sinew_weight_edit)edit, bones, (int)count);
+                              : sinew_rig_edit_weights(e->context, e->rig, (sinew_weight_edit)edit, bones, count);
     free(bones);
     return status;
 }
@@ -80,7 +80,7 @@ static void describe_piece(editor *e, json_object *object) {
     put_integer(object, "index", e->piece);
     put_choice(object, "treatment", TREATMENTS, (int)treatment.kind);
     put_flag(object, "chosen", chosen);
-    if (treatment.bone >= 0 && treatment.bone < sinew_skeleton_count(skeleton))
+    if (treatment.bone >= 0 && treatment.bone < sinew_skeleton_bone_count(skeleton))
         put_integer(object, "bone", sinew_skeleton_bone(skeleton, treatment.bone)->id);
 }
 

@@ -13,7 +13,7 @@ static void write_and_read_back(sinew_context *context, const sinew_model *model
     fclose(stream);
     sinew_model *again = NULL;
     if (status == SINEW_OK)
-        status = sinew_model_from_bytes(context, bytes, size, &again);
+        status = sinew_model_from_bytes(context, bytes, size, NULL, &again);
     if (status == SINEW_ERROR_MALFORMED ||
         (again && sinew_model_mesh(again).triangle_count != sinew_model_mesh(model).triangle_count)) {
         fprintf(stderr, "What was written does not read back: %s\n", sinew_context_error(context));
@@ -55,7 +55,7 @@ static void exercise(sinew_context *context, sinew_model *model) {
 void fuzz_model(const uint8_t *data, size_t size) {
     sinew_context *context = fuzz_context();
     sinew_model *model;
-    (void)sinew_model_from_bytes(context, data, size, &model);
+    (void)sinew_model_from_bytes(context, data, size, NULL, &model);
     exercise(context, model);
 }
 

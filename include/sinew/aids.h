@@ -24,7 +24,7 @@ SINEW_API void sinew_pose_flex(const sinew_skeleton *skeleton, int bone, float p
 /* How a bone's pose differs from its rest: turned and scaled about its own axes, and moved along its parent's.
    The second call gives the pose back, or for another rest, the like pose. */
 SINEW_API sinew_transform sinew_change_from_rest(sinew_transform rest, sinew_transform pose);
-SINEW_API sinew_transform sinew_changed_rest(sinew_transform rest, sinew_transform change);
+SINEW_API sinew_transform sinew_apply_change(sinew_transform rest, sinew_transform change);
 
 /* Appends a clip over the rig's skeleton to a model from sinew_project_rigged_model, which must be of the rig as it
    is now. Twist bones and the chains that stand for curved bones are driven, and needless keys dropped.

@@ -1,4 +1,4 @@
-/* Clips in models and in files, and the jobs that need a whole model: twist and fit. */
+/* Clips in models and in files. */
 #ifndef SINEW_ANIMATION_H
 #define SINEW_ANIMATION_H
 
@@ -19,9 +19,8 @@ SINEW_API const char *sinew_model_clip_name(const sinew_model *model, size_t ind
 SINEW_API sinew_status sinew_model_read_clip(sinew_context *context, const sinew_model *model, size_t index,
                                              sinew_clip **clip);
 
-/* Appends a clip over sinew_model_skeleton, key for key. The model's nodes and their order stay. */
-SINEW_API sinew_status sinew_model_add_clip(sinew_context *context, sinew_model *model, const sinew_clip *clip);
-/* The same for several, which is much faster than one at a time. */
+/* Appends clips over sinew_model_skeleton, key for key. The model's nodes and their order stay. One call for all is
+   much faster than a call for each. */
 SINEW_API sinew_status sinew_model_add_clips(sinew_context *context, sinew_model *model, const sinew_clip *const *clips,
                                              size_t count);
 SINEW_API sinew_status sinew_model_remove_clip(sinew_context *context, sinew_model *model, size_t index);
@@ -39,7 +38,7 @@ SINEW_API sinew_status sinew_clip_file_load(sinew_context *context, const char *
                                             sinew_clip_file **file);
 SINEW_API void sinew_clip_file_destroy(sinew_clip_file *file);
 SINEW_API const sinew_skeleton *sinew_clip_file_skeleton(const sinew_clip_file *file);
-SINEW_API size_t sinew_clip_file_count(const sinew_clip_file *file);
+SINEW_API size_t sinew_clip_file_clip_count(const sinew_clip_file *file);
 SINEW_API const sinew_clip *sinew_clip_file_clip(const sinew_clip_file *file, size_t index);
 
 /* Pairs of bones from a JSON file: {"the model's bone": "the clip's bone", "one that stays at rest": null}. */
@@ -47,30 +46,12 @@ typedef struct sinew_bone_map sinew_bone_map;
 
 SINEW_API sinew_status sinew_bone_map_load(sinew_context *context, const char *path, sinew_bone_map **map);
 SINEW_API void sinew_bone_map_destroy(sinew_bone_map *map);
-SINEW_API size_t sinew_bone_map_count(const sinew_bone_map *map);
+SINEW_API size_t sinew_bone_map_pair_count(const sinew_bone_map *map);
 SINEW_API const sinew_bone_pair *sinew_bone_map_pairs(const sinew_bone_map *map);
 
 /* Writes a BVH file with `rate` frames a second, or as near as ends on the last key, in model space and model units. */
 SINEW_API sinew_status sinew_clip_save_bvh(sinew_context *context, const sinew_skeleton *skeleton,
                                            const sinew_clip *clip, float rate, const char *path);
-
-/* sinew_spread_twist for a model's skinned meshes. A model without twist bones or weights is left as it is. */
-SINEW_API sinew_status sinew_model_spread_twist(sinew_context *context, sinew_model *model,
-                                                const sinew_twist_options *options, size_t *changed);
-
-typedef struct sinew_fit_options {
-    size_t size;
-    bool keep_proportions; /* false. The target's joints move to the mesh, which is only posed. */
-    sinew_far_end far_end;
-} sinew_fit_options;
-
-SINEW_API sinew_fit_options sinew_fit_defaults(void);
-
-/* A copy of a rigged model on the target's skeleton, whose names, hierarchy and node transforms it has exactly. The
-   mesh is posed and stretched onto the joints, and its weights go over by role and onto the twist bones. Both must
-   be people, or both animals. It has no clips for bones. */
-SINEW_API sinew_status sinew_model_fit(sinew_context *context, const sinew_model *model, const sinew_model *target,
-                                       const sinew_fit_options *options, sinew_model **fitted);
 
 #ifdef __cplusplus
 }

@@ -6,6 +6,8 @@
    - A handle that comes back through a `T **` is the caller's, and is freed by its sinew_T_destroy, which accepts
      NULL. Destroy it before its context. A `const` pointer that a getter returns lives until its owner changes.
    - An options struct starts with its `size` and comes from its defaults function. NULL means the defaults.
+   - A struct whose name ends in `_info` is read through the library's pointer, and may gain members at its end.
+   - A bone or a marker is named by an int, with -1 for none. Other indices, and the lengths of arrays, are size_t.
    - One thread uses a context at a time. Contexts share nothing.
    - Text and paths are UTF-8. Angles are radians. The same input gives the same bytes at any thread count. */
 #ifndef SINEW_BASE_H
@@ -22,6 +24,17 @@
 #else
 #define SINEW_API
 #endif
+
+/* Declares `type name(void)`, which gives a struct with its defaults. It is inline, so that a program gets the struct
+   at the length that it was built with. From another language, call `name_into(&made, sizeof made)`. */
+#define SINEW_DEFAULTS(type, name)                                                                                     \
+    SINEW_API void name##_into(type *made, size_t size); /* NOLINT(bugprone-macro-parentheses) */                      \
+    static inline type name(void) {                                                                                    \
+        type made;                                                                                                     \
+        name##_into(&made, sizeof made);                                                                               \
+        return made;                                                                                                   \
+    }                                                                                                                  \
+    SINEW_API void name##_into(type *made, size_t size) /* NOLINT(bugprone-macro-parentheses): takes the semicolon */
 
 #ifdef __cplusplus
 extern "C" {
@@ -115,7 +128,7 @@ typedef struct sinew_context sinew_context;
 /* The version of the library that is running, as SINEW_VERSION spells it. */
 SINEW_API const char *sinew_version(void);
 
-SINEW_API sinew_context_options sinew_context_defaults(void);
+SINEW_DEFAULTS(sinew_context_options, sinew_context_defaults);
 SINEW_API sinew_status sinew_context_create(const sinew_context_options *options, sinew_context **context);
 SINEW_API void sinew_context_destroy(sinew_context *context);
 

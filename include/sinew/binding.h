@@ -31,7 +31,7 @@ typedef struct sinew_heat_options {
     sinew_treatment *used_treatments;  /* if not NULL, gets what was done with each piece */
 } sinew_heat_options;
 
-SINEW_API sinew_heat_options sinew_heat_defaults(void);
+SINEW_DEFAULTS(sinew_heat_options, sinew_heat_defaults);
 
 /* Bone heat: each deforming bone warms the surface that it is nearest to and can see, and the warmth spreads.
    Every vertex of the surface's mesh gets a full row, whatever the mesh. Unknown tails are inferred. */
@@ -56,7 +56,7 @@ typedef struct sinew_transfer_options {
     float angle;    /* and where the two surfaces face the same way to within this: 35 degrees */
 } sinew_transfer_options;
 
-SINEW_API sinew_transfer_options sinew_transfer_defaults(void);
+SINEW_DEFAULTS(sinew_transfer_options, sinew_transfer_defaults);
 
 /* Binds a garment, or another level of detail, to a weighted body in the same model space. Weights are copied where
    it lies close and faces the same way, and filled in smoothly elsewhere. Its pieces do not affect one another. */

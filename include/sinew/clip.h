@@ -51,8 +51,9 @@ SINEW_API sinew_status sinew_clip_trim(sinew_context *context, sinew_clip *clip,
 /* Gives every moving bone `rate` keys a second, and one at the end. */
 SINEW_API sinew_status sinew_clip_resample(sinew_context *context, sinew_clip *clip, float rate);
 
+SINEW_DEFAULTS(sinew_reduce_options, sinew_reduce_defaults);
+
 /* Drops the keys that blending can stand in for. The duration stays. */
-SINEW_API sinew_reduce_options sinew_reduce_defaults(void);
 SINEW_API sinew_status sinew_clip_reduce(sinew_context *context, sinew_clip *clip, const sinew_reduce_options *options);
 
 #ifdef __cplusplus

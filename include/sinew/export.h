@@ -34,8 +34,9 @@ typedef enum sinew_stance {
     SINEW_STANCE_A = 2, /* the same, with the arms 45 degrees down */
 } sinew_stance;
 
-/* The terms that a VRM file states. Zero and NULL keep what a VRM source says, or else choose the strictest. */
+/* The terms that a VRM file states. The defaults keep what a VRM source says, or else choose the strictest. */
 typedef struct sinew_vrm_terms {
+    size_t size;
     const char *title, *author, *copyright;
     const char *licence_url;  /* of terms beyond the VRM Public License 1.0 */
     const char *avatar_users; /* "onlyAuthor", "onlySeparatelyLicensedPerson" or "everyone" */
@@ -45,6 +46,8 @@ typedef struct sinew_vrm_terms {
     bool redistribution;
     bool violent, sexual, political, antisocial; /* uses that it allows; political includes religious */
 } sinew_vrm_terms;
+
+SINEW_DEFAULTS(sinew_vrm_terms, sinew_vrm_defaults);
 
 /* The defaults write a `.glb` and change nothing. What concerns people is passed over for other bodies. */
 typedef struct sinew_export_options {
@@ -71,10 +74,15 @@ typedef struct sinew_export_options {
     const sinew_vrm_terms *terms; /* VRM; may be NULL */
 } sinew_export_options;
 
-SINEW_API sinew_export_options sinew_export_defaults(void);
+SINEW_DEFAULTS(sinew_export_options, sinew_export_defaults);
 
 /* The options that an engine's own documentation asks for. */
-SINEW_API sinew_export_options sinew_export_preset(sinew_engine engine);
+SINEW_API void sinew_export_preset_into(sinew_export_options *made, size_t size, sinew_engine engine);
+static inline sinew_export_options sinew_export_preset(sinew_engine engine) {
+    sinew_export_options made;
+    sinew_export_preset_into(&made, sizeof made, engine);
+    return made;
+}
 
 /* "godot", "unity", "unreal", "three", "vrm". NULL for SINEW_ENGINE_NONE and past the last. */
 SINEW_API const char *sinew_engine_name(sinew_engine engine);

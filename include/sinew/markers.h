@@ -46,7 +46,7 @@ typedef struct sinew_template_settings {
     int twist;             /* 0. Twist bones in each upper and lower limb, up to SINEW_MAX_TWIST. */
 } sinew_template_settings;
 
-/* What a marker means. The same for every model. It may grow at its end. */
+/* What a marker means. The same for every model. */
 typedef struct sinew_marker_info {
     const char *name;  /* as the rig file spells it: "left_wrist" */
     const char *label; /* "Left wrist" */
@@ -64,7 +64,7 @@ typedef struct sinew_marker {
 
 #define SINEW_MAX_MARKERS 32
 
-SINEW_API sinew_template_settings sinew_template_defaults(void);
+SINEW_DEFAULTS(sinew_template_settings, sinew_template_defaults);
 
 /* A template's markers do not depend on its settings. */
 SINEW_API int sinew_marker_count(sinew_template kind);

@@ -20,24 +20,24 @@ typedef struct sinew_load_options {
     const char *importer_path;
 } sinew_load_options;
 
-/* One mesh primitive as one node shows it, and where it lies in the flat mesh. It may grow at its end. */
-typedef struct sinew_model_part {
+/* One mesh primitive as one node shows it, and where it lies in the flat mesh. */
+typedef struct sinew_part_info {
     const char *node_name, *mesh_name; /* empty if there is none */
     size_t first_vertex, vertex_count;
     size_t first_triangle, triangle_count;
     bool coarser; /* it belongs to a level of detail other than the finest, by a name such as `Body_LOD1` */
-} sinew_model_part;
+} sinew_part_info;
 
-/* What a model holds. Later versions add members at the end. */
-typedef struct sinew_model_facts {
+/* What a model holds. */
+typedef struct sinew_model_info {
     const char *format; /* of the source: "glTF", "VRM 0.x", "VRM 1.0", "FBX", "OBJ", "DAE", "PLY" or "STL" */
     size_t node_count, material_count, picture_count, missing_picture_count, morph_target_count, joint_count,
         clip_count;
     sinew_vec3 low, high; /* the corners of the flat mesh's box */
     sinew_vec3 facing;    /* where the format says that a character looks: -Z in VRM 0.x, +Z in VRM 1.0, else zero */
-} sinew_model_facts;
+} sinew_model_info;
 
-SINEW_API sinew_load_options sinew_load_defaults(void);
+SINEW_DEFAULTS(sinew_load_options, sinew_load_defaults);
 
 /* The format is told by the content. A file without triangles, such as a clip, loads with an empty mesh. */
 SINEW_API sinew_status sinew_model_load(sinew_context *context, const char *path, const sinew_load_options *options,
@@ -45,7 +45,7 @@ SINEW_API sinew_status sinew_model_load(sinew_context *context, const char *path
 
 /* The same from bytes, which are copied. No file that they refer to is read. */
 SINEW_API sinew_status sinew_model_from_bytes(sinew_context *context, const void *data, size_t size,
-                                              sinew_model **model);
+                                              const sinew_load_options *options, sinew_model **model);
 
 /* `appearance` may be NULL. If the triangles use several materials, each gets a part with the vertices that it needs;
    otherwise the flat mesh is the one given. */
@@ -68,9 +68,9 @@ SINEW_API sinew_status sinew_model_write_glb(sinew_context *context, const sinew
    Parts come in node order, then primitive order, and keep their vertex order. */
 SINEW_API sinew_mesh sinew_model_mesh(const sinew_model *model);
 SINEW_API size_t sinew_model_part_count(const sinew_model *model);
-SINEW_API const sinew_model_part *sinew_model_get_part(const sinew_model *model, size_t index);
+SINEW_API const sinew_part_info *sinew_model_part(const sinew_model *model, size_t index);
 
-SINEW_API const sinew_model_facts *sinew_model_get_facts(const sinew_model *model);
+SINEW_API const sinew_model_info *sinew_model_describe(const sinew_model *model);
 
 /* How the flat mesh looks. The first call decodes the pictures; the arrays are the model's. */
 SINEW_API sinew_status sinew_model_appearance(sinew_context *context, sinew_model *model, sinew_appearance *appearance);

@@ -91,9 +91,9 @@ struct sinew_object {
     size_t spline_count;
 };
 
-SINEW_API sinew_armature sinew_armature_defaults(void);
-SINEW_API sinew_modifier sinew_modifier_defaults(void);
-SINEW_API sinew_object sinew_object_defaults(void);
+SINEW_DEFAULTS(sinew_armature, sinew_armature_defaults);
+SINEW_DEFAULTS(sinew_modifier, sinew_modifier_defaults);
+SINEW_DEFAULTS(sinew_object, sinew_object_defaults);
 
 /* Runs the parent and the modifiers, and writes every point in the object's own space. */
 SINEW_API sinew_status sinew_deform_object(sinew_context *context, const sinew_object *object, sinew_vec3 *points);

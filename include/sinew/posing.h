@@ -25,7 +25,7 @@ typedef enum sinew_hand_preset {
     SINEW_HAND_GRIP = 4,
 } sinew_hand_preset;
 
-SINEW_API sinew_hand_pose sinew_hand_from_preset(sinew_hand_preset preset);
+SINEW_API sinew_hand_pose sinew_hand_pose_preset(sinew_hand_preset preset);
 
 /* Replaces the rotations of one hand's fingers. Fingers that the skeleton lacks are passed over. */
 SINEW_API void sinew_pose_hand(const sinew_anatomy *anatomy, sinew_side side, const sinew_hand_pose *hand,

@@ -14,7 +14,7 @@ typedef struct sinew_preview_options {
     const char *clip; /* the name of one of the model's clips, or of a built-in one; may be NULL */
 } sinew_preview_options;
 
-SINEW_API sinew_preview_options sinew_preview_defaults(void);
+SINEW_DEFAULTS(sinew_preview_options, sinew_preview_defaults);
 
 /* Writes by the path's ending:
    - `.png`: a sheet of the model, its skeleton, its weights and the test poses, or of eight moments of `clip`.

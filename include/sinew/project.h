@@ -35,7 +35,7 @@ typedef struct sinew_project_options {
     size_t excluded_count;
 } sinew_project_options;
 
-SINEW_API sinew_project_options sinew_project_defaults(void);
+SINEW_DEFAULTS(sinew_project_options, sinew_project_defaults);
 
 /* Loads the model, and its rig file if there is one, whose weights it makes again. Otherwise the rig has no bones.
    Given a `<model>_Rigged.glb` whose rig file and still model lie beside it, it opens those. If the model has changed

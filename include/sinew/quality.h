@@ -24,14 +24,14 @@ typedef struct sinew_quality_options {
     int influences; /* more bones than this on a vertex is a fault. 0: no fault, but a remark above four. */
 } sinew_quality_options;
 
-/* One thing that is wrong with a rig, or may be. It may grow at its end. */
-typedef struct sinew_finding {
+/* One thing that is wrong with a rig, or may be. */
+typedef struct sinew_finding_info {
     const char *code; /* a name for programs that never changes, such as "torn-seam" */
     const char *text; /* a sentence for people, with the remedy */
     bool fault;       /* false: a remark, which may be what the artist meant */
     int bone;         /* the bone most concerned, or -1 */
     sinew_vec3 place; /* of the worst case, in model space at rest */
-} sinew_finding;
+} sinew_finding_info;
 
 /* Where a figure of the test poses is at its worst. */
 typedef struct sinew_quality_site {
@@ -40,8 +40,8 @@ typedef struct sinew_quality_site {
     sinew_vec3 place; /* in model space at rest */
 } sinew_quality_site;
 
-/* Only vertices that a triangle uses are counted. More figures may follow these. */
-typedef struct sinew_quality_figures {
+/* Only vertices that a triangle uses are counted. */
+typedef struct sinew_quality_info {
     size_t unweighted;     /* vertices that no bone moves */
     size_t bad_sums;       /* vertices whose shares are negative, or do not sum to 1 within 0.01 */
     int most_influences;   /* on one vertex */
@@ -53,11 +53,11 @@ typedef struct sinew_quality_figures {
     float worst_stretch;   /* the greatest factor by which an edge grows */
     float volume_loss;     /* the greatest share of its volume that the flesh at a vertex loses */
     sinew_quality_site stretch_site, volume_site;
-} sinew_quality_figures;
+} sinew_quality_info;
 
 typedef struct sinew_quality sinew_quality;
 
-SINEW_API sinew_quality_options sinew_quality_defaults(void);
+SINEW_DEFAULTS(sinew_quality_options, sinew_quality_defaults);
 
 /* A bad rig is no failure: it gives findings. */
 SINEW_API sinew_status sinew_quality_create(sinew_context *context, const sinew_mesh *mesh,
@@ -65,9 +65,9 @@ SINEW_API sinew_status sinew_quality_create(sinew_context *context, const sinew_
                                             const sinew_quality_options *options, sinew_quality **quality);
 SINEW_API void sinew_quality_destroy(sinew_quality *quality);
 
-SINEW_API const sinew_quality_figures *sinew_quality_get_figures(const sinew_quality *quality);
+SINEW_API const sinew_quality_info *sinew_quality_describe(const sinew_quality *quality);
 SINEW_API size_t sinew_quality_finding_count(const sinew_quality *quality);
-SINEW_API const sinew_finding *sinew_quality_finding(const sinew_quality *quality, size_t index);
+SINEW_API const sinew_finding_info *sinew_quality_finding(const sinew_quality *quality, size_t index);
 
 #ifdef __cplusplus
 }

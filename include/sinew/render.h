@@ -44,7 +44,7 @@ typedef struct sinew_canvas sinew_canvas;
 SINEW_API sinew_camera sinew_camera_framing(const sinew_vec3 *points, size_t count, sinew_quat facing, float turn,
                                             float tilt, float aspect);
 
-SINEW_API sinew_drawing sinew_drawing_defaults(void);
+SINEW_DEFAULTS(sinew_drawing, sinew_drawing_defaults);
 
 /* A bone's colour in pictures of weights, as linear RGB. */
 SINEW_API sinew_vec3 sinew_bone_colour(int bone);

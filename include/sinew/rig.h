@@ -25,7 +25,7 @@ typedef struct sinew_rig_options {
     const bool *excluded_triangles;
 } sinew_rig_options;
 
-SINEW_API sinew_rig_options sinew_rig_defaults(void);
+SINEW_DEFAULTS(sinew_rig_options, sinew_rig_defaults);
 
 /* Copies what it needs of the mesh. The new rig has no template, markers, bones or weights. */
 SINEW_API sinew_status sinew_rig_create(sinew_context *context, const sinew_mesh *mesh,
@@ -118,7 +118,7 @@ typedef enum sinew_weight_edit {
 
 /* A whole-model edit. `bones` is read only by the last two, for which no bones means all. */
 SINEW_API sinew_status sinew_rig_edit_weights(sinew_context *context, sinew_rig *rig, sinew_weight_edit edit,
-                                              const int *bones, int bone_count);
+                                              const int *bones, size_t bone_count);
 
 /* How a piece of sinew_rig_surface is weighted: the user's choice if `chosen` (which may be NULL), else the guess
    of the last weighting. Setting SINEW_TREAT_GUESS takes a choice back. */
@@ -145,7 +145,7 @@ typedef struct sinew_brush {
     bool mirror;    /* also paints the other side, with the bone's twin */
 } sinew_brush;
 
-SINEW_API sinew_brush sinew_brush_defaults(void);
+SINEW_DEFAULTS(sinew_brush, sinew_brush_defaults);
 
 /* One dab at the surface's point nearest to `position`. It spreads along the surface, so not into another limb. */
 SINEW_API sinew_status sinew_rig_paint(sinew_context *context, sinew_rig *rig, const sinew_brush *brush,

@@ -18,8 +18,7 @@ typedef struct sinew_sample_options {
     float cell; /* the mesh's spacing, 0.002 to 0.1 metres: 0.011. Above 0.013 fingers merge; 0.03 suits quick tests. */
     bool crisp; /* true: smaller triangles where the colour changes */
     float head_size, girth, leg_length, neck_length, trunk_length;
-    float
-        stride; /* 0: the left leg forward and the right one back by this angle; an animal's hind legs do the reverse */
+    float stride; /* 0: the left leg swings forward and the right back by this angle; hind legs do the reverse */
 
     float arm_length; /* people */
     float arm_droop;  /* below the horizontal: 0.6, an A-pose. 0 is a T-pose. */
@@ -36,7 +35,13 @@ typedef struct sinew_sample_options {
    animal about 1.5 long. */
 typedef struct sinew_sample sinew_sample;
 
-SINEW_API sinew_sample_options sinew_sample_defaults(sinew_sample_kind kind);
+SINEW_API void sinew_sample_defaults_into(sinew_sample_options *made, size_t size, sinew_sample_kind kind);
+static inline sinew_sample_options sinew_sample_defaults(sinew_sample_kind kind) {
+    sinew_sample_options made;
+    sinew_sample_defaults_into(&made, sizeof made, kind);
+    return made;
+}
+
 SINEW_API sinew_status sinew_sample_create(sinew_context *context, const sinew_sample_options *options,
                                            sinew_sample **sample);
 SINEW_API void sinew_sample_destroy(sinew_sample *sample);

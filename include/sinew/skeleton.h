@@ -70,7 +70,7 @@ typedef struct sinew_bone {
 typedef struct sinew_skeleton sinew_skeleton;
 
 /* A straight, deforming, nameless bone at the origin, with no parent. */
-SINEW_API sinew_bone sinew_bone_defaults(void);
+SINEW_DEFAULTS(sinew_bone, sinew_bone_defaults);
 
 SINEW_API sinew_status sinew_skeleton_create(sinew_context *context, sinew_skeleton **skeleton);
 SINEW_API sinew_status sinew_skeleton_copy(sinew_context *context, const sinew_skeleton *source, sinew_skeleton **copy);
@@ -81,7 +81,7 @@ SINEW_API sinew_status sinew_skeleton_add(sinew_context *context, sinew_skeleton
 SINEW_API sinew_status sinew_skeleton_set(sinew_context *context, sinew_skeleton *skeleton, int index,
                                           const sinew_bone *bone);
 
-SINEW_API int sinew_skeleton_count(const sinew_skeleton *skeleton);
+SINEW_API int sinew_skeleton_bone_count(const sinew_skeleton *skeleton);
 SINEW_API const sinew_bone *sinew_skeleton_bone(const sinew_skeleton *skeleton, int index);
 
 /* The index of the first such bone, or -1. */

@@ -60,14 +60,14 @@ typedef enum sinew_unwrap {
 
 /* Gives new UVs and materials to the faces that no cut opened. `source` lies in rest space. It and `appearance`
    may be NULL, except for SINEW_UNWRAP_SOURCE. The body copies what it needs. */
-SINEW_API sinew_status sinew_soft_unwrap(sinew_context *context, sinew_soft_body *body, sinew_unwrap unwrap,
-                                         const sinew_mesh *source, const sinew_appearance *appearance);
+SINEW_API sinew_status sinew_soft_body_unwrap(sinew_context *context, sinew_soft_body *body, sinew_unwrap unwrap,
+                                              const sinew_mesh *source, const sinew_appearance *appearance);
 
 /* ---- Looking at it ---- */
 
 /* A particle keeps its index for good. A cut may renumber tetrahedra. */
-SINEW_API size_t sinew_soft_particle_count(const sinew_soft_body *body);
-SINEW_API size_t sinew_soft_tet_count(const sinew_soft_body *body);
+SINEW_API size_t sinew_soft_body_particle_count(const sinew_soft_body *body);
+SINEW_API size_t sinew_soft_body_tet_count(const sinew_soft_body *body);
 
 typedef struct sinew_soft_particle {
     sinew_vec3 rest, position, velocity;
@@ -88,10 +88,10 @@ typedef struct sinew_soft_measures {
     sinew_vec3 low, high; /* the bounds now */
 } sinew_soft_measures;
 
-SINEW_API sinew_soft_particle sinew_soft_get_particle(const sinew_soft_body *body, size_t particle);
-SINEW_API sinew_soft_tet sinew_soft_get_tet(const sinew_soft_body *body, size_t tet);
-SINEW_API const sinew_vec2 *sinew_soft_uvs(const sinew_soft_body *body); /* see sinew_tet_uv_slot */
-SINEW_API sinew_soft_measures sinew_soft_measure(const sinew_soft_body *body);
+SINEW_API sinew_soft_particle sinew_soft_body_particle(const sinew_soft_body *body, size_t particle);
+SINEW_API sinew_soft_tet sinew_soft_body_tet(const sinew_soft_body *body, size_t tet);
+SINEW_API const sinew_vec2 *sinew_soft_body_uvs(const sinew_soft_body *body); /* see sinew_tet_uv_slot */
+SINEW_API sinew_soft_measures sinew_soft_body_measure(const sinew_soft_body *body);
 
 typedef struct sinew_soft_hit {
     sinew_vec3 position, normal, rest;
@@ -102,8 +102,8 @@ typedef struct sinew_soft_hit {
 } sinew_soft_hit;
 
 /* The first face of the surface that a ray meets from outside. */
-SINEW_API bool sinew_soft_pick(const sinew_soft_body *body, sinew_vec3 origin, sinew_vec3 direction,
-                               sinew_soft_hit *hit);
+SINEW_API bool sinew_soft_body_pick(const sinew_soft_body *body, sinew_vec3 origin, sinew_vec3 direction,
+                                    sinew_soft_hit *hit);
 
 /* ---- Materials ---- */
 
@@ -123,38 +123,45 @@ typedef struct sinew_soft_material {
     float tear_strain;   /* it tears where it is stretched by more than this share. 0: never */
 } sinew_soft_material;
 
-SINEW_API sinew_soft_material sinew_soft_material_defaults(void);
+SINEW_DEFAULTS(sinew_soft_material, sinew_soft_material_defaults);
 
 /* Region -1 sets them all. */
-SINEW_API sinew_status sinew_soft_set_material(sinew_context *context, sinew_soft_body *body, int region,
-                                               const sinew_soft_material *material);
+SINEW_API sinew_status sinew_soft_body_set_material(sinew_context *context, sinew_soft_body *body, int region,
+                                                    const sinew_soft_material *material);
 /* With the Young's modulus that is in use. */
-SINEW_API sinew_soft_material sinew_soft_get_material(const sinew_soft_body *body, int region);
+SINEW_API void sinew_soft_body_material_into(sinew_soft_material *made, size_t size, const sinew_soft_body *body,
+                                             int region);
+static inline sinew_soft_material sinew_soft_body_material(const sinew_soft_body *body, int region) {
+    sinew_soft_material made;
+    sinew_soft_body_material_into(&made, sizeof made, body, region);
+    return made;
+}
 
 /* `regions` has a value for each tetrahedron. */
-SINEW_API sinew_status sinew_soft_set_regions(sinew_context *context, sinew_soft_body *body, const uint8_t *regions);
+SINEW_API sinew_status sinew_soft_body_set_regions(sinew_context *context, sinew_soft_body *body,
+                                                   const uint8_t *regions);
 
 /* ---- Moving and holding it ---- */
 
-SINEW_API void sinew_soft_set_particle(sinew_soft_body *body, size_t particle, sinew_vec3 position,
-                                       sinew_vec3 velocity);
+SINEW_API void sinew_soft_body_set_particle(sinew_soft_body *body, size_t particle, sinew_vec3 position,
+                                            sinew_vec3 velocity);
 
 /* A pinned particle travels to `position` during the next step, and stays there. */
-SINEW_API void sinew_soft_pin(sinew_soft_body *body, size_t particle, sinew_vec3 position);
-SINEW_API void sinew_soft_unpin(sinew_soft_body *body, size_t particle);
+SINEW_API void sinew_soft_body_pin(sinew_soft_body *body, size_t particle, sinew_vec3 position);
+SINEW_API void sinew_soft_body_unpin(sinew_soft_body *body, size_t particle);
 
 /* Takes hold of the particles within `radius` of a point, or else the nearest, with hand `grab`, which is below
    SINEW_SOFT_MAX_GRABS. Only the nearest piece is taken. The hand travels to `point` during the next step. */
-SINEW_API void sinew_soft_grab(sinew_soft_body *body, int grab, sinew_vec3 point, float radius);
-SINEW_API void sinew_soft_move_grab(sinew_soft_body *body, int grab, sinew_vec3 point);
-SINEW_API void sinew_soft_release(sinew_soft_body *body, int grab);
+SINEW_API void sinew_soft_body_grab(sinew_soft_body *body, int grab, sinew_vec3 point, float radius);
+SINEW_API void sinew_soft_body_move_grab(sinew_soft_body *body, int grab, sinew_vec3 point);
+SINEW_API void sinew_soft_body_release(sinew_soft_body *body, int grab);
 /* The body's pull on the hand in the last step, in newtons. */
-SINEW_API sinew_vec3 sinew_soft_grab_force(const sinew_soft_body *body, int grab);
+SINEW_API sinew_vec3 sinew_soft_body_grab_force(const sinew_soft_body *body, int grab);
 
 /* Draws two particles together until they are at most `length` apart. Stitching them again changes the length. */
-SINEW_API sinew_status sinew_soft_stitch(sinew_context *context, sinew_soft_body *body, size_t first, size_t second,
-                                         float length);
-SINEW_API void sinew_soft_unstitch(sinew_soft_body *body, size_t first, size_t second);
+SINEW_API sinew_status sinew_soft_body_stitch(sinew_context *context, sinew_soft_body *body, size_t first,
+                                              size_t second, float length);
+SINEW_API void sinew_soft_body_unstitch(sinew_soft_body *body, size_t first, size_t second);
 
 typedef struct sinew_soft_tie_options {
     size_t size;
@@ -163,16 +170,16 @@ typedef struct sinew_soft_tie_options {
     const bool *loose_bones; /* for each bone, whether it has no core, as suits an ear; may be NULL */
 } sinew_soft_tie_options;
 
-SINEW_API sinew_soft_tie_options sinew_soft_tie_defaults(void);
+SINEW_DEFAULTS(sinew_soft_tie_options, sinew_soft_tie_defaults);
 
 /* Ties each particle to the bones that move the nearest part of a rigged mesh, which lies in rest space. */
-SINEW_API sinew_status sinew_soft_tie(sinew_context *context, sinew_soft_body *body, const sinew_skeleton *skeleton,
-                                      const sinew_mesh *mesh, const sinew_weights *weights,
-                                      const sinew_soft_tie_options *options);
+SINEW_API sinew_status sinew_soft_body_tie(sinew_context *context, sinew_soft_body *body,
+                                           const sinew_skeleton *skeleton, const sinew_mesh *mesh,
+                                           const sinew_weights *weights, const sinew_soft_tie_options *options);
 
 /* The bones travel to this pose during the next step; see sinew_pose_skin_matrices. With `jump`, the whole body
    is put there at once, standing still. */
-SINEW_API void sinew_soft_pose(sinew_soft_body *body, const sinew_matrix *skin_matrices, bool jump);
+SINEW_API void sinew_soft_body_pose(sinew_soft_body *body, const sinew_matrix *skin_matrices, bool jump);
 
 /* ---- Cutting ---- */
 
@@ -192,10 +199,10 @@ typedef struct sinew_cut {
     bool removes;                          /* take away the tetrahedra that it meets, instead of splitting them */
 } sinew_cut;
 
-SINEW_API sinew_cut sinew_cut_defaults(void);
+SINEW_DEFAULTS(sinew_cut, sinew_cut_defaults);
 
 /* A cut that misses does nothing. If memory runs out, the body is sound but may be cut only in part. */
-SINEW_API sinew_status sinew_soft_cut(sinew_context *context, sinew_soft_body *body, const sinew_cut *cut);
+SINEW_API sinew_status sinew_soft_body_cut(sinew_context *context, sinew_soft_body *body, const sinew_cut *cut);
 
 typedef struct sinew_soft_event {
     bool torn;                   /* false: cut */
@@ -205,7 +212,7 @@ typedef struct sinew_soft_event {
 } sinew_soft_event;
 
 /* Takes the oldest event; false if there is none. A body keeps its latest 256. */
-SINEW_API bool sinew_soft_next_event(sinew_soft_body *body, sinew_soft_event *event);
+SINEW_API bool sinew_soft_body_next_event(sinew_soft_body *body, sinew_soft_event *event);
 
 /* ---- Drawing ---- */
 
@@ -228,15 +235,17 @@ typedef struct sinew_soft_buffers {
 } sinew_soft_buffers;
 
 /* The tetrahedra's own surface, flat-shaded: triangle t has vertices 3t to 3t + 2. It allocates only after a cut. */
-SINEW_API sinew_status sinew_soft_surface(sinew_context *context, sinew_soft_body *body, sinew_soft_buffers *buffers);
+SINEW_API sinew_status sinew_soft_body_surface(sinew_context *context, sinew_soft_body *body,
+                                               sinew_soft_buffers *buffers);
 
 /* Lets a copy of a detailed mesh, in rest space, ride in the tetrahedra. Later cuts and tears part it too.
    Triangles longer than a tetrahedron are divided. `appearance` may be NULL. */
-SINEW_API sinew_status sinew_soft_embed(sinew_context *context, sinew_soft_body *body, const sinew_mesh *mesh,
-                                        const sinew_appearance *appearance);
+SINEW_API sinew_status sinew_soft_body_embed(sinew_context *context, sinew_soft_body *body, const sinew_mesh *mesh,
+                                             const sinew_appearance *appearance);
 
-/* The riding mesh and the faces that cuts opened; without one, the same as sinew_soft_surface. */
-SINEW_API sinew_status sinew_soft_detail(sinew_context *context, sinew_soft_body *body, sinew_soft_buffers *buffers);
+/* The riding mesh and the faces that cuts opened; without one, the same as sinew_soft_body_surface. */
+SINEW_API sinew_status sinew_soft_body_detail(sinew_context *context, sinew_soft_body *body,
+                                              sinew_soft_buffers *buffers);
 
 #ifdef __cplusplus
 }

@@ -20,7 +20,7 @@ typedef struct sinew_soft_options {
     bool allow_outside_files; /* see sinew_load_options */
 } sinew_soft_options;
 
-SINEW_API sinew_soft_options sinew_soft_defaults(void);
+SINEW_DEFAULTS(sinew_soft_options, sinew_soft_defaults);
 
 /* Fills the model's flat mesh, and unwraps it. */
 SINEW_API sinew_status sinew_soft_body_from_model(sinew_context *context, sinew_model *model,
@@ -42,8 +42,7 @@ typedef enum sinew_soft_recording {
     SINEW_SOFT_RECORD_FILM = 2,   /* for sinew_soft_scene_save_picture */
 } sinew_soft_recording;
 
-/* `body_path` is what sinew_soft_body_load takes. With a NULL `scene_path`, the body drops onto a floor just below it.
- */
+/* `body_path` is what sinew_soft_body_load takes. Without a `scene_path`, the body drops onto a floor below it. */
 SINEW_API sinew_status sinew_soft_scene_load(sinew_context *context, const char *body_path, const char *scene_path,
                                              const sinew_soft_options *options, sinew_soft_scene **scene);
 SINEW_API void sinew_soft_scene_destroy(sinew_soft_scene *scene);

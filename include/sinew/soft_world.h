@@ -21,7 +21,7 @@ typedef struct sinew_soft_world_options {
     bool bodies_collide; /* true: with themselves and each other. They always collide with tools. */
 } sinew_soft_world_options;
 
-SINEW_API sinew_soft_world_options sinew_soft_world_defaults(void);
+SINEW_DEFAULTS(sinew_soft_world_options, sinew_soft_world_defaults);
 SINEW_API sinew_status sinew_soft_world_create(sinew_context *context, const sinew_soft_world_options *options,
                                                sinew_soft_world **world);
 SINEW_API sinew_status sinew_soft_world_configure(sinew_context *context, sinew_soft_world *world,
@@ -51,22 +51,22 @@ typedef struct sinew_soft_tool {
     float friction; /* 0.6 */
 } sinew_soft_tool;
 
-SINEW_API sinew_soft_tool sinew_soft_tool_defaults(void);
+SINEW_DEFAULTS(sinew_soft_tool, sinew_soft_tool_defaults);
 
 /* Puts a tool in a slot below SINEW_SOFT_MAX_TOOLS, or empties the slot for NULL. If the slot holds that shape
    already, the tool travels to its new place during the next step. */
-SINEW_API sinew_status sinew_soft_set_tool(sinew_context *context, sinew_soft_world *world, int slot,
-                                           const sinew_soft_tool *tool);
+SINEW_API sinew_status sinew_soft_world_set_tool(sinew_context *context, sinew_soft_world *world, int slot,
+                                                 const sinew_soft_tool *tool);
 
 /* The bodies' mean force on the tool during the last step, in newtons. */
-SINEW_API sinew_vec3 sinew_soft_tool_force(const sinew_soft_world *world, int slot);
+SINEW_API sinew_vec3 sinew_soft_world_tool_force(const sinew_soft_world *world, int slot);
 
 /* Advances by `seconds`, at most 1. It allocates only if something was cut or tears. After a cancellation the
    bodies are sound, but part of the way through the step. */
-SINEW_API sinew_status sinew_soft_step(sinew_context *context, sinew_soft_world *world, float seconds);
+SINEW_API sinew_status sinew_soft_world_step(sinew_context *context, sinew_soft_world *world, float seconds);
 
 /* How many the last step took. */
-SINEW_API int sinew_soft_substeps(const sinew_soft_world *world);
+SINEW_API int sinew_soft_world_substeps(const sinew_soft_world *world);
 
 #ifdef __cplusplus
 }

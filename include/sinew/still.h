@@ -2,8 +2,8 @@
 #ifndef SINEW_STILL_H
 #define SINEW_STILL_H
 
-#include "deform.h"
 #include "model.h"
+#include "skinning.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -24,7 +24,7 @@ typedef struct sinew_still_options {
     sinew_skin_method method;
 } sinew_still_options;
 
-SINEW_API sinew_still_options sinew_still_defaults(void);
+SINEW_DEFAULTS(sinew_still_options, sinew_still_defaults);
 
 /* Bakes the pose into positions, normals, tangents and morph targets, which go on working. Skins, clips and the
    bones that carry nothing are removed. */

@@ -23,7 +23,7 @@ typedef struct sinew_twist_options {
     bool unreal_names; /* false. Whether `lowerarm_twist_01_l` counts. */
 } sinew_twist_options;
 
-SINEW_API sinew_twist_options sinew_twist_defaults(void);
+SINEW_DEFAULTS(sinew_twist_options, sinew_twist_defaults);
 
 /* Whether the bone is one of its parent's twist bones. */
 SINEW_API bool sinew_is_twist_bone(const sinew_skeleton *skeleton, int bone, const sinew_twist_options *options);

@@ -4,6 +4,7 @@
 
 #include "binding.h"
 #include "model.h"
+#include "twist.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -27,7 +28,7 @@ typedef struct sinew_weigh_options {
     size_t treatment_count;
 } sinew_weigh_options;
 
-SINEW_API sinew_weigh_options sinew_weigh_defaults(void);
+SINEW_DEFAULTS(sinew_weigh_options, sinew_weigh_defaults);
 
 /* Replaces the weights of a rigged model; its nodes and clips stay. End markers, controls and a root under the body
    take no weight, unless they have some already or are among `bones`. */
@@ -38,6 +39,10 @@ SINEW_API sinew_status sinew_model_weigh(sinew_context *context, sinew_model *mo
    must be modelled in the same place; it warns if they seem not to be. */
 SINEW_API sinew_status sinew_model_bind_to(sinew_context *context, sinew_model *garment, const sinew_model *body,
                                            const sinew_transfer_options *options);
+
+/* sinew_spread_twist for a model's skinned meshes. A model without twist bones or weights is left as it is. */
+SINEW_API sinew_status sinew_model_spread_twist(sinew_context *context, sinew_model *model,
+                                                const sinew_twist_options *options, size_t *changed);
 
 #ifdef __cplusplus
 }

@@ -9,8 +9,9 @@
 
 const char *sinew_version(void) { return SINEW_VERSION; }
 
-sinew_context_options sinew_context_defaults(void) {
-    return (sinew_context_options){.size = sizeof(sinew_context_options)};
+void sinew_context_defaults_into(sinew_context_options *made, size_t size) {
+    sinew_context_options defaults = {.size = sizeof defaults};
+    sn_hand_out(made, size, &defaults);
 }
 
 void sn_overlay_options(void *defaults, const void *given) {
@@ -20,6 +21,14 @@ void sn_overlay_options(void *defaults, const void *given) {
     assert(theirs >= sizeof(size_t) && "options must come from their defaults function");
     memcpy(defaults, given, theirs < ours ? theirs : ours);
     *(size_t *)defaults = ours;
+}
+
+void sn_hand_out(void *made, size_t size, const void *value) {
+    assert(size >= sizeof(size_t) && "pass the size of the struct");
+    size_t ours = *(const size_t *)value;
+    memset(made, 0, size);
+    memcpy(made, value, size < ours ? size : ours);
+    *(size_t *)made = size;
 }
 
 static sinew_simd best_simd(void) {

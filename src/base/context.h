@@ -64,4 +64,7 @@ static inline bool sn_cancelled(const sinew_context *context) {
 /* Lays as much of the caller's struct as its `size` covers over `defaults`, so that older callers keep working. */
 void sn_overlay_options(void *defaults, const void *given);
 
+/* The other way: fills a caller's struct of `size` bytes from one of ours, which starts with its own size. */
+void sn_hand_out(void *made, size_t size, const void *value);
+
 #endif

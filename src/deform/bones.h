@@ -4,7 +4,8 @@
 
 #include "base/arena.h"
 #include "base/maths.h"
-#include "sinew/deform.h"
+#include "sinew/curved.h"
+#include "sinew/skinning.h"
 
 /* Frames are in the skeleton's space, with +Y along the bone. */
 typedef struct sn_posed_bone {

@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/kernels.h"
-#include "sinew/deform.h"
+#include "sinew/skinning.h"
 
 /* A vertex whose shares sum to no more than this stays where it is. */
 #define SN_LEAST_TOTAL_SHARE 1e-4f

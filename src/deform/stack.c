@@ -20,14 +20,19 @@ typedef struct evaluation {
 
 static sinew_status evaluate(evaluation *run, const sinew_object *given, const sinew_vec3 **result);
 
-sinew_armature sinew_armature_defaults(void) {
-    return (sinew_armature){.size = sizeof(sinew_armature), .matrix = SN_MATRIX_IDENTITY};
+void sinew_armature_defaults_into(sinew_armature *made, size_t size) {
+    sinew_armature defaults = {.size = sizeof defaults, .matrix = SN_MATRIX_IDENTITY};
+    sn_hand_out(made, size, &defaults);
 }
 
-sinew_modifier sinew_modifier_defaults(void) { return (sinew_modifier){.size = sizeof(sinew_modifier), .strength = 1}; }
+void sinew_modifier_defaults_into(sinew_modifier *made, size_t size) {
+    sinew_modifier defaults = {.size = sizeof defaults, .strength = 1};
+    sn_hand_out(made, size, &defaults);
+}
 
-sinew_object sinew_object_defaults(void) {
-    return (sinew_object){.size = sizeof(sinew_object), .matrix = SN_MATRIX_IDENTITY, .resolution = {1, 1, 1}};
+void sinew_object_defaults_into(sinew_object *made, size_t size) {
+    sinew_object defaults = {.size = sizeof defaults, .matrix = SN_MATRIX_IDENTITY, .resolution = {1, 1, 1}};
+    sn_hand_out(made, size, &defaults);
 }
 
 sinew_object sn_read_object(const sinew_object *given) {

@@ -12,7 +12,10 @@ typedef struct loading {
     sn_bytes given;
 } loading;
 
-sinew_load_options sinew_load_defaults(void) { return (sinew_load_options){.size = sizeof(sinew_load_options)}; }
+void sinew_load_defaults_into(sinew_load_options *made, size_t size) {
+    sinew_load_options defaults = {.size = sizeof defaults};
+    sn_hand_out(made, size, &defaults);
+}
 
 static sinew_status get_bytes(sn_arena *arena, const loading *job, sn_source *source) {
     sn_bytes file = job->given;
@@ -62,6 +65,10 @@ sinew_status sinew_model_load(sinew_context *context, const char *path, const si
     return sn_blame(context, sn_model_create(context, read_model, &job, model), path);
 }
 
-sinew_status sinew_model_from_bytes(sinew_context *context, const void *data, size_t size, sinew_model **model) {
-    return sn_model_create(context, read_model, &(loading){.given = {data, size}}, model);
+sinew_status sinew_model_from_bytes(sinew_context *context, const void *data, size_t size,
+                                    const sinew_load_options *options, sinew_model **model) {
+    sinew_load_options chosen = sinew_load_defaults();
+    sn_overlay_options(&chosen, options);
+    loading job = {.source = {.importer = chosen.importer_path}, .given = {data, size}};
+    return sn_model_create(context, read_model, &job, model);
 }

@@ -121,11 +121,11 @@ sinew_mesh sinew_model_mesh(const sinew_model *model) { return model->scene.mesh
 
 size_t sinew_model_part_count(const sinew_model *model) { return model->scene.part_count; }
 
-const sinew_model_part *sinew_model_get_part(const sinew_model *model, size_t index) {
+const sinew_part_info *sinew_model_part(const sinew_model *model, size_t index) {
     assert(index < model->scene.part_count);
     return &model->scene.parts[index];
 }
 
 const sinew_skeleton *sinew_model_skeleton(const sinew_model *model) { return model->scene.skeleton; }
 
-const sinew_model_facts *sinew_model_get_facts(const sinew_model *model) { return &model->scene.facts; }
+const sinew_model_info *sinew_model_describe(const sinew_model *model) { return &model->scene.facts; }

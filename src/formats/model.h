@@ -14,7 +14,7 @@ typedef struct sn_node {
     sinew_matrix bind; /* the same in the bind pose, which the flat mesh and the skeleton are in */
 } sn_node;
 
-/* Where a sinew_model_part comes from. */
+/* Where a sinew_part_info comes from. */
 typedef struct sn_part_source {
     int node, mesh, primitive;
     int skin;               /* or -1 */
@@ -31,9 +31,9 @@ typedef struct sn_scene {
     int *node_of_bone;
     sinew_mesh mesh;
     size_t part_count;
-    sinew_model_part *parts;
+    sinew_part_info *parts;
     sn_part_source *sources; /* for each part */
-    sinew_model_facts facts;
+    sinew_model_info facts;
     bool has_appearance;
     sinew_appearance appearance;
 } sn_scene;

@@ -130,8 +130,9 @@ static size_t choose_needed(const edit *job, const sn_track *track, sn_channel c
     return count;
 }
 
-sinew_reduce_options sinew_reduce_defaults(void) {
-    return (sinew_reduce_options){.size = sizeof(sinew_reduce_options), .angle = 0.0005f, .distance = 0.0001f};
+void sinew_reduce_defaults_into(sinew_reduce_options *made, size_t size) {
+    sinew_reduce_options defaults = {.size = sizeof defaults, .angle = 0.0005f, .distance = 0.0001f};
+    sn_hand_out(made, size, &defaults);
 }
 
 sinew_status sinew_clip_reduce(sinew_context *context, sinew_clip *clip, const sinew_reduce_options *options) {

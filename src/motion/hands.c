@@ -6,7 +6,7 @@
 static const float finger_curls[SN_FINGER_LINKS] = {82, 95, 55}, thumb_curls[SN_FINGER_LINKS] = {18, 42, 50};
 static const float spreads[SINEW_FINGER_COUNT] = {25, 14, 2, -10, -22};
 
-sinew_hand_pose sinew_hand_from_preset(sinew_hand_preset preset) {
+sinew_hand_pose sinew_hand_pose_preset(sinew_hand_preset preset) {
     static const sinew_hand_pose presets[] = {
         [SINEW_HAND_RELAXED] = {{0.15f, 0.16f, 0.22f, 0.27f, 0.32f}, {-0.3f, 0, 0, 0, 0}},
         [SINEW_HAND_FIST] = {{1, 1, 1, 1, 1}, {-0.2f, -0.2f, -0.2f, -0.2f, -0.2f}},

@@ -223,8 +223,8 @@ static sinew_status retarget(sn_retargeting *job, sinew_clip **clip) {
     return SINEW_OK;
 }
 
-sinew_status sinew_retarget(sinew_context *context, const sinew_retargeter *retargeter, const sinew_clip *source,
-                            sinew_clip **clip) {
+sinew_status sinew_retarget_clip(sinew_context *context, const sinew_retargeter *retargeter, const sinew_clip *source,
+                                 sinew_clip **clip) {
     *clip = NULL;
     if (source->bone_count != retargeter->source->skeleton->count)
         return sn_fail(context, SINEW_ERROR_ARGUMENT, "clip \"%s\" has %d bones, and the retargeter's source has %d.",

@@ -6,8 +6,9 @@
 
 #include "base/text.h"
 
-sinew_retarget_options sinew_retarget_defaults(void) {
-    return (sinew_retarget_options){.size = sizeof(sinew_retarget_options), .plant_feet = true};
+void sinew_retarget_defaults_into(sinew_retarget_options *made, size_t size) {
+    sinew_retarget_options defaults = {.size = sizeof defaults, .plant_feet = true};
+    sn_hand_out(made, size, &defaults);
 }
 
 static const char *without_namespace(const char *name) {

@@ -2,6 +2,7 @@
 #include "motion/fit/fit.h"
 #include "formats/gltf/warp.h"
 #include "sinew/animation.h"
+#include "sinew/fit.h"
 #include "weights/table.h"
 
 typedef struct fitting {
@@ -14,7 +15,10 @@ typedef struct fitting {
     sn_fit fit;
 } fitting;
 
-sinew_fit_options sinew_fit_defaults(void) { return (sinew_fit_options){.size = sizeof(sinew_fit_options)}; }
+void sinew_fit_defaults_into(sinew_fit_options *made, size_t size) {
+    sinew_fit_options defaults = {.size = sizeof defaults};
+    sn_hand_out(made, size, &defaults);
+}
 
 static sinew_status recognise(fitting *job, const sinew_model *model) {
     static const char *const plans[] = {"neither a person's nor a four-legged animal's", "a person's", "an animal's"};

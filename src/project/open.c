@@ -6,8 +6,9 @@
 
 #define RIGGED "_Rigged"
 
-sinew_project_options sinew_project_defaults(void) {
-    return (sinew_project_options){.size = sizeof(sinew_project_options)};
+void sinew_project_defaults_into(sinew_project_options *made, size_t size) {
+    sinew_project_options defaults = {.size = sizeof defaults};
+    sn_hand_out(made, size, &defaults);
 }
 
 /* Says how to go on past a rig file that cannot be used. */
@@ -74,7 +75,7 @@ static sinew_status settle_job(sinew_project *project, const sn_rig_job *saved, 
 static sinew_status no_such_mesh(sn_arena *scratch, const sinew_model *model, const char *name) {
     const char *names = "", *last = "";
     for (size_t i = 0; names && i < sinew_model_part_count(model) && strlen(names) < 400; i++) {
-        const sinew_model_part *part = sinew_model_get_part(model, i);
+        const sinew_part_info *part = sinew_model_part(model, i);
         const char *shown = part->node_name[0] ? part->node_name : part->mesh_name;
         if (shown[0] && strcmp(shown, last) != 0)
             names = sn_arena_format(scratch, "%s%s\"%s\"", names, names[0] ? ", " : "", shown);
@@ -85,20 +86,20 @@ static sinew_status no_such_mesh(sn_arena *scratch, const sinew_model *model, co
                    names[0] ? "Its meshes are " : "Its meshes have no names", names);
 }
 
-static void flag_triangles(const sinew_model_part *part, bool *flags) {
+static void flag_triangles(const sinew_part_info *part, bool *flags) {
     memset(flags + part->first_triangle, true, part->triangle_count);
 }
 
 /* A name from the rig file may have gone with a change of the model; one from the caller must be there. */
 static sinew_status flag_excluded(sinew_project *project, sn_arena *scratch, bool must_exist, bool *flags) {
     for (size_t k = 0; k < sinew_model_part_count(project->model); k++)
-        if (sinew_model_get_part(project->model, k)->coarser)
-            flag_triangles(sinew_model_get_part(project->model, k), flags);
+        if (sinew_model_part(project->model, k)->coarser)
+            flag_triangles(sinew_model_part(project->model, k), flags);
     for (size_t i = 0; i < project->job.excluded_count; i++) {
         const char *name = project->job.excluded[i];
         bool found = false;
         for (size_t k = 0; k < sinew_model_part_count(project->model); k++) {
-            const sinew_model_part *part = sinew_model_get_part(project->model, k);
+            const sinew_part_info *part = sinew_model_part(project->model, k);
             if (name[0] && (strcmp(part->node_name, name) == 0 || strcmp(part->mesh_name, name) == 0)) {
                 flag_triangles(part, flags);
                 found = true;
@@ -168,7 +169,7 @@ static sinew_status resume(sinew_context *context, sinew_project *project, const
 static sinew_status start_afresh(sinew_context *context, sinew_project *project, const sinew_project_options *options) {
     project->keeps_backup = true; /* of any rig file that is there by the time of the save */
     sinew_template_settings settings = sinew_template_defaults();
-    float declared = sinew_model_get_facts(project->model)->facing.z;
+    float declared = sinew_model_describe(project->model)->facing.z;
     if (declared != 0) { /* a VRM: a person, whose format says where it looks */
         settings.kind = SINEW_TEMPLATE_HUMANOID;
         settings.faces = declared > 0 ? SINEW_AXIS_PLUS_Z : SINEW_AXIS_MINUS_Z;

@@ -8,11 +8,11 @@
 #include "formats/model.h"
 #include "project/named_clip.h"
 #include "sinew/binding.h"
-#include "sinew/deform.h"
 #include "sinew/picture.h"
 #include "sinew/preview.h"
 #include "sinew/quality.h"
 #include "sinew/render.h"
+#include "sinew/skinning.h"
 #include "skeleton/skeleton.h"
 
 enum { COLUMNS = 4, MOMENTS = 2 * COLUMNS, FRAMING_MOMENTS = 12, FRAMING_POINTS = 4000 };
@@ -40,8 +40,9 @@ typedef struct studio {
     sinew_vec3 *positions, *normals;
 } studio;
 
-sinew_preview_options sinew_preview_defaults(void) {
-    return (sinew_preview_options){sizeof(sinew_preview_options), 400};
+void sinew_preview_defaults_into(sinew_preview_options *made, size_t size) {
+    sinew_preview_options defaults = {.size = sizeof defaults, .side = 400};
+    sn_hand_out(made, size, &defaults);
 }
 
 static sinew_status set_up(studio *work, sinew_model *model) {
@@ -62,8 +63,8 @@ static sinew_status set_up(studio *work, sinew_model *model) {
     work->facing = sinew_anatomy_orientation(anatomy);
     work->turn = work->plan == SINEW_PLAN_QUADRUPED ? 0.95f : 0.5f;
     sinew_anatomy_destroy(anatomy);
-    work->poses =
-        SN_NEW_UNCLEARED(&work->scratch, sinew_transform, sinew_skeleton_count(work->skeleton) * SINEW_TEST_POSE_COUNT);
+    work->poses = SN_NEW_UNCLEARED(&work->scratch, sinew_transform,
+                                   sinew_skeleton_bone_count(work->skeleton) * SINEW_TEST_POSE_COUNT);
     work->positions = SN_NEW_UNCLEARED(&work->scratch, sinew_vec3, work->rest.mesh.vertex_count);
     work->normals = SN_NEW_UNCLEARED(&work->scratch, sinew_vec3, work->rest.mesh.vertex_count);
     SN_TRY(sn_arena_status(&work->scratch));
@@ -201,7 +202,7 @@ static sinew_status draw_rig(studio *work) {
     SN_TRY(draw_tile(work, weights, 3, animal ? -2.1f : work->turn + SN_PI, "weights, from behind"));
     SN_TRY(sinew_test_poses(work->context, work->skeleton, work->poses));
     for (int pose = 0; pose < SINEW_TEST_POSE_COUNT; pose++) {
-        SN_TRY(posed_drawing(work, work->poses + pose * sinew_skeleton_count(work->skeleton), &posed));
+        SN_TRY(posed_drawing(work, work->poses + pose * sinew_skeleton_bone_count(work->skeleton), &posed));
         SN_TRY(draw_tile(work, posed, COLUMNS + pose, work->turn + (pose % 3 ? 0.25f : 0), sinew_test_pose_name(pose)));
     }
     return SINEW_OK;

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "project/project.h"
-#include "sinew/deform.h"
+#include "sinew/curved.h"
 
 /* Whether the rig's bones are still the model's own nodes. */
 static bool has_own_bones(const sinew_project *project) {

@@ -7,7 +7,7 @@
 #include "project/project.h"
 #include "sinew/aids.h"
 #include "sinew/animation.h"
-#include "sinew/deform.h"
+#include "sinew/curved.h"
 
 typedef struct transfer {
     const sinew_skeleton *rig, *chained, *model;
@@ -16,13 +16,13 @@ typedef struct transfer {
 } transfer;
 
 static sinew_status match_bones(sn_arena *scratch, transfer *t, const char *prefix) {
-    int count = sinew_skeleton_count(t->chained);
+    int count = sinew_skeleton_bone_count(t->chained);
     for (int i = 0; i < count; i++) {
         const char *name = sn_arena_format(scratch, "%s%s", prefix, sinew_skeleton_bone(t->chained, i)->name);
         SN_TRY(sn_arena_status(scratch));
         t->places[i] = sinew_skeleton_find(t->model, name);
         /* An adopted bone whose name was empty or doubled has another in the rig, and still its old place. */
-        if (t->places[i] < 0 && sinew_skeleton_count(t->model) == count)
+        if (t->places[i] < 0 && sinew_skeleton_bone_count(t->model) == count)
             t->places[i] = i;
         if (t->places[i] < 0)
             return sn_fail(scratch->context, SINEW_ERROR_ARGUMENT,
@@ -34,7 +34,7 @@ static sinew_status match_bones(sn_arena *scratch, transfer *t, const char *pref
 /* A bone has the same frame in both skeletons, but its parents' frames may differ. */
 static void move_over(const transfer *t, sinew_transform *pose) {
     sinew_rest_pose(t->model, pose);
-    for (int i = 0; i < sinew_skeleton_count(t->chained); i++) {
+    for (int i = 0; i < sinew_skeleton_bone_count(t->chained); i++) {
         sinew_transform from = t->chained_pose[i], from_rest = t->chained_rest[i], *to = &pose[t->places[i]];
         sinew_quat change = sn_quat_mul(to->rotation, sn_quat_inverse(from_rest.rotation));
         to->translation = sn_add(to->translation, sn_rotate(change, sn_sub(from.translation, from_rest.translation)));
@@ -45,8 +45,8 @@ static void move_over(const transfer *t, sinew_transform *pose) {
 
 static sinew_status move_clip(sn_arena *scratch, transfer *t, const char *prefix, const sinew_clip *clip,
                               sinew_clip **moved) {
-    size_t keys = sinew_clip_time_count(clip), bones = (size_t)sinew_skeleton_count(t->model);
-    size_t chained_bones = (size_t)sinew_skeleton_count(t->chained);
+    size_t keys = sinew_clip_time_count(clip), bones = (size_t)sinew_skeleton_bone_count(t->model);
+    size_t chained_bones = (size_t)sinew_skeleton_bone_count(t->chained);
     t->places = SN_NEW(scratch, int, chained_bones);
     t->rig_pose = SN_NEW(scratch, sinew_transform, chained_bones);
     t->chained_pose = SN_NEW(scratch, sinew_transform, chained_bones);
@@ -85,7 +85,8 @@ static sinew_status name_apart(sn_arena *scratch, const sinew_model *model, cons
 sinew_status sinew_project_add_clip(sinew_context *context, sinew_project *project, const sinew_clip *clip,
                                     sinew_model *rigged) {
     transfer t = {.rig = sinew_rig_skeleton(project->rig), .model = sinew_model_skeleton(rigged)};
-    assert(t.model && sinew_rig_weights(project->rig) && sinew_clip_bone_count(clip) == sinew_skeleton_count(t.rig));
+    assert(t.model && sinew_rig_weights(project->rig) &&
+           sinew_clip_bone_count(clip) == sinew_skeleton_bone_count(t.rig));
     sinew_skeleton *chained;
     sinew_weights *unused;
     SN_TRY(sinew_chain_curved_bones(context, t.rig, sinew_rig_weights(project->rig),
@@ -98,7 +99,7 @@ sinew_status sinew_project_add_clip(sinew_context *context, sinew_project *proje
     if (status == SINEW_OK)
         status = name_apart(&scratch, rigged, sinew_clip_name(clip), moved);
     if (status == SINEW_OK)
-        status = sinew_model_add_clip(context, rigged, moved);
+        status = sinew_model_add_clips(context, rigged, (const sinew_clip *[]){moved}, 1);
     sinew_clip_destroy(moved);
     sn_arena_free(&scratch);
     sinew_skeleton_destroy(chained);

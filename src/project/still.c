@@ -9,7 +9,10 @@
 #include "formats/gltf/warp.h"
 #include "skeleton/skeleton.h"
 
-sinew_still_options sinew_still_defaults(void) { return (sinew_still_options){.size = sizeof(sinew_still_options)}; }
+void sinew_still_defaults_into(sinew_still_options *made, size_t size) {
+    sinew_still_options defaults = {.size = sizeof defaults};
+    sn_hand_out(made, size, &defaults);
+}
 
 typedef struct freezing {
     sinew_still_options options;

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "formats/model.h"
-#include "sinew/animation.h"
+#include "sinew/weighing.h"
 #include "weights/table.h"
 
 sinew_status sinew_model_spread_twist(sinew_context *context, sinew_model *model, const sinew_twist_options *options,

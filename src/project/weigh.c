@@ -37,8 +37,9 @@ static sinew_status finish(weighing *job, sinew_status status) {
     return status;
 }
 
-sinew_weigh_options sinew_weigh_defaults(void) {
-    return (sinew_weigh_options){.size = sizeof(sinew_weigh_options), .influences = 4};
+void sinew_weigh_defaults_into(sinew_weigh_options *made, size_t size) {
+    sinew_weigh_options defaults = {.size = sizeof defaults, .influences = 4};
+    sn_hand_out(made, size, &defaults);
 }
 
 static sinew_status choose_bearers(weighing *job, const sinew_skeleton *skeleton, const sinew_weigh_options *options) {
@@ -68,7 +69,7 @@ static sinew_status choose_bearers(weighing *job, const sinew_skeleton *skeleton
     return SINEW_OK;
 }
 
-static bool is_called(const sinew_model_part *part, const char *name) {
+static bool is_called(const sinew_part_info *part, const char *name) {
     return strcmp(part->node_name, name) == 0 || strcmp(part->mesh_name, name) == 0;
 }
 
@@ -116,7 +117,7 @@ static sinew_status make_surface(weighing *job, const sn_scene *scene, bool of_l
 static void treat_mesh(const weighing *job, const sn_scene *scene, sinew_mesh_treatment chosen,
                        sinew_treatment *treatments) {
     for (size_t i = 0; i < scene->part_count && chosen.treatment.kind != SINEW_TREAT_FOLLOWER; i++) {
-        const sinew_model_part *part = &scene->parts[i];
+        const sinew_part_info *part = &scene->parts[i];
         const uint32_t *corners = scene->mesh.indices + 3 * part->first_triangle;
         size_t count = !job->is_left_out[i] && is_called(part, chosen.mesh) ? part->triangle_count : 0;
         for (size_t triangle = 0; triangle < count; triangle++)

@@ -42,9 +42,10 @@ sinew_camera sinew_camera_framing(const sinew_vec3 *points, size_t count, sinew_
                           isfinite(ground) ? ground : 0};
 }
 
-sinew_drawing sinew_drawing_defaults(void) {
-    return (sinew_drawing){
-        .size = sizeof(sinew_drawing), .camera = {{0, 1, 5}, {0, 1, 0}, {0, 1, 0}, FIELD_OF_VIEW, 0}, .ground = true};
+void sinew_drawing_defaults_into(sinew_drawing *made, size_t size) {
+    sinew_drawing defaults = {
+        .size = sizeof defaults, .camera = {{0, 1, 5}, {0, 1, 0}, {0, 1, 0}, FIELD_OF_VIEW, 0}, .ground = true};
+    sn_hand_out(made, size, &defaults);
 }
 
 sinew_vec3 sn_shot_project(const sn_shot *view, sinew_vec3 point) {

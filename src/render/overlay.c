@@ -122,7 +122,7 @@ static bool has_tail(const sinew_bone *bone) { return memcmp(&bone->head, &bone-
 
 sinew_status sn_draw_skeleton(sn_arena *scratch, sn_shot *view) {
     const sinew_skeleton *skeleton = view->drawing->skeleton;
-    int count = sinew_skeleton_count(skeleton);
+    int count = sinew_skeleton_bone_count(skeleton);
     sinew_transform *rest = SN_NEW_UNCLEARED(scratch, sinew_transform, (size_t)count);
     sinew_matrix *moves = SN_NEW_UNCLEARED(scratch, sinew_matrix, (size_t)count);
     SN_TRY(sn_arena_status(scratch));

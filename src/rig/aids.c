@@ -34,7 +34,7 @@ sinew_vec3 sinew_rig_settle_point(const sinew_rig *rig, sinew_vec3 eye, sinew_ve
 }
 
 static bool joint_is_near(const sinew_skeleton *skeleton, sinew_vec3 point, float distance) {
-    for (int i = 0; i < sinew_skeleton_count(skeleton); i++)
+    for (int i = 0; i < sinew_skeleton_bone_count(skeleton); i++)
         if (sn_distance(sinew_skeleton_bone(skeleton, i)->head, point) < distance)
             return true;
     return false;
@@ -42,7 +42,7 @@ static bool joint_is_near(const sinew_skeleton *skeleton, sinew_vec3 point, floa
 
 sinew_vec3 sinew_suggest_joint(const sinew_mesh *mesh, const sinew_skeleton *skeleton, int parent) {
     enum { MOST_SIDESTEPS = 16 };
-    assert(parent >= -1 && parent < sinew_skeleton_count(skeleton));
+    assert(parent >= -1 && parent < sinew_skeleton_bone_count(skeleton));
     sinew_vec3 low, high;
     sn_bounds(mesh->positions, mesh->vertex_count, &low, &high);
     float length = 0.05f * sn_distance(low, high);
@@ -88,10 +88,10 @@ static float gentle_swing(const sinew_skeleton *skeleton, const sinew_bone *bone
 
 void sinew_pose_flex(const sinew_skeleton *skeleton, int bone, float phase, sinew_transform *pose) {
     static const float WIDE_SWING = 0.7f, CHILD_SWING = 0.4f;
-    assert(bone >= -1 && bone < sinew_skeleton_count(skeleton));
+    assert(bone >= -1 && bone < sinew_skeleton_bone_count(skeleton));
     /* A figure of eight, as one cannot know about which of its axes a joint bends. */
     float forth = sinf(2 * SN_PI * phase), across = 0.5f * sinf(4 * SN_PI * phase);
-    for (int i = 0; i < sinew_skeleton_count(skeleton); i++) {
+    for (int i = 0; i < sinew_skeleton_bone_count(skeleton); i++) {
         const sinew_bone *one = sinew_skeleton_bone(skeleton, i);
         bool carries_body = one->parent < 0 || one->part == SINEW_PART_PELVIS;
         float swing = bone < 0 ? (carries_body || !one->deforms ? 0 : gentle_swing(skeleton, one))
@@ -112,7 +112,7 @@ sinew_transform sinew_change_from_rest(sinew_transform rest, sinew_transform pos
                              sn_quat_unit(sn_quat_mul(sn_quat_inverse(rest.rotation), pose.rotation)), pose.scale};
 }
 
-sinew_transform sinew_changed_rest(sinew_transform rest, sinew_transform change) {
+sinew_transform sinew_apply_change(sinew_transform rest, sinew_transform change) {
     return (sinew_transform){sn_add(rest.translation, change.translation),
                              sn_quat_unit(sn_quat_mul(rest.rotation, change.rotation)), change.scale};
 }

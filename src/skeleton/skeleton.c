@@ -4,9 +4,9 @@
 
 #include "base/maths.h"
 
-sinew_bone sinew_bone_defaults(void) {
-    return (sinew_bone){
-        .size = sizeof(sinew_bone),
+void sinew_bone_defaults_into(sinew_bone *made, size_t size) {
+    sinew_bone defaults = {
+        .size = sizeof defaults,
         .name = "",
         .parent = -1,
         .rotation = SN_QUAT_IDENTITY,
@@ -14,6 +14,7 @@ sinew_bone sinew_bone_defaults(void) {
         .envelope = {.weight = 1},
         .curve = {.segments = 1, .ease_in = 1, .ease_out = 1, .scale_in = {1, 1, 1}, .scale_out = {1, 1, 1}},
     };
+    sn_hand_out(made, size, &defaults);
 }
 
 sinew_status sinew_skeleton_create(sinew_context *context, sinew_skeleton **skeleton) {
@@ -94,7 +95,7 @@ sinew_status sinew_skeleton_set(sinew_context *context, sinew_skeleton *skeleton
     return store_bone(context, skeleton, index, bone);
 }
 
-int sinew_skeleton_count(const sinew_skeleton *skeleton) { return skeleton->count; }
+int sinew_skeleton_bone_count(const sinew_skeleton *skeleton) { return skeleton->count; }
 
 const sinew_bone *sinew_skeleton_bone(const sinew_skeleton *skeleton, int index) {
     assert(index >= 0 && index < skeleton->count);

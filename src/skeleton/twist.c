@@ -7,7 +7,10 @@
 #include "sinew/markers.h"
 #include "skeleton/anatomy.h"
 
-sinew_twist_options sinew_twist_defaults(void) { return (sinew_twist_options){.size = sizeof(sinew_twist_options)}; }
+void sinew_twist_defaults_into(sinew_twist_options *made, size_t size) {
+    sinew_twist_options defaults = {.size = sizeof defaults};
+    sn_hand_out(made, size, &defaults);
+}
 
 /* What follows "<stem>_twist<between><integer>", or NULL. */
 static const char *after_twist(const char *name, const char *stem, size_t stem_length, const char *between) {

@@ -84,7 +84,7 @@ sinew_soft_buffers sn_draw_end(sn_draw_buffers *buffers, size_t vertices, size_t
     };
 }
 
-sinew_status sinew_soft_surface(sinew_context *context, sinew_soft_body *body, sinew_soft_buffers *buffers) {
+sinew_status sinew_soft_body_surface(sinew_context *context, sinew_soft_body *body, sinew_soft_buffers *buffers) {
     assert(context == body->memory.context);
     (void)context;
     SN_TRY(sn_soft_refresh(body));

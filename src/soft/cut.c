@@ -176,7 +176,7 @@ static void open_around_met(sinew_soft_body *body, sn_cutter *cutter) {
     }
 }
 
-sinew_status sinew_soft_cut(sinew_context *context, sinew_soft_body *body, const sinew_cut *cut) {
+sinew_status sinew_soft_body_cut(sinew_context *context, sinew_soft_body *body, const sinew_cut *cut) {
     assert(context == body->memory.context);
     (void)context;
     sn_cutter cutter;

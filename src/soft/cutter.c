@@ -10,7 +10,10 @@
 static const float TRAIL_STEP = 0.5f, TRAIL_THICKNESS = 1, LEAST_SWEEP = 0.15f, SAME_PLACE = 1e-3f;
 static const float OPENING_WAKE = 1.5f, KEEPING_WAKE = 4; /* beyond the latest move */
 
-sinew_cut sinew_cut_defaults(void) { return (sinew_cut){.size = sizeof(sinew_cut), .normal = {1, 0, 0}}; }
+void sinew_cut_defaults_into(sinew_cut *made, size_t size) {
+    sinew_cut defaults = {.size = sizeof defaults, .normal = {1, 0, 0}};
+    sn_hand_out(made, size, &defaults);
+}
 
 /* A point that lies off the trail may also lie as far beside it, or the outside of a bend would be missed. */
 static bool triangle_covers(sinew_vec3 a, sinew_vec3 b, sinew_vec3 c, sinew_vec3 point, float thickness) {

@@ -5,24 +5,24 @@
 
 static const float STITCH_SPEED = 2; /* at which a stitch draws in, in the body's lengths a second */
 
-void sinew_soft_set_particle(sinew_soft_body *body, size_t particle, sinew_vec3 position, sinew_vec3 velocity) {
+void sinew_soft_body_set_particle(sinew_soft_body *body, size_t particle, sinew_vec3 position, sinew_vec3 velocity) {
     assert(particle < body->particle_count && sn_finite(position) && sn_finite(velocity));
     sn_set_xyz(&body->points[particle], position);
     sn_set_xyz(&body->velocities[particle], velocity);
 }
 
-void sinew_soft_pin(sinew_soft_body *body, size_t particle, sinew_vec3 position) {
+void sinew_soft_body_pin(sinew_soft_body *body, size_t particle, sinew_vec3 position) {
     assert(particle < body->particle_count && sn_finite(position));
     body->holds[particle].pinned = true;
     body->holds[particle].pin = position;
 }
 
-void sinew_soft_unpin(sinew_soft_body *body, size_t particle) {
+void sinew_soft_body_unpin(sinew_soft_body *body, size_t particle) {
     assert(particle < body->particle_count);
     body->holds[particle].pinned = false;
 }
 
-void sinew_soft_release(sinew_soft_body *body, int grab) {
+void sinew_soft_body_release(sinew_soft_body *body, int grab) {
     assert(grab >= 0 && grab < SINEW_SOFT_MAX_GRABS);
     for (size_t i = 0; i < body->particle_count; i++)
         if (body->holds[i].hand == grab + 1)
@@ -30,9 +30,9 @@ void sinew_soft_release(sinew_soft_body *body, int grab) {
     body->hands[grab].force = sn_vec3(0, 0, 0);
 }
 
-void sinew_soft_grab(sinew_soft_body *body, int grab, sinew_vec3 point, float radius) {
+void sinew_soft_body_grab(sinew_soft_body *body, int grab, sinew_vec3 point, float radius) {
     assert(sn_finite(point));
-    sinew_soft_release(body, grab);
+    sinew_soft_body_release(body, grab);
     body->hands[grab].from = body->hands[grab].to = point;
     uint32_t nearest = SN_NO_LINK;
     float least = INFINITY;
@@ -53,17 +53,17 @@ void sinew_soft_grab(sinew_soft_body *body, int grab, sinew_vec3 point, float ra
     }
 }
 
-void sinew_soft_move_grab(sinew_soft_body *body, int grab, sinew_vec3 point) {
+void sinew_soft_body_move_grab(sinew_soft_body *body, int grab, sinew_vec3 point) {
     assert(grab >= 0 && grab < SINEW_SOFT_MAX_GRABS && sn_finite(point));
     body->hands[grab].to = point;
 }
 
-sinew_vec3 sinew_soft_grab_force(const sinew_soft_body *body, int grab) {
+sinew_vec3 sinew_soft_body_grab_force(const sinew_soft_body *body, int grab) {
     assert(grab >= 0 && grab < SINEW_SOFT_MAX_GRABS);
     return body->hands[grab].force;
 }
 
-void sinew_soft_unstitch(sinew_soft_body *body, size_t first, size_t second) {
+void sinew_soft_body_unstitch(sinew_soft_body *body, size_t first, size_t second) {
     size_t kept = 0;
     for (size_t i = 0; i < body->stitch_count; i++) {
         const uint32_t *ends = body->stitches[i].ends;
@@ -73,8 +73,8 @@ void sinew_soft_unstitch(sinew_soft_body *body, size_t first, size_t second) {
     body->stitch_count = kept;
 }
 
-sinew_status sinew_soft_stitch(sinew_context *context, sinew_soft_body *body, size_t first, size_t second,
-                               float length) {
+sinew_status sinew_soft_body_stitch(sinew_context *context, sinew_soft_body *body, size_t first, size_t second,
+                                    float length) {
     if (first >= body->particle_count || second >= body->particle_count || first == second)
         return sn_fail(context, SINEW_ERROR_ARGUMENT, "A stitch needs two different particles, below %zu.",
                        body->particle_count);
@@ -82,7 +82,7 @@ sinew_status sinew_soft_stitch(sinew_context *context, sinew_soft_body *body, si
         return sn_fail(context, SINEW_ERROR_ARGUMENT, "A stitch cannot be %g long. Give 0 or more.", length);
     SN_RESERVE(&body->memory, body->stitches, body->stitch_count + 1);
     SN_TRY(sn_arena_status(&body->memory));
-    sinew_soft_unstitch(body, first, second);
+    sinew_soft_body_unstitch(body, first, second);
     float gap = sn_distance(sn_xyz(body->points[first]), sn_xyz(body->points[second]));
     body->stitches[body->stitch_count++] = (sn_stitch){{(uint32_t)first, (uint32_t)second}, length, gap};
     return SINEW_OK;

@@ -7,21 +7,23 @@ static const float FIRMNESS = 20, STANDARD_GRAVITY = 9.81f;
 static const float LEAST_SPRING_RATIO = 0.3f;
 static const float MOST_POISSON_RATIO = 0.499f, MOST_MODULUS = 1e13f, LEAST_DENSITY = 1e-3f, MOST_DENSITY = 1e6f;
 
-sinew_soft_material sinew_soft_material_defaults(void) {
-    return (sinew_soft_material){
-        .size = sizeof(sinew_soft_material), .poisson_ratio = 0.45f, .density = 1000, .damping = 3, .friction = 0.6f};
+void sinew_soft_material_defaults_into(sinew_soft_material *made, size_t size) {
+    sinew_soft_material defaults = {
+        .size = sizeof defaults, .poisson_ratio = 0.45f, .density = 1000, .damping = 3, .friction = 0.6f};
+    sn_hand_out(made, size, &defaults);
 }
 
-sinew_soft_material sinew_soft_get_material(const sinew_soft_body *body, int region) {
+void sinew_soft_body_material_into(sinew_soft_material *made, size_t size, const sinew_soft_body *body, int region) {
     assert(region >= 0 && region < SINEW_SOFT_MAX_REGIONS);
     sinew_soft_material material = body->materials[region];
     if (material.young_modulus == 0)
         material.young_modulus = FIRMNESS * material.density * STANDARD_GRAVITY * body->extent;
-    return material;
+    material.size = sizeof material;
+    sn_hand_out(made, size, &material);
 }
 
 sn_moduli sn_soft_moduli(const sinew_soft_body *body, int region) {
-    sinew_soft_material material = sinew_soft_get_material(body, region);
+    sinew_soft_material material = sinew_soft_body_material(body, region);
     if (material.law == SINEW_SOFT_EDGES_AND_VOLUME)
         material.poisson_ratio = sn_max(material.poisson_ratio, LEAST_SPRING_RATIO);
     return (sn_moduli){.shear = material.young_modulus / (2 * (1 + material.poisson_ratio)),
@@ -48,8 +50,8 @@ sinew_status sn_soft_check_material(sinew_context *context, const sinew_soft_mat
     return SINEW_OK;
 }
 
-sinew_status sinew_soft_set_material(sinew_context *context, sinew_soft_body *body, int region,
-                                     const sinew_soft_material *material) {
+sinew_status sinew_soft_body_set_material(sinew_context *context, sinew_soft_body *body, int region,
+                                          const sinew_soft_material *material) {
     sinew_soft_material chosen = sinew_soft_material_defaults();
     sn_overlay_options(&chosen, material);
     SN_TRY(sn_soft_check_material(context, &chosen));
@@ -63,7 +65,7 @@ sinew_status sinew_soft_set_material(sinew_context *context, sinew_soft_body *bo
     return sn_soft_refresh(body);
 }
 
-sinew_status sinew_soft_set_regions(sinew_context *context, sinew_soft_body *body, const uint8_t *regions) {
+sinew_status sinew_soft_body_set_regions(sinew_context *context, sinew_soft_body *body, const uint8_t *regions) {
     assert(context == body->memory.context && regions);
     (void)context;
     for (size_t i = 0; i < body->tet_count; i++)

@@ -6,18 +6,18 @@
 /* A ray along a shared edge must not slip between the two faces. */
 static const float PICK_MARGIN = 1e-5f;
 
-size_t sinew_soft_particle_count(const sinew_soft_body *body) { return body->particle_count; }
-size_t sinew_soft_tet_count(const sinew_soft_body *body) { return body->tet_count; }
-const sinew_vec2 *sinew_soft_uvs(const sinew_soft_body *body) { return body->uvs; }
+size_t sinew_soft_body_particle_count(const sinew_soft_body *body) { return body->particle_count; }
+size_t sinew_soft_body_tet_count(const sinew_soft_body *body) { return body->tet_count; }
+const sinew_vec2 *sinew_soft_body_uvs(const sinew_soft_body *body) { return body->uvs; }
 
-sinew_soft_particle sinew_soft_get_particle(const sinew_soft_body *body, size_t particle) {
+sinew_soft_particle sinew_soft_body_particle(const sinew_soft_body *body, size_t particle) {
     assert(particle < body->particle_count);
     return (sinew_soft_particle){body->particles[particle].rest, sn_xyz(body->points[particle]),
                                  sn_xyz(body->velocities[particle]), sn_particle_mass(body, particle),
                                  body->holds[particle].pinned};
 }
 
-sinew_soft_tet sinew_soft_get_tet(const sinew_soft_body *body, size_t tet) {
+sinew_soft_tet sinew_soft_body_tet(const sinew_soft_body *body, size_t tet) {
     assert(tet < body->tet_count);
     sinew_soft_tet result = {.region = body->tets[tet].region};
     memcpy(result.corners, body->tets[tet].corners, sizeof result.corners);
@@ -28,7 +28,7 @@ sinew_soft_tet sinew_soft_get_tet(const sinew_soft_body *body, size_t tet) {
     return result;
 }
 
-sinew_soft_measures sinew_soft_measure(const sinew_soft_body *body) {
+sinew_soft_measures sinew_soft_body_measure(const sinew_soft_body *body) {
     sinew_soft_measures measures = {.worst_quality = 1, .piece_count = body->piece_count};
     if (body->tet_count > 0)
         measures.low = measures.high = sn_place(body, body->tets[0].corners[0], false);
@@ -62,7 +62,7 @@ static void describe_hit(const sinew_soft_body *body, uint32_t face, sinew_vec3 
     hit->particle = sn_face_particle(body, face, nearest);
 }
 
-bool sinew_soft_pick(const sinew_soft_body *body, sinew_vec3 origin, sinew_vec3 direction, sinew_soft_hit *hit) {
+bool sinew_soft_body_pick(const sinew_soft_body *body, sinew_vec3 origin, sinew_vec3 direction, sinew_soft_hit *hit) {
     direction = sn_unit(direction);
     float least = INFINITY;
     /* After a cut that ran out of memory the list of the surface is out of date, so every face is tried. */
@@ -87,7 +87,7 @@ bool sinew_soft_pick(const sinew_soft_body *body, sinew_vec3 origin, sinew_vec3 
     return least < INFINITY;
 }
 
-bool sinew_soft_next_event(sinew_soft_body *body, sinew_soft_event *event) {
+bool sinew_soft_body_next_event(sinew_soft_body *body, sinew_soft_event *event) {
     if (body->events_made - body->events_taken > SN_MAX_EVENTS)
         body->events_taken = body->events_made - SN_MAX_EVENTS;
     if (body->events_taken == body->events_made)

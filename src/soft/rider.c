@@ -204,8 +204,8 @@ static sinew_status embed(sinew_soft_body *body, sn_rider *rider, const sinew_me
     return sn_rider_unbridge(body, rider, scratch);
 }
 
-sinew_status sinew_soft_embed(sinew_context *context, sinew_soft_body *body, const sinew_mesh *mesh,
-                              const sinew_appearance *appearance) {
+sinew_status sinew_soft_body_embed(sinew_context *context, sinew_soft_body *body, const sinew_mesh *mesh,
+                                   const sinew_appearance *appearance) {
     sn_rider *rider = sn_arena_new_owner(context, sizeof *rider);
     if (!rider)
         return SINEW_ERROR_MEMORY;
@@ -229,10 +229,10 @@ static sn_draw_vertex carry(const sinew_soft_body *body, const sn_rider_vertex *
     return moved;
 }
 
-sinew_status sinew_soft_detail(sinew_context *context, sinew_soft_body *body, sinew_soft_buffers *buffers) {
+sinew_status sinew_soft_body_detail(sinew_context *context, sinew_soft_body *body, sinew_soft_buffers *buffers) {
     sn_rider *rider = body->rider;
     if (!rider)
-        return sinew_soft_surface(context, body, buffers);
+        return sinew_soft_body_surface(context, body, buffers);
     SN_TRY(sn_soft_refresh(body));
     size_t caps = 0, vertices = rider->vertex_count, triangles = rider->triangle_count;
     for (size_t i = 0; i < body->surface_count; i++)

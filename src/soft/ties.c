@@ -9,8 +9,9 @@
 static const float THINNEST_CORE = 0.5f;
 enum { PARTICLES_PER_TASK = 256 };
 
-sinew_soft_tie_options sinew_soft_tie_defaults(void) {
-    return (sinew_soft_tie_options){.size = sizeof(sinew_soft_tie_options), .core = 0.4f, .frequency = 3};
+void sinew_soft_tie_defaults_into(sinew_soft_tie_options *made, size_t size) {
+    sinew_soft_tie_options defaults = {.size = sizeof defaults, .core = 0.4f, .frequency = 3};
+    sn_hand_out(made, size, &defaults);
 }
 
 sinew_vec3 sn_tied_place(const sn_hold *hold, const sinew_matrix *pose, sinew_vec3 rest) {
@@ -47,7 +48,7 @@ static float distance_to_bones(const tying *job, const sn_hold *tie, sinew_vec3 
             continue;
         }
         least = sn_min(least, sn_segment_distance(point, bone->head, bone->tail));
-        for (int other = tie->bones[i] + 1; other < sinew_skeleton_count(job->skeleton); other++) {
+        for (int other = tie->bones[i] + 1; other < sinew_skeleton_bone_count(job->skeleton); other++) {
             const sinew_bone *child = sinew_skeleton_bone(job->skeleton, other);
             if (child->parent == tie->bones[i])
                 least = sn_min(least, sn_segment_distance(point, bone->head, child->head));
@@ -84,7 +85,7 @@ static sinew_status find_ties(tying *job, sn_arena *scratch) {
                        "A tie's core is from 0 to 1, and its frequency from 0 to 10000.");
     bool fit = sinew_weights_vertex_count(job->weights) == job->mesh->vertex_count;
     for (size_t i = 0; fit && i < SN_TIE_BONES * job->mesh->vertex_count; i++)
-        fit = sinew_weights_bones(job->weights)[i] < sinew_skeleton_count(job->skeleton);
+        fit = sinew_weights_bones(job->weights)[i] < sinew_skeleton_bone_count(job->skeleton);
     if (!fit)
         return sn_fail(context, SINEW_ERROR_ARGUMENT, "The weights are not those of this mesh and skeleton.");
     job->ties = SN_NEW(scratch, sn_hold, job->body->particle_count);
@@ -114,7 +115,7 @@ void sn_untie_severed(sinew_soft_body *body) {
 }
 
 static sinew_status keep_ties(sinew_soft_body *body, const tying *job) {
-    size_t bones = (size_t)sinew_skeleton_count(job->skeleton);
+    size_t bones = (size_t)sinew_skeleton_bone_count(job->skeleton);
     SN_RESERVE(&body->memory, body->pose_from, bones);
     SN_RESERVE(&body->memory, body->pose_to, bones);
     SN_TRY(sn_arena_status(&body->memory));
@@ -133,9 +134,9 @@ static sinew_status keep_ties(sinew_soft_body *body, const tying *job) {
     return SINEW_OK;
 }
 
-sinew_status sinew_soft_tie(sinew_context *context, sinew_soft_body *body, const sinew_skeleton *skeleton,
-                            const sinew_mesh *mesh, const sinew_weights *weights,
-                            const sinew_soft_tie_options *options) {
+sinew_status sinew_soft_body_tie(sinew_context *context, sinew_soft_body *body, const sinew_skeleton *skeleton,
+                                 const sinew_mesh *mesh, const sinew_weights *weights,
+                                 const sinew_soft_tie_options *options) {
     sinew_weights *limited;
     SN_TRY(sn_soft_refresh(body));
     SN_TRY(sinew_weights_limited(context, weights, SN_TIE_BONES, &limited));
@@ -150,7 +151,7 @@ sinew_status sinew_soft_tie(sinew_context *context, sinew_soft_body *body, const
     return status;
 }
 
-void sinew_soft_pose(sinew_soft_body *body, const sinew_matrix *skin_matrices, bool jump) {
+void sinew_soft_body_pose(sinew_soft_body *body, const sinew_matrix *skin_matrices, bool jump) {
     assert(body->bone_count > 0);
     memcpy(body->pose_to, skin_matrices, body->bone_count * sizeof *skin_matrices);
     if (!jump)
@@ -158,6 +159,6 @@ void sinew_soft_pose(sinew_soft_body *body, const sinew_matrix *skin_matrices, b
     memcpy(body->pose_from, skin_matrices, body->bone_count * sizeof *skin_matrices);
     for (size_t i = 0; i < body->particle_count; i++)
         if (body->holds[i].shares[0] > 0)
-            sinew_soft_set_particle(body, i, sn_tied_place(&body->holds[i], skin_matrices, body->particles[i].rest),
-                                    sn_vec3(0, 0, 0));
+            sinew_soft_body_set_particle(
+                body, i, sn_tied_place(&body->holds[i], skin_matrices, body->particles[i].rest), sn_vec3(0, 0, 0));
 }

@@ -2,12 +2,13 @@
    particles. A sphere is a capsule whose ends are one. */
 #include "soft/world.h"
 
-sinew_soft_tool sinew_soft_tool_defaults(void) {
-    return (sinew_soft_tool){.size = sizeof(sinew_soft_tool), .normal = {0, 1, 0}, .friction = 0.6f};
+void sinew_soft_tool_defaults_into(sinew_soft_tool *made, size_t size) {
+    sinew_soft_tool defaults = {.size = sizeof defaults, .normal = {0, 1, 0}, .friction = 0.6f};
+    sn_hand_out(made, size, &defaults);
 }
 
-sinew_status sinew_soft_set_tool(sinew_context *context, sinew_soft_world *world, int slot,
-                                 const sinew_soft_tool *tool) {
+sinew_status sinew_soft_world_set_tool(sinew_context *context, sinew_soft_world *world, int slot,
+                                       const sinew_soft_tool *tool) {
     if (slot < 0 || slot >= SINEW_SOFT_MAX_TOOLS)
         return sn_fail(context, SINEW_ERROR_ARGUMENT, "There is no tool slot %d. Use at most %d tools.", slot,
                        SINEW_SOFT_MAX_TOOLS);
@@ -32,7 +33,7 @@ sinew_status sinew_soft_set_tool(sinew_context *context, sinew_soft_world *world
     return SINEW_OK;
 }
 
-sinew_vec3 sinew_soft_tool_force(const sinew_soft_world *world, int slot) {
+sinew_vec3 sinew_soft_world_tool_force(const sinew_soft_world *world, int slot) {
     assert(slot >= 0 && slot < SINEW_SOFT_MAX_TOOLS);
     return world->tools[slot].force;
 }

@@ -1,4 +1,4 @@
-/* The three unwraps. Each fills a table for the faces of the skin, which sinew_soft_unwrap then writes. */
+/* The three unwraps. Each fills a table for the faces of the skin, which sinew_soft_body_unwrap then writes. */
 #ifndef SN_SOFT_UNWRAP_H
 #define SN_SOFT_UNWRAP_H
 

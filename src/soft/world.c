@@ -11,9 +11,10 @@ static const float EARLY_SEARCH = 0.3f; /* of the reach, that motion may have us
 static const float SHORTEST_STEP = 1e-6f;
 enum { PARTICLES_PER_TASK = 4096, MOST_AUTOMATIC_SUBSTEPS_PER_SECOND = 30000, SUBSTEPS_PER_CHECK = 2 };
 
-sinew_soft_world_options sinew_soft_world_defaults(void) {
-    return (sinew_soft_world_options){
-        .size = sizeof(sinew_soft_world_options), .gravity = {0, -9.81f, 0}, .drag = 0.05f, .bodies_collide = true};
+void sinew_soft_world_defaults_into(sinew_soft_world_options *made, size_t size) {
+    sinew_soft_world_options defaults = {
+        .size = sizeof defaults, .gravity = {0, -9.81f, 0}, .drag = 0.05f, .bodies_collide = true};
+    sn_hand_out(made, size, &defaults);
 }
 
 sinew_status sinew_soft_world_configure(sinew_context *context, sinew_soft_world *world,
@@ -98,7 +99,7 @@ void sinew_soft_world_remove(sinew_soft_world *world, sinew_soft_body *body) {
     body->world = NULL;
 }
 
-int sinew_soft_substeps(const sinew_soft_world *world) { return world->substeps; }
+int sinew_soft_world_substeps(const sinew_soft_world *world) { return world->substeps; }
 
 static int count_substeps(const sinew_soft_world *world, float seconds) {
     if (world->options.substeps > 0)
@@ -236,7 +237,7 @@ static sinew_status step(sinew_soft_world *world, float seconds) {
     return make_room(world);
 }
 
-sinew_status sinew_soft_step(sinew_context *context, sinew_soft_world *world, float seconds) {
+sinew_status sinew_soft_world_step(sinew_context *context, sinew_soft_world *world, float seconds) {
     if (!(seconds >= 0 && seconds <= 1))
         return sn_fail(context, SINEW_ERROR_ARGUMENT, "A step cannot last %g seconds. Give from 0 to 1.", seconds);
     if (seconds < SHORTEST_STEP)

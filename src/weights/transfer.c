@@ -39,8 +39,10 @@ typedef struct seeker {
     sinew_vec3 normal;
 } seeker;
 
-sinew_transfer_options sinew_transfer_defaults(void) {
-    return (sinew_transfer_options){sizeof(sinew_transfer_options), 4, 0.03f, sn_radians(35)};
+void sinew_transfer_defaults_into(sinew_transfer_options *made, size_t size) {
+    sinew_transfer_options defaults = {
+        .size = sizeof defaults, .influences = 4, .distance = 0.03f, .angle = sn_radians(35)};
+    sn_hand_out(made, size, &defaults);
 }
 
 static bool is_wanted(const transfer *job, size_t vertex) {

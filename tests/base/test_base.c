@@ -48,6 +48,23 @@ static void options_from_an_older_or_newer_header_are_read(void **state) {
     sinew_context_destroy(context);
 }
 
+static void defaults_fill_only_as_much_as_the_caller_has(void **state) {
+    (void)state;
+    sinew_template_settings older = {.spine = -1, .neck = -1};
+    sinew_template_defaults_into(&older, offsetof(sinew_template_settings, neck));
+    assert_int_equal(older.size, offsetof(sinew_template_settings, neck));
+    assert_int_equal(older.spine, 3);
+    assert_int_equal(older.neck, -1);
+
+    struct {
+        sinew_template_settings known;
+        int added_later;
+    } newer = {.added_later = 7};
+    sinew_template_defaults_into(&newer.known, sizeof newer);
+    assert_int_equal(newer.known.neck, 2);
+    assert_int_equal(newer.added_later, 0);
+}
+
 static void warnings_gather_without_repeats_until_a_reset(void **state) {
     for (int i = 0; i < 4; i++)
         sn_warn(*state, "code", "number %d", i % 2);
@@ -218,6 +235,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(an_arena_aligns_grows_and_refuses_an_overflowing_size),
         TEST(options_from_an_older_or_newer_header_are_read),
+        TEST(defaults_fill_only_as_much_as_the_caller_has),
         TEST(warnings_gather_without_repeats_until_a_reset),
         TEST(the_loop_visits_each_item_once_on_own_threads_or_a_hosts),
         TEST(a_cancel_holds_until_a_reset),

@@ -6,7 +6,7 @@
 
 #include "base/hash.h"
 #include "base/maths.h"
-#include "sinew/deform.h"
+#include "sinew/skinning.h"
 
 enum { CASE_BONES = 12, CASE_MOST_VERTICES = 150, CASE_COUNT = 320 };
 

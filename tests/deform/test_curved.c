@@ -89,7 +89,7 @@ static void a_chain_of_plain_bones_bends_as_the_curved_bone_does(void **state) {
             rig.pose[i].rotation = sn_quat_mul(rig.pose[i].rotation, sn_quat_about(axis, (float)seed / 20));
         }
         assert_ok(*state, chain(*state, &rig));
-        assert_int_equal(sinew_skeleton_count(rig.chained), CHAINED_BONES);
+        assert_int_equal(sinew_skeleton_bone_count(rig.chained), CHAINED_BONES);
         assert_int_equal(sinew_skeleton_find(rig.chained, "middle_curve4"), CHAINED_BONES - 1);
         assert_int_equal(sinew_skeleton_bone(rig.chained, 1)->curve.segments, 1);
 

@@ -79,11 +79,11 @@ static void half_a_million_triangles_in_twenty_thousand_stay_close_in_every_pose
     sinew_export *ready = reduced_to(context, model, 20000);
     assert_in_range(sinew_model_mesh(sinew_export_model(ready)).triangle_count, 19990, 20000);
     const sinew_skeleton *skeleton = sinew_model_skeleton(model);
-    size_t bones = (size_t)sinew_skeleton_count(skeleton);
+    size_t bones = (size_t)sinew_skeleton_bone_count(skeleton);
     sinew_transform *poses = calloc((SINEW_TEST_POSE_COUNT + 1) * bones, sizeof *poses);
     sinew_rest_pose(skeleton, poses);
     assert_ok(context, sinew_test_poses(context, skeleton, poses + bones));
-    float height = sinew_model_get_facts(model)->high.y - sinew_model_get_facts(model)->low.y;
+    float height = sinew_model_describe(model)->high.y - sinew_model_describe(model)->low.y;
     for (size_t i = 0; i <= SINEW_TEST_POSE_COUNT; i++) {
         sinew_mesh full = posed_mesh(context, model, poses + i * bones);
         sinew_mesh few = posed_mesh(context, sinew_export_model(ready), poses + i * bones);
@@ -247,7 +247,7 @@ static void options_out_of_range_are_refused(void **state) {
     job.options.names = SINEW_NAMES_ANIMAL;
     assert_fails(context, export_and_pose(context, &job), SINEW_ERROR_ARGUMENT, "names");
     job.options = sinew_export_preset(SINEW_ENGINE_VRM);
-    job.options.terms = &(sinew_vrm_terms){.credit = "maybe"};
+    job.options.terms = &(sinew_vrm_terms){.size = sizeof(sinew_vrm_terms), .credit = "maybe"};
     assert_fails(context, export_and_pose(context, &job), SINEW_ERROR_ARGUMENT, "creditNotation");
 }
 

@@ -39,7 +39,7 @@ static void every_truncation_is_refused(void **state) {
         char *bytes = test_read_file(seed_path(fixture->name), &size);
         for (size_t kept = 0; kept < size - (fixture->spare == SIZE_MAX ? 0 : fixture->spare); kept++) {
             sinew_model *model;
-            sinew_status status = sinew_model_from_bytes(*state, bytes, kept, &model);
+            sinew_status status = sinew_model_from_bytes(*state, bytes, kept, NULL, &model);
             if (status == SINEW_OK ? fixture->spare != SIZE_MAX : model || !sinew_context_error(*state)[0])
                 fail_msg("%s gives status %d for %zu of %zu bytes", fixture->name, status, kept, size);
             sinew_model_destroy(model);
@@ -58,10 +58,10 @@ static sinew_status rig_with_one_bone(sinew_context *context, sinew_model *model
         status = sinew_skeleton_add(context, skeleton, &bone);
     if (status == SINEW_OK)
         status = sinew_weights_create(context, sinew_model_mesh(model).vertex_count, 4, NULL, NULL, &weights);
-    size_t joints = sinew_model_get_facts(model)->joint_count;
+    size_t joints = sinew_model_describe(model)->joint_count;
     if (status == SINEW_OK)
         status = sinew_model_set_rig(context, model, skeleton, weights);
-    assert_int_equal(sinew_model_get_facts(model)->joint_count, status == SINEW_OK ? 1 : joints);
+    assert_int_equal(sinew_model_describe(model)->joint_count, status == SINEW_OK ? 1 : joints);
     sinew_weights_destroy(weights);
     sinew_skeleton_destroy(skeleton);
     return status;

@@ -46,7 +46,7 @@ sinew_quat random_turn(uint64_t *seed, float most) {
 
 static int add(builder *build, const char *pattern, int number, int parent, sinew_vec3 place) {
     char name[64];
-    int index = sinew_skeleton_count(build->skeleton);
+    int index = sinew_skeleton_bone_count(build->skeleton);
     if (build->options.nameless)
         snprintf(name, sizeof name, "joint%d", index);
     else if (strstr(pattern, "%s"))
@@ -162,7 +162,7 @@ sinew_skeleton *figure_animal(sinew_context *context, float height, float length
 
 static sinew_transform joint_frame(const sinew_skeleton *skeleton, const sinew_transform *pose, int bone) {
     sinew_matrix frames[2 * FIGURE_MOST_BONES];
-    assert_in_range(sinew_skeleton_count(skeleton), bone + 1, 2 * FIGURE_MOST_BONES);
+    assert_in_range(sinew_skeleton_bone_count(skeleton), bone + 1, 2 * FIGURE_MOST_BONES);
     sinew_pose_frames(skeleton, pose, frames);
     return sn_matrix_decompose(&frames[bone]);
 }
@@ -186,7 +186,7 @@ sinew_clip *retargeted(sinew_context *context, const sinew_skeleton *source, con
     sinew_retargeter *retargeter;
     sinew_clip *made;
     assert_ok(context, sinew_retargeter_create(context, source, target, options, &retargeter));
-    assert_ok(context, sinew_retarget(context, retargeter, clip, &made));
+    assert_ok(context, sinew_retarget_clip(context, retargeter, clip, &made));
     sinew_retargeter_destroy(retargeter);
     return made;
 }
@@ -198,7 +198,7 @@ sinew_model *figure_model(sinew_context *context, const sinew_skeleton *skeleton
     static uint16_t bones[4 * MOST];
     static float shares[4 * MOST];
     sinew_mesh mesh = {positions, 0, corners, 0};
-    for (int child = 0; child < sinew_skeleton_count(skeleton); child++) {
+    for (int child = 0; child < sinew_skeleton_bone_count(skeleton); child++) {
         const sinew_bone *end = sinew_skeleton_bone(skeleton, child);
         if (end->parent < 0 || strstr(end->name, "_twist"))
             continue;

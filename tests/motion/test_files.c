@@ -72,7 +72,7 @@ static void an_armature_scaled_100_and_turned_keeps_a_clips_size_and_direction(v
     assert_ok(context, sinew_clip_create(context, sinew_model_skeleton(model), "turning", (float[]){0.25f, 1.5f}, poses,
                                          2, &turning));
     sinew_clip_set_loops(turning, true);
-    assert_ok(context, sinew_model_add_clip(context, model, turning));
+    assert_ok(context, sinew_model_add_clips(context, model, (const sinew_clip *[]){turning}, 1));
     assert_ok(context, sinew_model_remove_clip(context, model, 0));
     sinew_clip_destroy(clip);
     model = saved_and_loaded(context, model);
@@ -182,7 +182,7 @@ static void a_written_bvh_puts_every_joint_where_the_clip_does(void **state) {
         sinew_transform poses[2][2 * FIGURE_MOST_BONES];
         sinew_clip_sample(clip, (float)frame / 30, poses[0]);
         sinew_clip_sample(sinew_clip_file_clip(file, 0), (float)frame / 30, poses[1]);
-        for (int i = 0; i < sinew_skeleton_count(skeleton); i++)
+        for (int i = 0; i < sinew_skeleton_bone_count(skeleton); i++)
             assert_points_near(
                 joint_place(read, poses[1], sinew_skeleton_find(read, sinew_skeleton_bone(skeleton, i)->name)),
                 joint_place(skeleton, poses[0], i), 1e-4);
@@ -218,7 +218,7 @@ static void stock_names_give_way_to_the_files_and_vrma_bones_to_their_roles(void
 static void a_map_file_holds_names_and_nulls(void **state) {
     sinew_bone_map *map;
     assert_ok(*state, sinew_bone_map_load(*state, test_source_path("tests/fixtures/bone_map/version1.json"), &map));
-    assert_int_equal(sinew_bone_map_count(map), 2);
+    assert_int_equal(sinew_bone_map_pair_count(map), 2);
     assert_string_equal(sinew_bone_map_pairs(map)[0].target, "LeftArm");
     assert_string_equal(sinew_bone_map_pairs(map)[0].source, "upperarm_l");
     assert_null(sinew_bone_map_pairs(map)[1].source);
@@ -261,8 +261,8 @@ static void check_fit(sinew_context *context, bool keep_proportions) {
     assert_ok(context, sinew_model_fit(context, model, target, &options, &fitted));
     fitted = saved_and_loaded(context, fitted);
     const sinew_skeleton *skeleton = sinew_model_skeleton(fitted);
-    assert_int_equal(sinew_skeleton_count(skeleton), sinew_skeleton_count(sinew_model_skeleton(target)));
-    for (int i = 0; i < sinew_skeleton_count(skeleton); i++) {
+    assert_int_equal(sinew_skeleton_bone_count(skeleton), sinew_skeleton_bone_count(sinew_model_skeleton(target)));
+    for (int i = 0; i < sinew_skeleton_bone_count(skeleton); i++) {
         const sinew_bone *is = sinew_skeleton_bone(skeleton, i),
                          *was = sinew_skeleton_bone(sinew_model_skeleton(target), i);
         assert_string_equal(is->name, was->name);
@@ -335,7 +335,7 @@ static sinew_status use_files(sinew_context *context, void *data) {
     if (status == SINEW_OK)
         status = sinew_builtin_clip(context, sinew_model_skeleton(fitted), "trot", NULL, &clip);
     if (status == SINEW_OK)
-        status = sinew_model_add_clip(context, fitted, clip);
+        status = sinew_model_add_clips(context, fitted, (const sinew_clip *[]){clip}, 1);
     if (status == SINEW_OK)
         status = sinew_model_without_meshes(context, fitted, &bare);
     if (status == SINEW_OK)

@@ -27,7 +27,7 @@ static void check_builtin(sinew_context *context, const sinew_skeleton *skeleton
     sinew_transform first[FIGURE_MOST_BONES], last[FIGURE_MOST_BONES];
     sinew_clip_sample(clip, 0, first);
     sinew_clip_sample(clip, sinew_clip_duration(clip), last);
-    for (int i = 0; i < sinew_skeleton_count(skeleton); i++)
+    for (int i = 0; i < sinew_skeleton_bone_count(skeleton); i++)
         assert_near(turn_between(first[i].rotation, last[i].rotation), 0, 2e-3);
     free(track);
     sinew_clip_destroy(clip);
@@ -74,7 +74,7 @@ static void fingers_curl_toward_the_palm_and_spread_whatever_their_axes(void **s
     sinew_anatomy *anatomy;
     assert_ok(*state, sinew_anatomy_create(*state, person.skeleton, &anatomy));
     for (int right = 0; right < 2; right++) {
-#define TIP(preset, finger) fingertip(&person, anatomy, right, sinew_hand_from_preset(SINEW_HAND_##preset), finger)
+#define TIP(preset, finger) fingertip(&person, anatomy, right, sinew_hand_pose_preset(SINEW_HAND_##preset), finger)
         assert_points_near(fingertip(&person, anatomy, right, (sinew_hand_pose){0}, 1), sn_vec3(0.17f, 0, 0.03f), 1e-5);
         for (int finger = 1; finger < 5; finger++) {
             assert_between(TIP(FIST, finger).x, 0.04, 0.07);
@@ -307,7 +307,7 @@ static float thinnest_after_roll(sinew_context *context, int twist_count, sinew_
     float thinnest = 1, roll = 0;
     for (size_t i = 0; i < RINGS; i++) {
         sinew_vec3 out = sn_scale(elbow, -1);
-        for (int bone = 0; bone < sinew_skeleton_count(person.skeleton); bone++)
+        for (int bone = 0; bone < sinew_skeleton_bone_count(person.skeleton); bone++)
             out = sn_add_scaled(out, sn_matrix_point(&skin[bone], positions[i]), sinew_weights_share(weights, i, bone));
         thinnest = sn_min(thinnest, (out.y * out.y + out.z * out.z) / sn_square(0.04f));
         if (twist_count > 0) /* it rises steadily, from no more than the first twist bone's share */

@@ -115,7 +115,7 @@ static void assert_table_recognised(sinew_context *context, const joint *joints,
         bool twinned = joints[i].head.x != 0;
         for (int right = 0; right <= twinned; right++) {
             char name[32];
-            bones[i][1] = bones[i][right] = sinew_skeleton_count(skeleton);
+            bones[i][1] = bones[i][right] = sinew_skeleton_bone_count(skeleton);
             if (sides)
                 snprintf(name, sizeof name, twinned ? "%s.%c" : "%s", joints[i].name, sides[right]);
             else

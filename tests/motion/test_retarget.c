@@ -27,7 +27,7 @@ static figure_options random_options(uint64_t *seed) {
 /* Two keys, a second apart. */
 static sinew_clip *random_clip(sinew_context *context, const sinew_skeleton *skeleton, uint64_t *seed) {
     sinew_transform poses[2 * FIGURE_MOST_BONES];
-    int count = sinew_skeleton_count(skeleton);
+    int count = sinew_skeleton_bone_count(skeleton);
     sinew_rest_pose(skeleton, poses);
     sinew_rest_pose(skeleton, poses + count);
     for (int i = 0; i < count; i++)
@@ -185,7 +185,7 @@ static sinew_clip *clip_of_one_turn(sinew_context *context, const sinew_skeleton
 /* The hips go from one pose to another over feet that stay, on controls. The legs stretch, as a cartoon's do. */
 static sinew_clip *clip_of_hips(sinew_context *context, const figure *person, float yaw, sinew_vec3 move) {
     sinew_transform poses[2 * FIGURE_MOST_BONES];
-    int count = sinew_skeleton_count(person->skeleton), hips = person->bones[HIPS][0];
+    int count = sinew_skeleton_bone_count(person->skeleton), hips = person->bones[HIPS][0];
     for (int key = 0; key < 2; key++) {
         sinew_rest_pose(person->skeleton, poses + key * count);
         poses[key * count + hips].rotation = sn_quat_about(sn_vec3(0, 1, 0), key ? yaw : -yaw);
@@ -257,7 +257,7 @@ static void extra_bones_match_by_name_and_those_that_the_clip_lacks_stay_at_rest
                *made = retargeted(context, source, clip, target, NULL);
     sinew_transform pose[FIGURE_MOST_BONES];
     sinew_clip_sample(made, 0, pose);
-    for (int i = 0; i < sinew_skeleton_count(target); i++)
+    for (int i = 0; i < sinew_skeleton_bone_count(target); i++)
         assert_near(turn_between(joint_turn(target, pose, i),
                                  i == sinew_skeleton_find(target, "Saddle") ? turn : SN_QUAT_IDENTITY),
                     0, 2e-3);
@@ -292,7 +292,7 @@ static void a_rest_pose_in_mid_stride_does_not_tip_the_feet(void **state) {
     assert_ok(context, sinew_builtin_clip(context, person.skeleton, "walk", NULL, &walk));
     assert_ok(context, sinew_skeleton_copy(context, person.skeleton, &striding));
     static sinew_transform poses[KEYS * FIGURE_MOST_BONES];
-    size_t count = (size_t)sinew_skeleton_count(striding);
+    size_t count = (size_t)sinew_skeleton_bone_count(striding);
     float times[KEYS];
     for (size_t key = 0; key < KEYS; key++)
         sinew_clip_sample(walk, times[key] = (float)key / 30, poses + key * count);
@@ -345,7 +345,7 @@ static void a_map_of_the_limbs_makes_a_strange_skeleton_known(void **state) {
     for (int i = 0; i < 4; i++) { /* long feelers, which are taken for its limbs */
         sinew_vec3 way = {i % 2 ? -1 : 1, 0, i / 2 ? -2 : 1};
         add_bone(context, source.skeleton, "a", source.bones[HEAD][0], sn_add_scaled(sn_vec3(0, 1.6f, 0), way, 0.1f));
-        add_bone(context, source.skeleton, "b", sinew_skeleton_count(source.skeleton) - 1,
+        add_bone(context, source.skeleton, "b", sinew_skeleton_bone_count(source.skeleton) - 1,
                  sn_add_scaled(sn_vec3(0, 1.6f, 0), way, 2));
     }
     sinew_retargeter *retargeter;
@@ -374,7 +374,7 @@ static void a_bvh_whose_zero_pose_is_a_bundle_of_sticks_plays(void **state) {
     sinew_context *context = *state;
     enum { KEYS = 33 };
     sinew_skeleton *person = PERSON(.finger_links = 1), *bundle;
-    int count = sinew_skeleton_count(person);
+    int count = sinew_skeleton_bone_count(person);
     for (int i = count - 1; i > 0; i--) { /* a bone's X points at its first child */
         const sinew_bone *child = sinew_skeleton_bone(person, i);
         sinew_bone bone = *sinew_skeleton_bone(person, child->parent);
@@ -447,7 +447,7 @@ static sinew_status make_and_retarget(sinew_context *context, void *data) {
     if (status == SINEW_OK)
         status = sinew_retargeter_create(context, skeletons[0], skeletons[1], &options, &retargeter);
     if (status == SINEW_OK)
-        status = sinew_retarget(context, retargeter, clip, &made);
+        status = sinew_retarget_clip(context, retargeter, clip, &made);
     if (status == SINEW_OK)
         status = sinew_clip_reduce(context, made, NULL);
     sinew_clip_destroy(clip);
@@ -473,7 +473,7 @@ static sinew_clip_file *load_from_corpus(sinew_context *context, const char *fol
 
 static const sinew_clip *clip_named(const sinew_clip_file *file, const char *name) {
     size_t index = 0;
-    while (index + 1 < sinew_clip_file_count(file) &&
+    while (index + 1 < sinew_clip_file_clip_count(file) &&
            strcmp(sinew_clip_name(sinew_clip_file_clip(file, index)), name) != 0)
         index++;
     const sinew_clip *clip = sinew_clip_file_clip(file, index);

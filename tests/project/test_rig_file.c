@@ -99,7 +99,7 @@ static void version_1_opens_whole(void **state) {
     sinew_project *project = open_project(context, NULL);
     const sinew_rig *rig = sinew_project_rig(project);
     assert_int_equal(sinew_context_warning_count(context), 0);
-    assert_int_equal(sinew_skeleton_count(sinew_rig_skeleton(rig)), 5);
+    assert_int_equal(sinew_skeleton_bone_count(sinew_rig_skeleton(rig)), 5);
     sinew_bone lower = bone_named(rig, "Lower_L");
     assert_points_near(lower.tail, sn_vec3(0.5f, 0, 0), 0);
     assert_int_equal(lower.part, SINEW_PART_LOWER_LEG);
@@ -126,7 +126,7 @@ static void version_1_of_a_template_keeps_its_markers_and_bones(void **state) {
     sinew_project *project = open_project(context, NULL);
     const sinew_rig *rig = sinew_project_rig(project);
     assert_int_equal(sinew_rig_template(rig)->fingers, SINEW_FINGERS_NONE);
-    assert_int_equal(sinew_skeleton_count(sinew_rig_skeleton(rig)), 26);
+    assert_int_equal(sinew_skeleton_bone_count(sinew_rig_skeleton(rig)), 26);
     assert_points_near(sinew_rig_markers(rig)[marker_index(rig, "left_knee")].position, sn_vec3(0.1f, 0.45f, 0.01f), 0);
     assert_near(bone_named(rig, "LeftLeg").head.y, 0.45, 0.005);
     assert_points_near(bone_named(rig, "Tail").head, sn_vec3(0, 0.9f, -0.125f), 0);
@@ -229,7 +229,7 @@ static void options_overrule_the_file_and_fresh_keeps_a_backup(void **state) {
     options.settings = &settings;
     options.given_settings = SINEW_SETTING_FINGERS;
     sinew_project *project = open_project(context, &options);
-    assert_int_equal(sinew_skeleton_count(sinew_rig_skeleton(sinew_project_rig(project))), 40);
+    assert_int_equal(sinew_skeleton_bone_count(sinew_rig_skeleton(sinew_project_rig(project))), 40);
     save_and_close(context, project);
 
     char *old = test_read_file(rig_path, NULL);
@@ -237,7 +237,7 @@ static void options_overrule_the_file_and_fresh_keeps_a_backup(void **state) {
     options.fresh = true;
     project = open_project(context, &options);
     assert_ok(context, sinew_rig_complete(context, sinew_project_rig(project)));
-    assert_int_equal(sinew_skeleton_count(sinew_rig_skeleton(sinew_project_rig(project))), 65);
+    assert_int_equal(sinew_skeleton_bone_count(sinew_rig_skeleton(sinew_project_rig(project))), 65);
     save_and_close(context, project);
     char *backup = test_read_file(test_scratch_path("model.sinew.bak"), NULL);
     assert_string_equal(backup, old);

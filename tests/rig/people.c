@@ -104,7 +104,7 @@ void people_move(people_model *model, const sinew_matrix *move) {
         model->positions[v] = sn_matrix_point(move, model->positions[v]);
     sinew_context *context;
     assert_int_equal(sinew_context_create(NULL, &context), SINEW_OK);
-    for (int i = 0; model->truth && i < sinew_skeleton_count(model->truth); i++) {
+    for (int i = 0; model->truth && i < sinew_skeleton_bone_count(model->truth); i++) {
         sinew_bone bone = *sinew_skeleton_bone(model->truth, i);
         bone.head = sn_matrix_point(move, bone.head);
         bone.tail = sn_matrix_point(move, bone.tail);

@@ -60,9 +60,9 @@ static void beside_the_model_a_point_stays_and_a_surface_point_finds_the_skin(vo
 
 static void a_suggested_joint_is_near_its_parent_and_on_no_other(void **state) {
     body b = open_body(*state);
-    for (int parent = -1; parent < sinew_skeleton_count(b.skeleton); parent++) {
+    for (int parent = -1; parent < sinew_skeleton_bone_count(b.skeleton); parent++) {
         sinew_vec3 place = sinew_suggest_joint(&b.mesh, b.skeleton, parent);
-        for (int i = 0; i < sinew_skeleton_count(b.skeleton); i++)
+        for (int i = 0; i < sinew_skeleton_bone_count(b.skeleton); i++)
             assert_between(sn_distance(place, sinew_skeleton_bone(b.skeleton, i)->head), 0.01, i == parent ? 0.6 : 3);
     }
     close_body(&b);
@@ -71,7 +71,7 @@ static void a_suggested_joint_is_near_its_parent_and_on_no_other(void **state) {
 static void flexing_turns_the_asked_bones_and_keeps_both_sides_alike(void **state) {
     enum { BONES = 65 };
     body b = open_body(*state);
-    assert_int_equal(sinew_skeleton_count(b.skeleton), BONES);
+    assert_int_equal(sinew_skeleton_bone_count(b.skeleton), BONES);
     sinew_transform rest[BONES], pose[BONES];
     sinew_matrix frames[BONES];
     sinew_rest_pose(b.skeleton, rest);
@@ -117,10 +117,10 @@ static void a_change_from_rest_gives_the_pose_back_and_carries_over_to_another_r
     sinew_vec3 x = sn_vec3(1, 0, 0), y = sn_vec3(0, 1, 0), z = sn_vec3(0, 0, 1), one = sn_vec3(1, 1, 1);
     sinew_transform rest = {x, sn_quat_about(z, SN_PI / 2), one}, upright = {y, {0, 0, 0, 1}, one};
     sinew_transform pose = {sn_add(x, z), sn_quat_mul(rest.rotation, sn_quat_about(x, SN_PI / 2)), one};
-    sinew_transform change = sinew_change_from_rest(rest, pose), back = sinew_changed_rest(rest, change);
+    sinew_transform change = sinew_change_from_rest(rest, pose), back = sinew_apply_change(rest, change);
     assert_points_near(back.translation, pose.translation, 1e-6);
     assert_points_near(sn_rotate(back.rotation, one), sn_rotate(pose.rotation, one), 1e-6);
-    sinew_transform like = sinew_changed_rest(upright, change);
+    sinew_transform like = sinew_apply_change(upright, change);
     assert_points_near(like.translation, sn_add(y, z), 1e-6);
     assert_points_near(sn_rotate(like.rotation, y), z, 1e-6);
 }

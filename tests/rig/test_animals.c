@@ -75,7 +75,7 @@ static float limb_share(const sinew_rig *rig, sinew_vec3 point, const char *top)
     const sinew_skeleton *skeleton = sinew_rig_skeleton(rig);
     size_t vertex = vertex_near(rig, point);
     float sum = 0;
-    for (int bone = 0, first = bone_index(rig, top); bone < sinew_skeleton_count(skeleton); bone++) {
+    for (int bone = 0, first = bone_index(rig, top); bone < sinew_skeleton_bone_count(skeleton); bone++) {
         int above = bone;
         while (above > first)
             above = sinew_skeleton_bone(skeleton, above)->parent;
@@ -107,8 +107,8 @@ static void assert_rigged_well(pet animal, float tolerance) {
 static void the_sample_gets_its_true_skeleton(void **state) {
     pet fox = make_pet(*state, coarse());
     const sinew_skeleton *made = sinew_rig_skeleton(fox.rig), *truth = sinew_sample_skeleton(fox.sample);
-    assert_int_equal(sinew_skeleton_count(made), 35);
-    assert_int_equal(sinew_skeleton_count(truth), 35);
+    assert_int_equal(sinew_skeleton_bone_count(made), 35);
+    assert_int_equal(sinew_skeleton_bone_count(truth), 35);
     for (int i = 0; i < 35; i++) {
         const sinew_bone *bone = sinew_skeleton_bone(made, i);
         sinew_bone expected = true_bone(fox, bone->name);
@@ -240,7 +240,7 @@ static void settings_choose_the_chains(void **state) {
     settings.tail = SINEW_MAX_CHAIN;
     settings.ears = settings.jaw = false;
     assert_ok(*state, sinew_rig_set_template(*state, rig, &settings));
-    assert_int_equal(sinew_skeleton_count(sinew_rig_skeleton(rig)), 3 + 1 + 5 + SINEW_MAX_CHAIN + 20);
+    assert_int_equal(sinew_skeleton_bone_count(sinew_rig_skeleton(rig)), 3 + 1 + 5 + SINEW_MAX_CHAIN + 20);
     assert_int_equal(bone_named(rig, "Chest").parent, bone_index(rig, "Spine1"));
     assert_int_equal(bone_named(rig, "Head").parent, bone_index(rig, "Neck5"));
     assert_points_near(bone_named(rig, "Tail32").tail, tip, 1e-5);

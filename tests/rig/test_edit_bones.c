@@ -64,7 +64,7 @@ static void bone_edits_outlive_marker_drags_and_new_settings(void **state) {
     settings.fingers = SINEW_FINGERS_NONE;
     assert_ok(context, sinew_rig_set_template(context, rig, &settings));
 
-    assert_int_equal(sinew_skeleton_count(sinew_rig_skeleton(rig)), 25 - 1 - 1 + 2);
+    assert_int_equal(sinew_skeleton_bone_count(sinew_rig_skeleton(rig)), 25 - 1 - 1 + 2);
     assert_near(bone_named(rig, "LeftLeg").head.y, lower.y, 0.005);
     assert_points_near(bone_named(rig, "Tail").head, tail, 0);
     assert_points_near(bone_named(rig, "Head").head, head, 0);
@@ -112,11 +112,11 @@ static void mirroring_knows_each_spelling_of_a_side(void **state) {
         assert_points_near(bone_named(rig, pairs[i][1]).head, mirrored(place), 1e-4);
         assert_parent(rig, pairs[i][1], "Lower_R");
     }
-    int count = sinew_skeleton_count(sinew_rig_skeleton(rig)), added;
+    int count = sinew_skeleton_bone_count(sinew_rig_skeleton(rig)), added;
     assert_ok(context, sinew_rig_move_bone(context, rig, bone_index(rig, "fin.L"), sn_vec3(0.7f, 0, 0), 0));
     assert_ok(context, sinew_rig_mirror_bone(context, rig, bone_index(rig, "Root")));
     assert_points_near(bone_named(rig, "fin.R").head, sn_vec3(-0.7f, 0, 0), 1e-4);
-    assert_int_equal(sinew_skeleton_count(sinew_rig_skeleton(rig)), count);
+    assert_int_equal(sinew_skeleton_bone_count(sinew_rig_skeleton(rig)), count);
 
     assert_ok(context, sinew_rig_add_bone(context, rig, 0, NULL, sn_vec3(-0.5f, 1, 1), &added));
     assert_int_equal(bone_index(rig, "Bone1_R"), added);
@@ -202,7 +202,7 @@ static void twist_bones_follow_their_limb_and_share_its_weight(void **state) {
     sinew_template_settings settings = *sinew_rig_template(rig);
     settings.twist = 2;
     assert_ok(context, sinew_rig_set_template(context, rig, &settings));
-    assert_int_equal(sinew_skeleton_count(sinew_rig_skeleton(rig)), 65 + 16);
+    assert_int_equal(sinew_skeleton_bone_count(sinew_rig_skeleton(rig)), 65 + 16);
     sinew_vec3 elbow = sn_add(bone_named(rig, "LeftForeArm").head, sn_vec3(-0.02f, 0.01f, 0));
     assert_ok(context, sinew_rig_move_bone(context, rig, bone_index(rig, "LeftForeArm"), elbow, 0));
     assert_between(
@@ -243,7 +243,7 @@ static void a_gesture_is_one_step_and_old_steps_fall_away(void **state) {
 
 static sinew_status random_edit(sinew_context *context, sinew_rig *rig, const sinew_mesh *mesh, uint64_t *seed) {
     const sinew_skeleton *skeleton = sinew_rig_skeleton(rig);
-    int count = sinew_skeleton_count(skeleton), bone = (int)(sn_random(seed) % (uint64_t)count);
+    int count = sinew_skeleton_bone_count(skeleton), bone = (int)(sn_random(seed) % (uint64_t)count);
     sinew_vec3 place = mesh->positions[sn_random(seed) % mesh->vertex_count];
     sinew_bone values = *sinew_skeleton_bone(skeleton, bone);
     sinew_brush brush = sinew_brush_defaults();

@@ -24,7 +24,7 @@ static void the_bones_and_their_parents_are_mixamos(void **state) {
     people_model model = people_sample(*state, &options);
     sinew_rig *rig = people_guess(*state, &model);
     const sinew_skeleton *skeleton = sinew_rig_skeleton(rig);
-    assert_int_equal(sinew_skeleton_count(skeleton), 65);
+    assert_int_equal(sinew_skeleton_bone_count(skeleton), 65);
     for (int i = 1; i < 65; i++) {
         const sinew_bone *truth = sinew_skeleton_bone(model.truth, i);
         assert_string_equal(sinew_skeleton_bone(skeleton, bone_named(rig, truth->name).parent)->name,
@@ -38,7 +38,7 @@ static void the_bones_and_their_parents_are_mixamos(void **state) {
         settings.fingers = (sinew_fingers)i;
         settings.spine = 3 - i;
         assert_ok(*state, sinew_rig_set_template(*state, rig, &settings));
-        assert_int_equal(sinew_skeleton_count(sinew_rig_skeleton(rig)), COUNTS[i] - i);
+        assert_int_equal(sinew_skeleton_bone_count(sinew_rig_skeleton(rig)), COUNTS[i] - i);
         assert_int_equal(bone_named(rig, "Neck").parent, bone_index(rig, CHESTS[i]));
         assert_int_equal(bone_named(rig, "LeftShoulder").parent, bone_index(rig, CHESTS[i]));
     }

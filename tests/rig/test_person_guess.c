@@ -39,7 +39,7 @@ static void plain_poses_are_guessed_surely_and_symmetrically(void **state) {
         assert_between(sinew_rig_confidence(rig), 0.85, 1);
         assert_int_equal(sinew_context_warning_count(*state), 0);
         const sinew_skeleton *skeleton = sinew_rig_skeleton(rig);
-        for (int b = 0; b < sinew_skeleton_count(skeleton); b++) {
+        for (int b = 0; b < sinew_skeleton_bone_count(skeleton); b++) {
             sinew_vec3 head = sinew_skeleton_bone(skeleton, b)->head;
             assert_points_near(sinew_skeleton_bone(skeleton, sinew_skeleton_twin(skeleton, b))->head,
                                sn_vec3(-head.x, head.y, head.z), 0.002);
@@ -179,7 +179,7 @@ static void a_tail_wings_or_a_belly_leave_the_spine_inside(void **state) {
 static void a_robot_of_floating_parts_bends_between_them(void **state) {
     people_model model = posed(*state, 0.5f);
     model.vertex_count = model.triangle_count = 0;
-    for (int i = 0; i < sinew_skeleton_count(model.truth); i++) {
+    for (int i = 0; i < sinew_skeleton_bone_count(model.truth); i++) {
         const sinew_bone *bone = sinew_skeleton_bone(model.truth, i);
         sinew_body_part part = bone->part;
         float radius = part <= SINEW_PART_SPINE || part == SINEW_PART_HEAD ? 0.115f
@@ -447,8 +447,8 @@ static void other_shapes_get_a_rig_and_an_honest_warning(void **state) {
         assert_true(doubts_of(rig) > 0);
         assert_int_equal(sinew_rig_template(rig)->up, SINEW_AXIS_PLUS_Y);
         const sinew_skeleton *skeleton = sinew_rig_skeleton(rig);
-        assert_true(sinew_skeleton_count(skeleton) > 20);
-        for (int b = 0; b < sinew_skeleton_count(skeleton); b++)
+        assert_true(sinew_skeleton_bone_count(skeleton) > 20);
+        for (int b = 0; b < sinew_skeleton_bone_count(skeleton); b++)
             assert_between(sn_length(sinew_skeleton_bone(skeleton, b)->head), 0, 4);
         sinew_rig_destroy(rig);
         people_free(&model);
@@ -463,7 +463,7 @@ static uint64_t hash_of_guess(const people_model *model, int threads, sinew_simd
     assert_int_equal(sinew_context_create(&options, &context), SINEW_OK);
     sinew_rig *rig = people_guess(context, model);
     uint64_t hash = 0;
-    for (int b = 0; b < sinew_skeleton_count(sinew_rig_skeleton(rig)); b++)
+    for (int b = 0; b < sinew_skeleton_bone_count(sinew_rig_skeleton(rig)); b++)
         hash = sn_hash(hash, &sinew_skeleton_bone(sinew_rig_skeleton(rig), b)->head, sizeof(sinew_vec3));
     sinew_rig_destroy(rig);
     sinew_context_destroy(context);

@@ -56,13 +56,13 @@ static sinew_status audit(sinew_context *context, const patient *body, sinew_qua
     return status;
 }
 
-static sinew_quality_figures examine(patient *body) {
+static sinew_quality_info examine(patient *body) {
     sinew_quality_destroy(body->quality);
     assert_ok(body->context, audit(body->context, body, &body->quality));
-    return *sinew_quality_get_figures(body->quality);
+    return *sinew_quality_describe(body->quality);
 }
 
-static const sinew_finding *finding_of(const patient *body, const char *code) {
+static const sinew_finding_info *finding_of(const patient *body, const char *code) {
     for (size_t i = 0; i < sinew_quality_finding_count(body->quality); i++)
         if (strcmp(sinew_quality_finding(body->quality, i)->code, code) == 0)
             return sinew_quality_finding(body->quality, i);
@@ -70,7 +70,7 @@ static const sinew_finding *finding_of(const patient *body, const char *code) {
 }
 
 static void assert_found(const patient *body, const char *code, bool fault, const char *bone, sinew_vec3 place) {
-    const sinew_finding *finding = finding_of(body, code);
+    const sinew_finding_info *finding = finding_of(body, code);
     assert_non_null(finding);
     assert_int_equal(finding->fault, fault);
     assert_int_equal(finding->bone, bone_index(body->rig, bone));
@@ -96,7 +96,7 @@ static void the_samples_rigs_pass(void **state) {
     for (int kind = SINEW_SAMPLE_PERSON; kind <= SINEW_SAMPLE_ANIMAL; kind++) {
         patient body = admit(*state, (sinew_sample_kind)kind);
         body.positions[body.mesh.vertex_count++] = sn_vec3(0, 1, 0); /* no triangle uses it, so it needs no weight */
-        sinew_quality_figures figures = examine(&body);
+        sinew_quality_info figures = examine(&body);
         if (sinew_quality_finding_count(body.quality) > 0)
             fail_msg("%s", sinew_quality_finding(body.quality, 0)->text);
         assert_int_equal(figures.most_influences, 4);
@@ -165,7 +165,7 @@ static void a_far_bones_weight_is_a_stray_and_stretches(void **state) {
     patient body = admit(*state, SINEW_SAMPLE_PERSON);
     size_t shin = vertex_on(&body, "RightLeg");
     set_row(&body, shin, "LeftHand", 1);
-    sinew_quality_figures figures = examine(&body);
+    sinew_quality_info figures = examine(&body);
     assert_int_equal(figures.stray_vertices, 1);
     assert_found(&body, "stray-weight", true, "LeftHand", body.positions[shin]);
     assert_between(figures.worst_stretch, 20, 1000);
@@ -211,14 +211,14 @@ static void volume_loss_is_that_of_linear_skinning(void **state) {
     patient body = admit(*state, SINEW_SAMPLE_PERSON);
     for (size_t v = 0; v < body.mesh.vertex_count; v++)
         set_row(&body, v, "LeftUpLeg", 1);
-    sinew_quality_figures rigid = examine(&body);
+    sinew_quality_info rigid = examine(&body);
     assert_near(rigid.volume_loss, 0, 1e-5);
     assert_near(rigid.worst_stretch, 1, 1e-5);
     assert_int_equal(rigid.stretch_site.bone, -1);
     size_t shin = vertex_on(&body, "LeftLeg");
     body.bones[shin * WIDTH + 1] = (uint16_t)bone_index(body.rig, "LeftLeg");
     body.shares[shin * WIDTH] = body.shares[shin * WIDTH + 1] = 0.5f;
-    sinew_quality_figures bent = examine(&body);
+    sinew_quality_info bent = examine(&body);
     assert_near(bent.volume_loss, 1 - sn_square(cosf(sn_radians(47.5f))), 1e-3);
     assert_string_equal(sinew_test_pose_name(bent.volume_site.pose), "crouch");
     assert_points_near(bent.volume_site.place, body.positions[shin], 0);

@@ -44,7 +44,7 @@ static void assert_sound(sinew_context *context, const sinew_sample_options *opt
         assert_between(look.colours[v].x, 0, 1);
     }
     const sinew_skeleton *skeleton = sinew_sample_skeleton(sample);
-    for (int i = 0; i < sinew_skeleton_count(skeleton); i++) {
+    for (int i = 0; i < sinew_skeleton_bone_count(skeleton); i++) {
         const sinew_bone *bone = sinew_skeleton_bone(skeleton, i);
         sinew_hit hit;
         assert_true(sinew_surface_nearest(surface, bone->head, &hit));

@@ -37,7 +37,7 @@ static void a_bone_needs_an_earlier_parent_and_a_place(void **state) {
     assert_ok(*state, sinew_skeleton_create(*state, &skeleton));
     assert_fails(*state, add(*state, skeleton, "Own", 0, sn_vec3(0, 0, 0)), SINEW_ERROR_ARGUMENT, "Own");
     assert_fails(*state, add(*state, skeleton, "Lost", -1, sn_vec3(NAN, 0, 0)), SINEW_ERROR_ARGUMENT, "Lost");
-    assert_int_equal(sinew_skeleton_count(skeleton), 0);
+    assert_int_equal(sinew_skeleton_bone_count(skeleton), 0);
     sinew_skeleton_destroy(skeleton);
 }
 

@@ -58,13 +58,13 @@ sinew_soft_world *soft_world_of(sinew_context *context, sinew_soft_body *body, c
     sinew_soft_tool plane = sinew_soft_tool_defaults();
     assert_ok(context, sinew_soft_world_create(context, options, &world));
     assert_ok(context, sinew_soft_world_add(context, world, body));
-    assert_ok(context, sinew_soft_set_tool(context, world, 0, floor ? &plane : NULL));
+    assert_ok(context, sinew_soft_world_set_tool(context, world, 0, floor ? &plane : NULL));
     return world;
 }
 
 void soft_run(sinew_context *context, sinew_soft_world *world, float seconds, int steps_per_second) {
     for (long i = lroundf(seconds * (float)steps_per_second); i > 0; i--)
-        assert_ok(context, sinew_soft_step(context, world, 1 / (float)steps_per_second));
+        assert_ok(context, sinew_soft_world_step(context, world, 1 / (float)steps_per_second));
 }
 
 sinew_cut soft_plane(sinew_vec3 point, sinew_vec3 normal) {
@@ -109,13 +109,13 @@ static uint64_t face_key(const uint64_t at[3]) {
 }
 
 void assert_sound(const sinew_soft_body *body) {
-    size_t count = sinew_soft_tet_count(body), edge_count = 0, face_count = 0;
+    size_t count = sinew_soft_body_tet_count(body), edge_count = 0, face_count = 0;
     uint64_t *edges = malloc((12 * count + 1) * sizeof *edges), *faces = malloc((4 * count + 1) * sizeof *faces);
     for (size_t i = 0; i < count; i++) {
-        sinew_soft_tet tet = sinew_soft_get_tet(body, i);
+        sinew_soft_tet tet = sinew_soft_body_tet(body, i);
         sinew_vec3 rest[4];
         for (int face = 0; face < 4; face++) {
-            sinew_soft_particle particle = sinew_soft_get_particle(body, tet.corners[face]);
+            sinew_soft_particle particle = sinew_soft_body_particle(body, tet.corners[face]);
             assert_true(sn_finite(particle.position) && sn_finite(particle.velocity) && particle.mass > 0);
             rest[face] = particle.rest;
             uint64_t at[3];
@@ -125,7 +125,7 @@ void assert_sound(const sinew_soft_body *body) {
                 faces[face_count++] = face_key(at);
             for (int k = 0; k < 3 && tet.materials[face] >= 0; k++) {
                 uint64_t a = at[k], b = at[(k + 1) % 3];
-                sinew_vec2 uv = sinew_soft_uvs(body)[sinew_tet_uv_slot(i, face, k)];
+                sinew_vec2 uv = sinew_soft_body_uvs(body)[sinew_tet_uv_slot(i, face, k)];
                 assert_true(isfinite(uv.x) && isfinite(uv.y));
                 edges[edge_count++] = (a < b ? a << 20 | b : b << 20 | a) << 1 | (a < b);
             }
@@ -144,14 +144,14 @@ double soft_enclosed(const sinew_mesh *mesh) {
 }
 
 uint64_t soft_hash(const sinew_soft_body *body) {
-    uint64_t hash = sn_hash(0, sinew_soft_uvs(body), 12 * sinew_soft_tet_count(body) * sizeof(sinew_vec2));
-    for (size_t i = 0; i < sinew_soft_particle_count(body); i++) {
-        sinew_soft_particle particle = sinew_soft_get_particle(body, i);
+    uint64_t hash = sn_hash(0, sinew_soft_body_uvs(body), 12 * sinew_soft_body_tet_count(body) * sizeof(sinew_vec2));
+    for (size_t i = 0; i < sinew_soft_body_particle_count(body); i++) {
+        sinew_soft_particle particle = sinew_soft_body_particle(body, i);
         hash =
             sn_hash(hash, (sinew_vec3[]){particle.rest, particle.position, particle.velocity}, 3 * sizeof(sinew_vec3));
     }
-    for (size_t i = 0; i < sinew_soft_tet_count(body); i++) {
-        sinew_soft_tet tet = sinew_soft_get_tet(body, i);
+    for (size_t i = 0; i < sinew_soft_body_tet_count(body); i++) {
+        sinew_soft_tet tet = sinew_soft_body_tet(body, i);
         hash = sn_hash(hash, &tet, sizeof tet);
     }
     return hash;

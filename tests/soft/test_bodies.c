@@ -18,7 +18,7 @@ static void face_table_and_slots_are_as_documented(void **state) {
         sinew_soft_buffers buffers;
         sinew_tet_mesh mesh = {POINTS, 4, (uint32_t[]){flip, !flip, 2, 3}, 1};
         assert_ok(*state, sinew_soft_body_create(*state, &mesh, &body));
-        assert_ok(*state, sinew_soft_surface(*state, body, &buffers));
+        assert_ok(*state, sinew_soft_body_surface(*state, body, &buffers));
         assert_sound(body);
         assert_near(soft_enclosed(&buffers.mesh), 1.0 / 6, 1e-6);
         sinew_soft_body_destroy(body);
@@ -49,9 +49,9 @@ static void fill_gives_about_the_count_in_good_shapes(void **state) {
     for (size_t wanted = 300; wanted < 10000; wanted *= 3) {
         sinew_soft_body *body;
         assert_ok(*state, sinew_soft_body_fill(*state, wanted == 2700 ? &holed : whole, wanted, &body));
-        sinew_soft_measures measures = sinew_soft_measure(body);
+        sinew_soft_measures measures = sinew_soft_body_measure(body);
         assert_sound(body);
-        assert_near((double)sinew_soft_tet_count(body) / (double)wanted, 1, wanted < 1000 ? 0.3 : 0.12);
+        assert_near((double)sinew_soft_body_tet_count(body) / (double)wanted, 1, wanted < 1000 ? 0.3 : 0.12);
         assert_near(measures.rest_volume / soft_enclosed(whole), 1, wanted < 1000 ? 0.05 : 0.02);
         assert_between(measures.worst_quality, 0.2, 1);
         assert_int_equal(measures.piece_count, 1);
@@ -63,12 +63,12 @@ static void creases_that_cross_the_lattice_are_not_notched(void **state) {
     sinew_soft_body *block = soft_block(*state, 1, 1, 1, 1, ZERO), *body;
     sinew_quat turn = sn_quat_about(sn_unit(sn_vec3(1, 2, 3)), 0.7f);
     for (size_t i = 0; i < 8; i++)
-        sinew_soft_set_particle(block, i, sn_rotate(turn, sinew_soft_get_particle(block, i).rest), ZERO);
+        sinew_soft_body_set_particle(block, i, sn_rotate(turn, sinew_soft_body_particle(block, i).rest), ZERO);
     sinew_soft_buffers buffers;
-    assert_ok(*state, sinew_soft_surface(*state, block, &buffers));
+    assert_ok(*state, sinew_soft_body_surface(*state, block, &buffers));
     assert_ok(*state, sinew_soft_body_fill(*state, &buffers.mesh, 2000, &body));
     assert_sound(body);
-    assert_near(sinew_soft_measure(body).rest_volume, 1, 0.005);
+    assert_near(sinew_soft_body_measure(body).rest_volume, 1, 0.005);
     sinew_soft_body_destroy(body);
     sinew_soft_body_destroy(block);
 }
@@ -83,11 +83,11 @@ static void legs_thinner_than_a_cell_stay_on_and_apart(void **state) {
         sinew_soft_body *body;
         assert_ok(*state, sinew_soft_body_fill(*state, &mesh, wanted, &body));
         assert_sound(body);
-        assert_int_equal(sinew_soft_measure(body).piece_count, 1);
-        assert_near(sinew_soft_measure(body).low.y, 0, 0.04);
+        assert_int_equal(sinew_soft_body_measure(body).piece_count, 1);
+        assert_near(sinew_soft_body_measure(body).low.y, 0, 0.04);
         sinew_cut cut = soft_plane(sn_vec3(0, 0.2f, 0), sn_vec3(0, 1, 0));
-        assert_ok(*state, sinew_soft_cut(*state, body, &cut));
-        assert_int_equal(sinew_soft_measure(body).piece_count, 5);
+        assert_ok(*state, sinew_soft_body_cut(*state, body, &cut));
+        assert_int_equal(sinew_soft_body_measure(body).piece_count, 5);
         sinew_soft_body_destroy(body);
     }
     sinew_sample_destroy(animal);
@@ -112,8 +112,8 @@ static void flat_and_open_sheets_are_refused(void **state) {
 static sinew_soft_body *unwrapped_ball(sinew_context *context, sinew_unwrap unwrap, sinew_soft_buffers *buffers) {
     const soft_ball *ball = soft_ball_model();
     sinew_soft_body *body = soft_filled_ball(context, 1000);
-    assert_ok(context, sinew_soft_unwrap(context, body, unwrap, &ball->mesh, &ball->appearance));
-    assert_ok(context, sinew_soft_surface(context, body, buffers));
+    assert_ok(context, sinew_soft_body_unwrap(context, body, unwrap, &ball->mesh, &ball->appearance));
+    assert_ok(context, sinew_soft_body_surface(context, body, buffers));
     return body;
 }
 
@@ -175,8 +175,8 @@ static void box_and_cut_uvs_fill_every_slot_of_a_corner(void **state) {
     sinew_soft_body *body = unwrapped_ball(*state, SINEW_UNWRAP_BOX, &buffers);
     size_t checked[2] = {0};
     for (int after_cut = 0; after_cut < 2; after_cut++) {
-        for (size_t i = 0; i < sinew_soft_tet_count(body); i++) {
-            sinew_soft_tet tet = sinew_soft_get_tet(body, i);
+        for (size_t i = 0; i < sinew_soft_body_tet_count(body); i++) {
+            sinew_soft_tet tet = sinew_soft_body_tet(body, i);
             int shown = 0, own = 0;
             for (int face = 0; face < 4; face++) {
                 shown += tet.materials[face] >= 0;
@@ -185,13 +185,13 @@ static void box_and_cut_uvs_fill_every_slot_of_a_corner(void **state) {
             for (int k = 0; k < 3 * 12 && shown == 1 && tet.materials[own] == after_cut; k++) {
                 if (sinew_tet_face_corner(k % 12 / 3, k % 3) != sinew_tet_face_corner(own, k / 12))
                     continue;
-                assert_memory_equal(&sinew_soft_uvs(body)[sinew_tet_uv_slot(i, k % 12 / 3, k % 3)],
-                                    &sinew_soft_uvs(body)[sinew_tet_uv_slot(i, own, k / 12)], sizeof(sinew_vec2));
+                assert_memory_equal(&sinew_soft_body_uvs(body)[sinew_tet_uv_slot(i, k % 12 / 3, k % 3)],
+                                    &sinew_soft_body_uvs(body)[sinew_tet_uv_slot(i, own, k / 12)], sizeof(sinew_vec2));
                 checked[after_cut]++;
             }
         }
         sinew_cut cut = soft_plane(sn_vec3(0.05f, 0, 0), sn_vec3(1, 0.3f, 0));
-        assert_ok(*state, sinew_soft_cut(*state, body, &cut));
+        assert_ok(*state, sinew_soft_body_cut(*state, body, &cut));
     }
     assert_true(checked[0] > 900 && checked[1] > 900);
     sinew_soft_body_destroy(body);
@@ -225,21 +225,21 @@ static void uvs_come_back_exactly_after_unwrap_save_load_and_rebuild(void **stat
     for (sinew_unwrap unwrap = SINEW_UNWRAP_SOURCE; unwrap <= SINEW_UNWRAP_BOX; unwrap++) {
         sinew_soft_buffers before, after;
         sinew_soft_body *body = unwrapped_ball(*state, unwrap, &before);
-        assert_ok(*state, sinew_soft_embed(*state, body, &ball->mesh, &ball->appearance));
+        assert_ok(*state, sinew_soft_body_embed(*state, body, &ball->mesh, &ball->appearance));
         uint64_t seed = unwrap;
         for (int cuts = 0; cuts < 2; cuts++) {
             sinew_soft_body *loaded = saved_and_loaded(*state, body);
-            assert_ok(*state, sinew_soft_surface(*state, body, &before));
-            assert_ok(*state, sinew_soft_surface(*state, loaded, &after));
+            assert_ok(*state, sinew_soft_body_surface(*state, body, &before));
+            assert_ok(*state, sinew_soft_body_surface(*state, loaded, &after));
             assert_int_equal(hash_drawing(&after), hash_drawing(&before));
-            assert_ok(*state, sinew_soft_detail(*state, body, &before));
-            assert_ok(*state, sinew_soft_detail(*state, loaded, &after));
+            assert_ok(*state, sinew_soft_body_detail(*state, body, &before));
+            assert_ok(*state, sinew_soft_body_detail(*state, loaded, &after));
             assert_int_equal(hash_drawing(&after), hash_drawing(&before));
             sinew_soft_body_destroy(loaded);
             for (int i = 0; i < 4; i++) {
                 sinew_cut cut = soft_random_disc(&seed, 0.3f, i ? 0.25f : 5);
                 cut.removes = i == 3;
-                assert_ok(*state, sinew_soft_cut(*state, body, &cut));
+                assert_ok(*state, sinew_soft_body_cut(*state, body, &cut));
             }
         }
         sinew_soft_body_destroy(body);
@@ -263,7 +263,7 @@ static sinew_soft_body *tied_ball(sinew_context *context) {
     assert_ok(context, sinew_skeleton_create(context, &skeleton));
     assert_ok(context, sinew_skeleton_add(context, skeleton, &bone));
     assert_ok(context, sinew_weights_create(context, BALL_VERTICES, 1, bones, shares, &weights));
-    assert_ok(context, sinew_soft_tie(context, body, skeleton, mesh, weights, NULL));
+    assert_ok(context, sinew_soft_body_tie(context, body, skeleton, mesh, weights, NULL));
     sinew_weights_destroy(weights);
     sinew_skeleton_destroy(skeleton);
     return body;
@@ -272,8 +272,8 @@ static sinew_soft_body *tied_ball(sinew_context *context) {
 /* The least and the most that any particle lies from where the bone would put it. */
 static sinew_vec2 lag_behind(const sinew_soft_body *body, float x) {
     sinew_vec2 lag = {INFINITY, 0};
-    for (size_t i = 0; i < sinew_soft_particle_count(body); i++) {
-        sinew_soft_particle particle = sinew_soft_get_particle(body, i);
+    for (size_t i = 0; i < sinew_soft_body_particle_count(body); i++) {
+        sinew_soft_particle particle = sinew_soft_body_particle(body, i);
         float off = sn_distance(particle.position, sn_add(particle.rest, sn_vec3(x, 0, 0)));
         lag = (sinew_vec2){sn_min(lag.x, off), sn_max(lag.y, off)};
     }
@@ -287,7 +287,7 @@ static void tied_flesh_jiggles_settles_and_falls_when_cut_off(void **state) {
     sinew_matrix pose = SN_MATRIX_IDENTITY;
     for (int i = 1; i <= 3; i++) {
         pose.rows[0][3] = 0.04f * (float)i;
-        sinew_soft_pose(body, &pose, false);
+        sinew_soft_body_pose(body, &pose, false);
         soft_run(*state, world, 1.0f / 60, 60);
     }
     assert_between(lag_behind(body, 0.12f).x, 0, 1e-6);
@@ -295,7 +295,7 @@ static void tied_flesh_jiggles_settles_and_falls_when_cut_off(void **state) {
     soft_run(*state, world, 2, 60);
     assert_between(lag_behind(body, 0.12f).y, 0, 0.02);
     sinew_cut cut = soft_plane(sn_vec3(0.35f, 0, 0), sn_vec3(1, -0.3f, 0));
-    assert_ok(*state, sinew_soft_cut(*state, body, &cut));
+    assert_ok(*state, sinew_soft_body_cut(*state, body, &cut));
     soft_run(*state, world, 0.6f, 60);
     assert_between(lag_behind(body, 0.12f).x, 0, 1e-6);
     assert_between(lag_behind(body, 0.12f).y, 1, 3);
@@ -308,12 +308,12 @@ static void first_version_of_the_body_file_still_loads(void **state) {
     sinew_soft_buffers buffers;
     assert_ok(*state,
               sinew_soft_body_load(*state, test_source_path("tests/fixtures/soft/version1.softbody"), NULL, &body));
-    assert_ok(*state, sinew_soft_detail(*state, body, &buffers));
+    assert_ok(*state, sinew_soft_body_detail(*state, body, &buffers));
     assert_sound(body);
-    assert_int_equal(sinew_soft_measure(body).piece_count, 2);
-    assert_near(sinew_soft_measure(body).mass, 500.0 / 6, 1e-3);
-    assert_near(sinew_soft_get_material(body, 3).young_modulus, 12345, 0);
-    assert_true(sinew_soft_get_particle(body, 1).pinned && !sinew_soft_get_particle(body, 0).pinned);
+    assert_int_equal(sinew_soft_body_measure(body).piece_count, 2);
+    assert_near(sinew_soft_body_measure(body).mass, 500.0 / 6, 1e-3);
+    assert_near(sinew_soft_body_material(body, 3).young_modulus, 12345, 0);
+    assert_true(sinew_soft_body_particle(body, 1).pinned && !sinew_soft_body_particle(body, 0).pinned);
     assert_int_equal(buffers.appearance.materials[0].texture.pixels[1], 200);
     assert_near(buffers.appearance.uvs[1].x, 0.75, 0);
     sinew_soft_body_destroy(body);
@@ -349,9 +349,9 @@ static void every_tetrahedral_format_gives_the_same_body(void **state) {
         sinew_soft_body *body;
         assert_ok(*state, sinew_soft_body_load(*state, test_source_path(relative), NULL, &body));
         assert_sound(body);
-        assert_int_equal(sinew_soft_tet_count(body), 2);
-        assert_near(sinew_soft_measure(body).rest_volume, 0.5, 1e-6);
-        assert_true(sinew_soft_get_tet(body, 0).region == 1 && sinew_soft_get_tet(body, 1).region == 7);
+        assert_int_equal(sinew_soft_body_tet_count(body), 2);
+        assert_near(sinew_soft_body_measure(body).rest_volume, 0.5, 1e-6);
+        assert_true(sinew_soft_body_tet(body, 0).region == 1 && sinew_soft_body_tet(body, 1).region == 7);
         sinew_soft_body_destroy(body);
     }
 }
@@ -388,7 +388,7 @@ static void corpus_of_tetrahedra_loads(void **state) {
     for (size_t i = 0; i < sizeof FILES / sizeof *FILES; i++) {
         sinew_soft_body *body;
         assert_ok(*state, sinew_soft_body_load(*state, test_shared_path(FILES[i].path), NULL, &body));
-        assert_int_equal(sinew_soft_tet_count(body), FILES[i].tets);
+        assert_int_equal(sinew_soft_body_tet_count(body), FILES[i].tets);
         assert_sound(body);
         sinew_soft_body_destroy(body);
     }

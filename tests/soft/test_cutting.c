@@ -7,12 +7,12 @@ static const sinew_vec3 ZERO = {0, 0, 0};
 static sinew_soft_body *textured_ball(sinew_context *context, size_t tets, sinew_unwrap unwrap) {
     const soft_ball *ball = soft_ball_model();
     sinew_soft_body *body = soft_filled_ball(context, tets);
-    assert_ok(context, sinew_soft_unwrap(context, body, unwrap, &ball->mesh, &ball->appearance));
+    assert_ok(context, sinew_soft_body_unwrap(context, body, unwrap, &ball->mesh, &ball->appearance));
     return body;
 }
 
 static void assert_kept(const sinew_soft_body *body, sinew_soft_measures before) {
-    sinew_soft_measures after = sinew_soft_measure(body);
+    sinew_soft_measures after = sinew_soft_body_measure(body);
     assert_sound(body);
     assert_near(after.mass / before.mass, 1, 1e-5);
     assert_near(after.rest_volume / before.rest_volume, 1, 1e-5);
@@ -23,30 +23,30 @@ static void plane_parts_a_body_and_reports_it(void **state) {
     uint64_t seed = 1;
     for (int trial = 0; trial < 12; trial++) {
         sinew_soft_body *body = soft_block(*state, 4, 4, 4, 0.25f, sn_vec3(-0.5f, -0.5f, -0.5f));
-        sinew_soft_measures before = sinew_soft_measure(body);
+        sinew_soft_measures before = sinew_soft_body_measure(body);
         /* Between particles, through them, and a hair beside them. */
         sinew_cut cut = soft_plane(sn_vec3(trial == 0 ? 0.1f : trial == 1 ? 0 : 1e-6f, 0, 0), sn_vec3(2, 0, 0));
         if (trial > 2)
             cut = soft_random_disc(&seed, 0.2f, 5);
-        assert_ok(*state, sinew_soft_cut(*state, body, &cut));
+        assert_ok(*state, sinew_soft_body_cut(*state, body, &cut));
         assert_kept(body, before);
-        assert_int_equal(sinew_soft_measure(body).piece_count, 2);
+        assert_int_equal(sinew_soft_body_measure(body).piece_count, 2);
         sinew_soft_event event;
-        assert_true(sinew_soft_next_event(body, &event) && !event.torn);
+        assert_true(sinew_soft_body_next_event(body, &event) && !event.torn);
         assert_between(event.area, 1.999, trial > 2 ? 3 : 2.001);
         assert_near(sn_dot(sn_sub(event.position, cut.point), event.normal), 0, 0.01);
-        assert_ok(*state, sinew_soft_cut(*state, body, &cut));
+        assert_ok(*state, sinew_soft_body_cut(*state, body, &cut));
         cut.point = sn_scale(event.normal, 9);
-        assert_ok(*state, sinew_soft_cut(*state, body, &cut));
-        assert_false(sinew_soft_next_event(body, &event));
-        assert_int_equal(sinew_soft_measure(body).piece_count, 2);
+        assert_ok(*state, sinew_soft_body_cut(*state, body, &cut));
+        assert_false(sinew_soft_body_next_event(body, &event));
+        assert_int_equal(sinew_soft_body_measure(body).piece_count, 2);
         sinew_soft_body_destroy(body);
     }
 }
 
 static void two_hundred_discs_keep_the_volume_and_the_surface_closed(void **state) {
     sinew_soft_body *body = soft_filled_ball(*state, 2000);
-    sinew_soft_measures before = sinew_soft_measure(body);
+    sinew_soft_measures before = sinew_soft_body_measure(body);
     sinew_soft_world_options options = sinew_soft_world_defaults();
     options.gravity = ZERO;
     sinew_soft_world *world = soft_world_of(*state, body, &options, false);
@@ -56,16 +56,16 @@ static void two_hundred_discs_keep_the_volume_and_the_surface_closed(void **stat
     for (int i = 0; i < 200; i++) {
         sinew_cut cut = soft_random_disc(&seed, 0.35f, 0.08f);
         cut.in_rest_space = i % 2;
-        assert_ok(*state, sinew_soft_cut(*state, body, &cut));
-        opened += sinew_soft_next_event(body, &event);
+        assert_ok(*state, sinew_soft_body_cut(*state, body, &cut));
+        opened += sinew_soft_body_next_event(body, &event);
         if (i % 20 == 19)
             soft_run(*state, world, 2.0f / 60, 60);
     }
     sinew_soft_buffers buffers;
-    assert_ok(*state, sinew_soft_surface(*state, body, &buffers));
+    assert_ok(*state, sinew_soft_body_surface(*state, body, &buffers));
     print_message("%d cuts opened; %zu tetrahedra in %zu pieces; worst quality %g; volume %.6f\n", opened,
-                  sinew_soft_tet_count(body), sinew_soft_measure(body).piece_count,
-                  sinew_soft_measure(body).worst_quality, soft_enclosed(&buffers.mesh) / before.volume);
+                  sinew_soft_body_tet_count(body), sinew_soft_body_measure(body).piece_count,
+                  sinew_soft_body_measure(body).worst_quality, soft_enclosed(&buffers.mesh) / before.volume);
     assert_between(opened, 180, 200);
     assert_kept(body, before);
     assert_near(soft_enclosed(&buffers.mesh) / before.volume, 1, 0.001);
@@ -80,14 +80,14 @@ static void chopped_body_comes_to_rest_on_the_floor(void **state) {
     for (int i = 0; i < 4; i++) {
         sinew_cut cut = soft_random_disc(&seed, 0.3f, 5);
         cut.point.y += 0.5f;
-        assert_ok(*state, sinew_soft_cut(*state, body, &cut));
+        assert_ok(*state, sinew_soft_body_cut(*state, body, &cut));
         soft_run(*state, world, 0.1f, 60);
     }
     soft_run(*state, world, 4, 60);
-    sinew_soft_measures measures = sinew_soft_measure(body);
+    sinew_soft_measures measures = sinew_soft_body_measure(body);
     double energy = 0;
-    for (size_t i = 0; i < sinew_soft_particle_count(body); i++) {
-        sinew_soft_particle particle = sinew_soft_get_particle(body, i);
+    for (size_t i = 0; i < sinew_soft_body_particle_count(body); i++) {
+        sinew_soft_particle particle = sinew_soft_body_particle(body, i);
         energy += particle.mass * sn_dot(particle.velocity, particle.velocity);
     }
     assert_sound(body);
@@ -103,7 +103,7 @@ static void blade_cuts_partway_and_then_through_a_moving_body(void **state) {
         sinew_soft_world_options options = sinew_soft_world_defaults();
         options.gravity = sn_vec3(0.1f, 0, 0.05f);
         sinew_soft_world *world = soft_world_of(*state, body, &options, false);
-        sinew_soft_measures before = sinew_soft_measure(body);
+        sinew_soft_measures before = sinew_soft_body_measure(body);
         sinew_cut cut = sinew_cut_defaults();
         cut.shape = SINEW_CUT_BLADE;
         cut.removes = removes;
@@ -114,18 +114,18 @@ static void blade_cuts_partway_and_then_through_a_moving_body(void **state) {
             cut.blade_to[0] = sn_vec3(x, y, -1);
             cut.blade_to[1] = sn_vec3(x, y, 1);
             if (i > 0)
-                assert_ok(*state, sinew_soft_cut(*state, body, &cut));
+                assert_ok(*state, sinew_soft_body_cut(*state, body, &cut));
             soft_run(*state, world, 1.0f / 60, 60);
-            for (sinew_soft_event event; sinew_soft_next_event(body, &event); area += event.area)
+            for (sinew_soft_event event; sinew_soft_body_next_event(body, &event); area += event.area)
                 removed += event.removed_volume;
             if (i == 20) {
-                assert_int_equal(sinew_soft_measure(body).piece_count, 1);
+                assert_int_equal(sinew_soft_body_measure(body).piece_count, 1);
                 assert_between(area, 0.55, removes ? 3 : 0.9);
             }
         }
         assert_sound(body);
-        assert_int_equal(sinew_soft_measure(body).piece_count, 2);
-        assert_near((sinew_soft_measure(body).rest_volume + removed) / before.rest_volume, 1, 1e-4);
+        assert_int_equal(sinew_soft_body_measure(body).piece_count, 2);
+        assert_near((sinew_soft_body_measure(body).rest_volume + removed) / before.rest_volume, 1, 1e-4);
         assert_between(removed, removes ? 0.03 : 0, removes ? 0.2 : 0);
         sinew_soft_world_destroy(world);
         sinew_soft_body_destroy(body);
@@ -146,10 +146,10 @@ static void curved_or_trembling_stroke_leaves_no_crumbs_and_no_threads(void **st
             cut.blade_to[0] = sn_vec3(x, y, -1);
             cut.blade_to[1] = sn_vec3(x, y, 1);
             if (i > 0)
-                assert_ok(*state, sinew_soft_cut(*state, body, &cut));
+                assert_ok(*state, sinew_soft_body_cut(*state, body, &cut));
         }
         assert_sound(body);
-        assert_int_equal(sinew_soft_measure(body).piece_count, 2);
+        assert_int_equal(sinew_soft_body_measure(body).piece_count, 2);
         sinew_soft_body_destroy(body);
     }
 }
@@ -159,38 +159,38 @@ static void everything_can_be_cut_away(void **state) {
     sinew_soft_world *world = soft_world_of(*state, body, NULL, true);
     sinew_cut cut = soft_plane(sn_vec3(0.5f, 0, 0), sn_vec3(1, 0, 0));
     cut.removes = true;
-    assert_ok(*state, sinew_soft_cut(*state, body, &cut));
+    assert_ok(*state, sinew_soft_body_cut(*state, body, &cut));
     soft_run(*state, world, 0.1f, 60);
     sinew_soft_buffers buffers;
-    assert_ok(*state, sinew_soft_surface(*state, body, &buffers));
-    assert_int_equal(buffers.mesh.triangle_count + sinew_soft_tet_count(body), 0);
+    assert_ok(*state, sinew_soft_body_surface(*state, body, &buffers));
+    assert_int_equal(buffers.mesh.triangle_count + sinew_soft_body_tet_count(body), 0);
     cut.normal = ZERO;
-    assert_fails(*state, sinew_soft_cut(*state, body, &cut), SINEW_ERROR_ARGUMENT, "normal");
+    assert_fails(*state, sinew_soft_body_cut(*state, body, &cut), SINEW_ERROR_ARGUMENT, "normal");
     sinew_soft_world_destroy(world);
     sinew_soft_body_destroy(body);
 }
 
 static void bar_tears_only_past_its_limit(void **state) {
     sinew_soft_body *body = soft_block(*state, 8, 2, 2, 0.125f, ZERO);
-    sinew_soft_measures before = sinew_soft_measure(body);
+    sinew_soft_measures before = sinew_soft_body_measure(body);
     sinew_soft_material material = sinew_soft_material_defaults();
     material.tear_strain = 0.4f;
-    assert_ok(*state, sinew_soft_set_material(*state, body, -1, &material));
+    assert_ok(*state, sinew_soft_body_set_material(*state, body, -1, &material));
     sinew_soft_world_options options = sinew_soft_world_defaults();
     options.gravity = ZERO;
     sinew_soft_world *world = soft_world_of(*state, body, &options, false);
     sinew_soft_event event;
     for (int step = 0; step < 120; step++) {
-        for (size_t i = 0; i < sinew_soft_particle_count(body); i++) {
-            sinew_vec3 rest = sinew_soft_get_particle(body, i).rest;
+        for (size_t i = 0; i < sinew_soft_body_particle_count(body); i++) {
+            sinew_vec3 rest = sinew_soft_body_particle(body, i).rest;
             if (rest.x == 0 || rest.x == 1)
-                sinew_soft_pin(body, i, sn_vec3(rest.x * (1 + 0.01f * (float)step), rest.y, rest.z));
+                sinew_soft_body_pin(body, i, sn_vec3(rest.x * (1 + 0.01f * (float)step), rest.y, rest.z));
         }
         soft_run(*state, world, 1.0f / 60, 60);
-        assert_false(step < 25 && sinew_soft_next_event(body, &event));
+        assert_false(step < 25 && sinew_soft_body_next_event(body, &event));
     }
-    assert_true(sinew_soft_next_event(body, &event) && event.torn);
-    assert_int_equal(sinew_soft_measure(body).piece_count, 2);
+    assert_true(sinew_soft_body_next_event(body, &event) && event.torn);
+    assert_int_equal(sinew_soft_body_measure(body).piece_count, 2);
     assert_kept(body, before);
     sinew_soft_world_destroy(world);
     sinew_soft_body_destroy(body);
@@ -198,7 +198,7 @@ static void bar_tears_only_past_its_limit(void **state) {
 
 static sinew_vec2 uv_seen(const sinew_soft_body *body, sinew_vec3 from) {
     sinew_soft_hit hit;
-    assert_true(sinew_soft_pick(body, from, sn_scale(from, -1), &hit));
+    assert_true(sinew_soft_body_pick(body, from, sn_scale(from, -1), &hit));
     return hit.uv;
 }
 
@@ -215,7 +215,7 @@ static void texture_stays_put_through_cuts(void **state) {
         }
         for (int i = 0; i < 8; i++) {
             sinew_cut cut = soft_random_disc(&seed, 0.3f, i % 2 ? 5 : 0.3f);
-            assert_ok(*state, sinew_soft_cut(*state, body, &cut));
+            assert_ok(*state, sinew_soft_body_cut(*state, body, &cut));
         }
         for (int i = 0; i < RAYS; i++) {
             assert_near(uv_seen(body, eyes[i]).x, seen[i].x, 1e-5);
@@ -260,17 +260,17 @@ static void ranges_cover_what_changed_and_little_more(void **state) {
     sinew_soft_body *body = textured_ball(*state, 3000, SINEW_UNWRAP_SOURCE);
     mirror *copy = calloc(1, sizeof *copy);
     sinew_soft_buffers buffers;
-    assert_ok(*state, sinew_soft_surface(*state, body, &buffers));
+    assert_ok(*state, sinew_soft_body_surface(*state, body, &buffers));
     size_t whole = follow(copy, &buffers);
-    assert_ok(*state, sinew_soft_surface(*state, body, &buffers));
+    assert_ok(*state, sinew_soft_body_surface(*state, body, &buffers));
     assert_int_equal(buffers.moved.count + buffers.repainted.count + buffers.remade.count, 0);
     uint64_t seed = 6;
     for (int i = 0; i < 10; i++) {
         sinew_cut cut = soft_random_disc(&seed, 1, 0.12f);
         cut.point = sn_scale(sn_unit(cut.point), 0.45f);
         cut.removes = i % 3 == 2;
-        assert_ok(*state, sinew_soft_cut(*state, body, &cut));
-        assert_ok(*state, sinew_soft_surface(*state, body, &buffers));
+        assert_ok(*state, sinew_soft_body_cut(*state, body, &cut));
+        assert_ok(*state, sinew_soft_body_surface(*state, body, &buffers));
         assert_between(follow(copy, &buffers), 1, (double)whole / 3);
     }
     free(copy);
@@ -280,9 +280,9 @@ static void ranges_cover_what_changed_and_little_more(void **state) {
 static void opened_faces_take_the_planes_uvs_and_the_inside_material(void **state) {
     sinew_soft_body *body = soft_block(*state, 3, 3, 3, 1.0f / 3, ZERO);
     sinew_cut cut = soft_plane(sn_vec3(0.5f, 0.5f, 0.5f), sn_vec3(0, 0, 1));
-    assert_ok(*state, sinew_soft_cut(*state, body, &cut));
+    assert_ok(*state, sinew_soft_body_cut(*state, body, &cut));
     sinew_soft_buffers buffers;
-    assert_ok(*state, sinew_soft_surface(*state, body, &buffers));
+    assert_ok(*state, sinew_soft_body_surface(*state, body, &buffers));
     assert_string_equal(buffers.appearance.materials[1].name, "Inside");
     for (size_t i = 0; i < buffers.mesh.vertex_count; i++) {
         sinew_vec3 at = buffers.mesh.positions[i];
@@ -316,14 +316,14 @@ static float skin_area(const sinew_soft_buffers *buffers) {
 
 /* Moves each piece bodily to a place of its own, far from the others. */
 static void scatter(sinew_soft_body *body) {
-    size_t count = sinew_soft_particle_count(body);
+    size_t count = sinew_soft_body_particle_count(body);
     size_t *pieces = malloc(count * sizeof *pieces);
     for (size_t i = 0; i < count; i++)
         pieces[i] = i;
     for (bool changed = true; changed;) {
         changed = false;
-        for (size_t i = 0; i < 4 * sinew_soft_tet_count(body); i++) {
-            sinew_soft_tet tet = sinew_soft_get_tet(body, i / 4);
+        for (size_t i = 0; i < 4 * sinew_soft_body_tet_count(body); i++) {
+            sinew_soft_tet tet = sinew_soft_body_tet(body, i / 4);
             size_t *own = &pieces[tet.corners[i % 4]], next = pieces[tet.corners[(i + 1) % 4]];
             changed |= next < *own;
             *own = sn_min_size(*own, next);
@@ -331,8 +331,8 @@ static void scatter(sinew_soft_body *body) {
     }
     for (size_t i = 0; i < count; i++) {
         uint64_t seed = pieces[i];
-        sinew_soft_set_particle(
-            body, i, sn_add(sinew_soft_get_particle(body, i).rest, soft_random_disc(&seed, 20, 1).point), ZERO);
+        sinew_soft_body_set_particle(
+            body, i, sn_add(sinew_soft_body_particle(body, i).rest, soft_random_disc(&seed, 20, 1).point), ZERO);
     }
     free(pieces);
 }
@@ -343,8 +343,8 @@ static void riding_mesh_follows_and_is_cut_with_the_body(void **state) {
     for (int trial = 0; trial < 6; trial++) {
         sinew_soft_body *body = soft_filled_ball(*state, 500);
         sinew_soft_buffers buffers;
-        assert_ok(*state, sinew_soft_embed(*state, body, &ball->mesh, &ball->appearance));
-        assert_ok(*state, sinew_soft_detail(*state, body, &buffers));
+        assert_ok(*state, sinew_soft_body_embed(*state, body, &ball->mesh, &ball->appearance));
+        assert_ok(*state, sinew_soft_body_detail(*state, body, &buffers));
         for (size_t i = 0; i < BALL_VERTICES; i++) {
             assert_points_near(buffers.mesh.positions[i], ball->positions[i], 1e-5);
             assert_points_near(buffers.appearance.normals[i], ball->normals[i], 1e-3);
@@ -353,10 +353,10 @@ static void riding_mesh_follows_and_is_cut_with_the_body(void **state) {
         for (int i = 0; i < 3; i++) {
             sinew_cut cut = soft_random_disc(&seed, 0.2f, 5);
             cut.removes = trial == 5 && i == 1;
-            assert_ok(*state, sinew_soft_cut(*state, body, &cut));
+            assert_ok(*state, sinew_soft_body_cut(*state, body, &cut));
         }
         scatter(body);
-        assert_ok(*state, sinew_soft_detail(*state, body, &buffers));
+        assert_ok(*state, sinew_soft_body_detail(*state, body, &buffers));
         assert_between(longest_skin_edge(&buffers), 0, 0.5);
         assert_between(skin_area(&buffers) / area, trial == 5 ? 0.6 : 0.999, 1.001);
         assert_memory_equal(&buffers.appearance.uvs[40], &ball->uvs[40], trial == 5 ? 0 : sizeof(sinew_vec2));
@@ -370,13 +370,13 @@ static sinew_status use_everything(sinew_context *context, sinew_soft_body *body
               removal = soft_plane(ZERO, sn_vec3(0, 1, 0));
     sinew_soft_buffers buffers;
     removal.removes = true;
-    sinew_status status = sinew_soft_unwrap(context, body, SINEW_UNWRAP_SOURCE, &ball->mesh, &ball->appearance);
-    status = status ? status : sinew_soft_embed(context, body, &ball->mesh, &ball->appearance);
+    sinew_status status = sinew_soft_body_unwrap(context, body, SINEW_UNWRAP_SOURCE, &ball->mesh, &ball->appearance);
+    status = status ? status : sinew_soft_body_embed(context, body, &ball->mesh, &ball->appearance);
     status = status ? status : sinew_soft_world_add(context, world, body);
-    status = status ? status : sinew_soft_cut(context, body, &cut);
-    status = status ? status : sinew_soft_cut(context, body, &removal);
-    status = status ? status : sinew_soft_step(context, world, 0.01f);
-    status = status ? status : sinew_soft_detail(context, body, &buffers);
+    status = status ? status : sinew_soft_body_cut(context, body, &cut);
+    status = status ? status : sinew_soft_body_cut(context, body, &removal);
+    status = status ? status : sinew_soft_world_step(context, world, 0.01f);
+    status = status ? status : sinew_soft_body_detail(context, body, &buffers);
     assert_sound(body);
     return status;
 }

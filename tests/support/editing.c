@@ -137,7 +137,7 @@ uint64_t editing_hash(const sinew_rig *rig) {
     uint64_t hash = 0;
     for (int i = 0; sinew_rig_markers(rig) && i < sinew_marker_count(sinew_rig_template(rig)->kind); i++)
         hash = sn_hash(hash, &sinew_rig_markers(rig)[i].position, sizeof(sinew_vec3));
-    for (int i = 0; i < sinew_skeleton_count(sinew_rig_skeleton(rig)); i++) {
+    for (int i = 0; i < sinew_skeleton_bone_count(sinew_rig_skeleton(rig)); i++) {
         const sinew_bone *bone = sinew_skeleton_bone(sinew_rig_skeleton(rig), i);
         hash = sn_hash(hash + (uint64_t)bone->parent * 2 + bone->deforms, bone->name, strlen(bone->name));
         hash = sn_hash(hash, (sinew_vec3[]){bone->head, bone->tail}, 2 * sizeof(sinew_vec3));

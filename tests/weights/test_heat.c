@@ -148,7 +148,7 @@ static void every_thread_count_and_instruction_set_gives_the_same_bytes(void **s
 static sinew_skeleton *scaled_skeleton(sinew_context *context, const sinew_skeleton *source, float scale) {
     sinew_skeleton *skeleton;
     assert_ok(context, sinew_skeleton_create(context, &skeleton));
-    for (int i = 0; i < sinew_skeleton_count(source); i++) {
+    for (int i = 0; i < sinew_skeleton_bone_count(source); i++) {
         sinew_bone bone = *sinew_skeleton_bone(source, i);
         bone.head = sn_scale(bone.head, scale);
         bone.tail = sn_scale(bone.tail, scale);
@@ -432,7 +432,7 @@ static int add_bone(sinew_context *context, sinew_skeleton *skeleton, int parent
     bone.head = head;
     bone.tail = tail;
     assert_ok(context, sinew_skeleton_add(context, skeleton, &bone));
-    return sinew_skeleton_count(skeleton) - 1;
+    return sinew_skeleton_bone_count(skeleton) - 1;
 }
 
 /* Two fingers, joined at the bottom. The thin one's bone is nearer to the thick one's side than its own bone is. */

@@ -247,8 +247,8 @@ static void the_command_gives_a_garment_the_bodys_skeleton(void **state) {
     assert_int_equal(run.code, 0);
     assert_string_equal(run.err, "");
     loaded worn = load(*state, output), wearer = load(*state, body);
-    assert_int_equal(sinew_skeleton_count(worn.skeleton), sinew_skeleton_count(wearer.skeleton));
-    for (int i = 0; i < sinew_skeleton_count(worn.skeleton); i++) {
+    assert_int_equal(sinew_skeleton_bone_count(worn.skeleton), sinew_skeleton_bone_count(wearer.skeleton));
+    for (int i = 0; i < sinew_skeleton_bone_count(worn.skeleton); i++) {
         const sinew_bone *own = sinew_skeleton_bone(worn.skeleton, i),
                          *theirs = sinew_skeleton_bone(wearer.skeleton, i);
         assert_string_equal(own->name, theirs->name);
@@ -278,7 +278,7 @@ static void coarser_levels_take_their_weights_from_the_finest(void **state) {
     loaded before = load(*state, levels), after = load(*state, one);
     assert_true(sinew_model_part_count(after.model) > 1);
     for (size_t i = 0; i < sinew_model_part_count(after.model); i++) {
-        const sinew_model_part *part = sinew_model_get_part(after.model, i);
+        const sinew_part_info *part = sinew_model_part(after.model, i);
         test_item item = {part->first_vertex, part->vertex_count};
         assert_between(mean_difference(before.weights, after.weights, item), 0, 0.01);
     }

@@ -56,5 +56,5 @@ void sinew_bone_map_destroy(sinew_bone_map *map) {
         sn_arena_free(&map->memory);
 }
 
-size_t sinew_bone_map_count(const sinew_bone_map *map) { return map->count; }
+size_t sinew_bone_map_pair_count(const sinew_bone_map *map) { return map->count; }
 const sinew_bone_pair *sinew_bone_map_pairs(const sinew_bone_map *map) { return map->pairs; }

@@ -129,7 +129,7 @@ void sinew_clip_file_destroy(sinew_clip_file *file) {
 }
 
 const sinew_skeleton *sinew_clip_file_skeleton(const sinew_clip_file *file) { return file->skeleton; }
-size_t sinew_clip_file_count(const sinew_clip_file *file) { return file->count; }
+size_t sinew_clip_file_clip_count(const sinew_clip_file *file) { return file->count; }
 
 const sinew_clip *sinew_clip_file_clip(const sinew_clip_file *file, size_t index) {
     assert(index < file->count);

@@ -169,16 +169,12 @@ sinew_status sinew_model_add_clips(sinew_context *context, sinew_model *model, c
     if (!model->scene.skeleton)
         return sn_fail(context, SINEW_ERROR_UNSUITABLE, "the model has no skeleton for a clip to move. Rig it first.");
     for (size_t i = 0; i < count; i++)
-        if (clips[i]->bone_count != sinew_skeleton_count(model->scene.skeleton))
+        if (clips[i]->bone_count != sinew_skeleton_bone_count(model->scene.skeleton))
             return sn_fail(context, SINEW_ERROR_ARGUMENT,
                            "clip \"%s\" has %d bones, and the model has %d. Retarget it to the model's skeleton.",
-                           clips[i]->name, clips[i]->bone_count, sinew_skeleton_count(model->scene.skeleton));
+                           clips[i]->name, clips[i]->bone_count, sinew_skeleton_bone_count(model->scene.skeleton));
     SN_TRY(sn_begin_stage(context, "Adding clips"));
     return sn_model_edit(context, model, add_clips, &(clip_list){clips, count});
-}
-
-sinew_status sinew_model_add_clip(sinew_context *context, sinew_model *model, const sinew_clip *clip) {
-    return sinew_model_add_clips(context, model, &clip, 1);
 }
 
 static bool is_another(json_object *item, int index, void *data) {

@@ -62,7 +62,7 @@ typedef struct sn_fbx_mesh {
     sn_arena *scratch;
     int node;
     int64_t geometry;
-    const sinew_model_part *parts;
+    const sinew_part_info *parts;
     const sn_part_source *sources;
     size_t part_count, vertex_count, corner_count;
 } sn_fbx_mesh;

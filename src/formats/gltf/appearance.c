@@ -61,7 +61,7 @@ static sinew_status read_materials(sn_arena *arena, const sn_gltf *gltf, sinew_a
 }
 
 static void read_normals(const sinew_model *model, size_t index, sinew_vec3 *normals) {
-    const sinew_model_part *part = &model->scene.parts[index];
+    const sinew_part_info *part = &model->scene.parts[index];
     const sn_part_source *source = &model->scene.sources[index];
     const sinew_mesh *mesh = &model->scene.mesh;
     int accessor = sn_gltf_attribute(sn_part_primitive(&model->gltf, source), "NORMAL");
@@ -121,7 +121,7 @@ static sinew_status read_appearance(sn_arena *arena, const sinew_model *model, s
     uint32_t *materials = SN_NEW(arena, uint32_t, scene->mesh.triangle_count);
     SN_TRY(sn_arena_status(arena));
     for (size_t i = 0; i < scene->part_count; i++) {
-        const sinew_model_part *part = &scene->parts[i];
+        const sinew_part_info *part = &scene->parts[i];
         const json_object *primitive = sn_part_primitive(gltf, &scene->sources[i]);
         if (normals)
             read_normals(model, i, normals);

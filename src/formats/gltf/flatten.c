@@ -37,7 +37,7 @@ static sinew_status list_parts(const sn_gltf *gltf, sn_scene *scene, int index) 
     sn_part_source source = {.node = index, .mesh = sn_json_index(node, "mesh")};
     source.skin = has_weights(primitives) ? sn_json_index(node, "skin") : -1;
     source.placement = source.skin < 0 ? scene->nodes[index].bind : scene->skin_placements[source.skin];
-    sinew_model_part part = {0};
+    sinew_part_info part = {0};
     for (; source.primitive < sn_json_count(primitives); source.primitive++) {
         const json_object *primitive = sn_json_at(primitives, source.primitive);
         part.triangle_count = sn_gltf_triangle_count(gltf, primitive);
@@ -62,7 +62,7 @@ static sinew_status list_parts(const sn_gltf *gltf, sn_scene *scene, int index) 
     return SINEW_OK;
 }
 
-static sinew_status fill_part(sn_arena *scratch, const sn_gltf *gltf, const sinew_model_part *part,
+static sinew_status fill_part(sn_arena *scratch, const sn_gltf *gltf, const sinew_part_info *part,
                               const sn_part_source *source, sinew_vec3 *positions, uint32_t *corners) {
     const json_object *primitive = sn_part_primitive(gltf, source);
     sn_gltf_copy_floats(gltf, sn_gltf_attribute(primitive, "POSITION"), 3, (float *)positions);
@@ -110,7 +110,7 @@ sinew_status sn_scene_flatten(sn_arena *scratch, const sn_gltf *gltf, sn_scene *
     scene->mesh.positions = positions;
     scene->mesh.indices = corners;
     for (size_t i = 0; i < scene->part_count; i++) {
-        const sinew_model_part *part = &scene->parts[i];
+        const sinew_part_info *part = &scene->parts[i];
         SN_TRY(sn_progress(scratch->context, (float)part->first_vertex / (float)scene->mesh.vertex_count));
         SN_TRY(fill_part(scratch, gltf, part, &scene->sources[i], positions + part->first_vertex,
                          corners + 3 * part->first_triangle));

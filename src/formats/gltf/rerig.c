@@ -124,7 +124,7 @@ static sinew_status clear_names(rerigging *job, const char **placement_name) {
 
 static sinew_status add_skeleton(rerigging *job, const char *placement_name) {
     sn_gltf *gltf = job->gltf;
-    int count = sinew_skeleton_count(job->skeleton), top, skin;
+    int count = sinew_skeleton_bone_count(job->skeleton), top, skin;
     sinew_transform *pose = SN_NEW(job->scratch, sinew_transform, (size_t)count);
     sinew_matrix *inverse_binds = SN_NEW(job->scratch, sinew_matrix, (size_t)count);
     SN_TRY(sn_arena_status(job->scratch));
@@ -151,7 +151,7 @@ static sinew_status add_skeleton(rerigging *job, const char *placement_name) {
 static sinew_status copy_skeleton(rerigging *job) {
     const sn_gltf *source = &job->lender->gltf;
     const sn_scene *lent = &job->lender->scene;
-    int count = sinew_skeleton_count(job->skeleton), first = sn_gltf_count(job->gltf, "nodes"), listed = 0, index;
+    int count = sinew_skeleton_bone_count(job->skeleton), first = sn_gltf_count(job->gltf, "nodes"), listed = 0, index;
     sinew_matrix *inverse_binds = SN_NEW(job->scratch, sinew_matrix, (size_t)count);
     job->joint_of_bone = SN_NEW(job->scratch, int, (size_t)count);
     SN_TRY(sn_arena_status(job->scratch));
@@ -254,7 +254,7 @@ static sinew_status rerig(sinew_context *context, sn_gltf *gltf, const sn_scene 
     job->scene = scene;
     job->scratch = scratch;
     job->into_skin = SN_MATRIX_IDENTITY;
-    size_t new_count = old_count + 1 + (size_t)sinew_skeleton_count(job->skeleton);
+    size_t new_count = old_count + 1 + (size_t)sinew_skeleton_bone_count(job->skeleton);
     job->skinned = SN_NEW(scratch, bool, new_count);
     job->lifted = SN_NEW(scratch, bool, old_count);
     job->kept = SN_NEW(scratch, bool, new_count);
@@ -265,8 +265,8 @@ static sinew_status rerig(sinew_context *context, sn_gltf *gltf, const sn_scene 
     const char *placement_name;
     SN_TRY(clear_names(job, &placement_name));
     SN_TRY(job->lender ? copy_skeleton(job) : add_skeleton(job, placement_name));
-    SN_TRY(
-        sn_gltf_remap_avatar(gltf, job->skeleton, sn_gltf_count(gltf, "nodes") - sinew_skeleton_count(job->skeleton)));
+    SN_TRY(sn_gltf_remap_avatar(gltf, job->skeleton,
+                                sn_gltf_count(gltf, "nodes") - sinew_skeleton_bone_count(job->skeleton)));
     SN_TRY(mend_other_scenes(job));
     SN_TRY(skin_meshes(job));
     tell_what_went(context, job);
@@ -275,15 +275,15 @@ static sinew_status rerig(sinew_context *context, sn_gltf *gltf, const sn_scene 
 
 sinew_status sinew_model_set_rig(sinew_context *context, sinew_model *model, const sinew_skeleton *skeleton,
                                  const sinew_weights *weights) {
-    if (sinew_skeleton_count(skeleton) == 0)
+    if (sinew_skeleton_bone_count(skeleton) == 0)
         return sn_fail(context, SINEW_ERROR_ARGUMENT, "the skeleton has no bones. Add one first.");
-    SN_TRY(sn_check_weights_fit(context, &model->scene, weights, sinew_skeleton_count(skeleton)));
+    SN_TRY(sn_check_weights_fit(context, &model->scene, weights, sinew_skeleton_bone_count(skeleton)));
     return sn_model_edit(context, model, rerig, &(rerigging){.skeleton = skeleton, .weights = weights});
 }
 
 sinew_status sn_model_borrow_rig(sinew_context *context, sinew_model *model, const sinew_model *lender,
                                  const sinew_weights *weights) {
     rerigging job = {.skeleton = lender->scene.skeleton, .weights = weights, .lender = lender};
-    SN_TRY(sn_check_weights_fit(context, &model->scene, weights, sinew_skeleton_count(job.skeleton)));
+    SN_TRY(sn_check_weights_fit(context, &model->scene, weights, sinew_skeleton_bone_count(job.skeleton)));
     return sn_model_edit(context, model, rerig, &job);
 }

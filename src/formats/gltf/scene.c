@@ -120,7 +120,7 @@ static sinew_status build_skeleton(sn_arena *scratch, const sn_gltf *gltf, sn_sc
         bone.head = bone.tail = frame.translation;
         bone.rotation = frame.rotation;
         bone.deforms = node->joint || !skinned;
-        node->bone = sinew_skeleton_count(scene->skeleton);
+        node->bone = sinew_skeleton_bone_count(scene->skeleton);
         scene->node_of_bone[node->bone] = index;
         SN_TRY(sinew_skeleton_add(context, scene->skeleton, &bone));
     }
@@ -128,12 +128,12 @@ static sinew_status build_skeleton(sn_arena *scratch, const sn_gltf *gltf, sn_sc
 }
 
 static void gather_facts(const sn_gltf *gltf, sn_scene *scene) {
-    sinew_model_facts *facts = &scene->facts;
-    *facts = (sinew_model_facts){.format = gltf->format,
-                                 .node_count = (size_t)scene->node_count,
-                                 .material_count = (size_t)sn_gltf_count(gltf, "materials"),
-                                 .picture_count = (size_t)sn_gltf_count(gltf, "images"),
-                                 .clip_count = (size_t)sn_gltf_count(gltf, "animations")};
+    sinew_model_info *facts = &scene->facts;
+    *facts = (sinew_model_info){.format = gltf->format,
+                                .node_count = (size_t)scene->node_count,
+                                .material_count = (size_t)sn_gltf_count(gltf, "materials"),
+                                .picture_count = (size_t)sn_gltf_count(gltf, "images"),
+                                .clip_count = (size_t)sn_gltf_count(gltf, "animations")};
     for (int i = 0; i < sn_gltf_count(gltf, "images"); i++)
         facts->missing_picture_count += sn_gltf_image_bytes(gltf, i).size == 0;
     for (int i = 0; i < sn_gltf_count(gltf, "materials"); i++) {

@@ -71,7 +71,7 @@ static void store_share(sinew_weights *weights, size_t vertex, int slot, int bon
 static sinew_status read_skinned_part(sn_arena *scratch, const sinew_model *model, size_t index,
                                       sinew_weights *weights) {
     const sn_gltf *gltf = &model->gltf;
-    const sinew_model_part *part = &model->scene.parts[index];
+    const sinew_part_info *part = &model->scene.parts[index];
     const json_object *primitive = sn_part_primitive(gltf, &model->scene.sources[index]);
     const json_object *joints = sn_json_get(sn_gltf_item(gltf, "skins", model->scene.sources[index].skin), "joints");
     uint32_t joint_count = (uint32_t)sn_json_count(joints);
@@ -259,7 +259,7 @@ sinew_status sn_gltf_weigh_node(sn_arena *scratch, sn_gltf *gltf, const sn_scene
 static sinew_status complete_skin(sn_arena *scratch, sn_gltf *gltf, const sn_scene *scene, int skin,
                                   const bool *weighted, int *joint_of_bone) {
     json_object *item = sn_gltf_item(gltf, "skins", skin), *joints = sn_json_get(item, "joints");
-    int bone_count = sinew_skeleton_count(scene->skeleton), listed = sn_json_count(joints), count = listed;
+    int bone_count = sinew_skeleton_bone_count(scene->skeleton), listed = sn_json_count(joints), count = listed;
     for (int bone = 0; bone < bone_count; bone++)
         joint_of_bone[bone] = -1;
     for (int i = listed - 1; i >= 0; i--)
@@ -283,7 +283,7 @@ static sinew_status complete_skin(sn_arena *scratch, sn_gltf *gltf, const sn_sce
     return SINEW_OK;
 }
 
-static bool has_any_share(const sinew_weights *weights, const sinew_model_part *part) {
+static bool has_any_share(const sinew_weights *weights, const sinew_part_info *part) {
     size_t width = (size_t)weights->influences;
     for (size_t i = part->first_vertex * width; i < (part->first_vertex + part->vertex_count) * width; i++)
         if (weights->shares[i] > 0)
@@ -304,7 +304,7 @@ static sinew_status join_first_skin(sn_gltf *gltf, const sn_scene *scene, const 
 static sinew_status replace_weights(sinew_context *context, sn_gltf *gltf, const sn_scene *scene, sn_arena *scratch,
                                     void *data) {
     const sinew_weights *weights = data;
-    size_t bone_count = (size_t)sinew_skeleton_count(scene->skeleton);
+    size_t bone_count = (size_t)sinew_skeleton_bone_count(scene->skeleton);
     bool *chosen = SN_NEW(scratch, bool, (size_t)scene->node_count), *weighted = SN_NEW(scratch, bool, bone_count);
     int *joint_of_bone = SN_NEW(scratch, int, bone_count), completed = -1;
     SN_TRY(sn_arena_status(scratch));
@@ -337,6 +337,6 @@ static sinew_status replace_weights(sinew_context *context, sn_gltf *gltf, const
 sinew_status sinew_model_set_weights(sinew_context *context, sinew_model *model, const sinew_weights *weights) {
     if (sn_gltf_count(&model->gltf, "skins") == 0)
         return sn_fail(context, SINEW_ERROR_UNSUITABLE, "the model has no skin to hold weights. Rig it first.");
-    SN_TRY(sn_check_weights_fit(context, &model->scene, weights, sinew_skeleton_count(model->scene.skeleton)));
+    SN_TRY(sn_check_weights_fit(context, &model->scene, weights, sinew_skeleton_bone_count(model->scene.skeleton)));
     return sn_model_edit(context, model, replace_weights, (void *)weights);
 }

@@ -52,7 +52,7 @@ sinew_status sn_gltf_remap_avatar(sn_gltf *gltf, const sinew_skeleton *skeleton,
     sn_json_remove(avatar, "secondaryAnimation");
     drop_extension(gltf, "VRMC_springBone");
     if (sinew_anatomy_plan(anatomy) == SINEW_PLAN_HUMANOID) {
-        map_bones(avatar, newer, anatomy, sinew_skeleton_count(skeleton), first_node);
+        map_bones(avatar, newer, anatomy, sinew_skeleton_bone_count(skeleton), first_node);
     } else {
         drop_extension(gltf, newer ? "VRMC_vrm" : "VRM");
         sn_warn(gltf->memory.context, "vrm-dropped", "its new skeleton is not a person's, so it is no longer a VRM.");

@@ -4,7 +4,7 @@
 
 #include "base/maths.h"
 #include "formats/model.h"
-#include "sinew/deform.h"
+#include "sinew/skinning.h"
 
 /* About the size of the scene, and never 0. */
 static inline float sn_scene_reach(const sn_scene *scene) {

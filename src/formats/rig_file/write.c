@@ -191,7 +191,7 @@ static sinew_status put_bones(writer *out, const char *key, const sinew_skeleton
     return SINEW_OK;
 }
 
-static void put_piece(writer *out, const sn_rig_state *state, size_t piece, const sinew_model_part *part,
+static void put_piece(writer *out, const sn_rig_state *state, size_t piece, const sinew_part_info *part,
                       sinew_vec3 place) {
     bool chosen = state->chosen[piece].kind != SINEW_TREAT_GUESS;
     sn_piece_treatment treatment = chosen ? state->chosen[piece] : state->guessed[piece];
@@ -216,7 +216,7 @@ static sinew_status put_pieces(writer *out, const sinew_model *model, const sine
     size_t count = 0;
     put(out, "  \"pieces\": [");
     for (size_t i = 0; i < sinew_model_part_count(model); i++) {
-        const sinew_model_part *part = sinew_model_get_part(model, i);
+        const sinew_part_info *part = sinew_model_part(model, i);
         for (size_t vertex = part->first_vertex; vertex < part->first_vertex + part->vertex_count; vertex++) {
             uint32_t welded = surface->welded_of[vertex], piece = surface->piece_of[welded];
             if (listed[piece] || surface->neighbour_starts[welded] == surface->neighbour_starts[welded + 1])

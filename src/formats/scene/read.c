@@ -107,7 +107,7 @@ static void read_operation(const scene_reader *read, sn_field field) {
     sn_field names = sn_field_member(&field, "bones");
     if (!sn_field_given(names))
         return;
-    bool *chosen = sn_field_allocate(names, (size_t)sinew_skeleton_count(scene->binder->skeleton), sizeof *chosen);
+    bool *chosen = sn_field_allocate(names, (size_t)sinew_skeleton_bone_count(scene->binder->skeleton), sizeof *chosen);
     for (size_t i = 0; i < sn_field_length(names); i++) {
         const char *name = sn_field_text(sn_field_item(&names, i), "");
         int bone = sinew_skeleton_find(scene->binder->skeleton, name);

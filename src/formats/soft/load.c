@@ -9,8 +9,9 @@
 
 enum { USUAL_TETS = 5000 };
 
-sinew_soft_options sinew_soft_defaults(void) {
-    return (sinew_soft_options){.size = sizeof(sinew_soft_options), .unwrap = SINEW_UNWRAP_AUTO};
+void sinew_soft_defaults_into(sinew_soft_options *made, size_t size) {
+    sinew_soft_options defaults = {.size = sizeof defaults, .unwrap = SINEW_UNWRAP_AUTO};
+    sn_hand_out(made, size, &defaults);
 }
 
 static sinew_status fill_model(sn_arena *scratch, sinew_model *model, const sinew_soft_options *options,
@@ -20,8 +21,8 @@ static sinew_status fill_model(sn_arena *scratch, sinew_model *model, const sine
     sinew_appearance appearance;
     SN_TRY(sn_finest_level(scratch, model, &mesh, &appearance));
     SN_TRY(sinew_soft_body_fill(context, &mesh, options->tet_count ? options->tet_count : USUAL_TETS, body));
-    SN_TRY(sinew_soft_unwrap(context, *body, options->unwrap, &mesh, &appearance));
-    return options->detail ? sinew_soft_embed(context, *body, &mesh, &appearance) : SINEW_OK;
+    SN_TRY(sinew_soft_body_unwrap(context, *body, options->unwrap, &mesh, &appearance));
+    return options->detail ? sinew_soft_body_embed(context, *body, &mesh, &appearance) : SINEW_OK;
 }
 
 sinew_status sinew_soft_body_from_model(sinew_context *context, sinew_model *model, const sinew_soft_options *options,
@@ -46,7 +47,7 @@ static sinew_status read_tets(sn_arena *scratch, const char *path, const sinew_s
     if (options->unwrap == SINEW_UNWRAP_AUTO)
         return SINEW_OK;
     if (options->unwrap != SINEW_UNWRAP_SOURCE)
-        return sinew_soft_unwrap(context, *body, options->unwrap, NULL, NULL);
+        return sinew_soft_body_unwrap(context, *body, options->unwrap, NULL, NULL);
     if (sn_is_tet_file(path))
         sn_warn(context, "no-uvs", "The file has no UVs of its own, so the body has box UVs.");
     return SINEW_OK;

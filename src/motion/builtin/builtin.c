@@ -3,13 +3,14 @@
 
 #include "motion/builtin/acting.h"
 #include "motion/planting.h"
-#include "sinew/retarget.h"
+#include "sinew/builtin.h"
 
 static const float straightest = 0.995f; /* of a leg's length: nearer than this, a knee snaps */
 static const float ease_time = 0.15f;    /* seconds over which the body comes down */
 
-sinew_builtin_options sinew_builtin_defaults(void) {
-    return (sinew_builtin_options){.size = sizeof(sinew_builtin_options)};
+void sinew_builtin_defaults_into(sinew_builtin_options *made, size_t size) {
+    sinew_builtin_options defaults = {.size = sizeof defaults};
+    sn_hand_out(made, size, &defaults);
 }
 
 static const sn_act *act_at(sinew_body_plan plan, int index) {

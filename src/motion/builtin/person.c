@@ -39,8 +39,8 @@ static void pose_arm(sn_actor *actor, sinew_side side, sinew_quat chest, arm_pos
 }
 
 static void shape_hand(sn_actor *actor, sinew_side side, sinew_hand_preset preset, float amount) {
-    sinew_hand_pose *hand = &actor->hands[side == SINEW_SIDE_RIGHT], shape = sinew_hand_from_preset(preset);
-    *hand = sinew_hand_from_preset(SINEW_HAND_RELAXED);
+    sinew_hand_pose *hand = &actor->hands[side == SINEW_SIDE_RIGHT], shape = sinew_hand_pose_preset(preset);
+    *hand = sinew_hand_pose_preset(SINEW_HAND_RELAXED);
     for (int i = 0; i < SINEW_FINGER_COUNT; i++) {
         hand->curl[i] = sn_mix(hand->curl[i], shape.curl[i], amount);
         hand->spread[i] = sn_mix(hand->spread[i], shape.spread[i], amount);

@@ -11,6 +11,7 @@ struct sinew_export {
     sinew_model *copy;
     sinew_anatomy *anatomy;
     sinew_export_options options;
+    sinew_vrm_terms terms;
     sn_exporting job;
     int clip; /* for BVH, or -1 */
 };
@@ -167,6 +168,9 @@ sinew_status sinew_export_create(sinew_context *context, const sinew_model *mode
     made->model = model;
     made->options = sinew_export_defaults();
     sn_overlay_options(&made->options, options);
+    made->terms = sinew_vrm_defaults();
+    sn_overlay_options(&made->terms, made->options.terms);
+    made->options.terms = &made->terms;
     sinew_status status = make_ready(context, made);
     if (status != SINEW_OK) {
         sinew_export_destroy(made);

@@ -73,7 +73,7 @@ static int add_level_node(sn_gltf *gltf, const sn_scene *scene, int node) {
 
 static sinew_status name_level(sn_arena *scratch, sn_gltf *gltf, const sn_scene *scene, size_t part, int node,
                                int level) {
-    const sinew_model_part *names = &scene->parts[part];
+    const sinew_part_info *names = &scene->parts[part];
     const char *stem = names->node_name[0] ? names->node_name : names->mesh_name, *mark = sn_find_level_mark(stem);
     const char *name = stem[0] ? sn_arena_format(scratch, "%.*s_LOD%d",
                                                  (int)(mark ? (size_t)(mark - stem) : strlen(stem)), stem, level)

@@ -33,14 +33,21 @@ static const struct {
 
 static const char *const endings[] = {".glb", ".gltf", ".fbx", ".vrm", ".bvh"};
 
-sinew_export_options sinew_export_preset(sinew_engine engine) {
+void sinew_export_preset_into(sinew_export_options *made, size_t size, sinew_engine engine) {
     assert((size_t)engine < SN_COUNT(presets));
     sinew_export_options options = presets[engine].options;
     options.size = sizeof options;
-    return options;
+    sn_hand_out(made, size, &options);
 }
 
-sinew_export_options sinew_export_defaults(void) { return sinew_export_preset(SINEW_ENGINE_NONE); }
+void sinew_export_defaults_into(sinew_export_options *made, size_t size) {
+    sinew_export_preset_into(made, size, SINEW_ENGINE_NONE);
+}
+
+void sinew_vrm_defaults_into(sinew_vrm_terms *made, size_t size) {
+    sinew_vrm_terms defaults = {.size = sizeof defaults};
+    sn_hand_out(made, size, &defaults);
+}
 
 const char *sinew_engine_name(sinew_engine engine) {
     return (size_t)engine < SN_COUNT(presets) ? presets[engine].name : NULL;

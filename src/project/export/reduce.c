@@ -145,7 +145,7 @@ sinew_status sn_reducer_make(sn_arena *scratch, const sinew_model *model, sn_red
         reducer->first_twin[reducer->merged[i]] = (uint32_t)i;
     }
     for (size_t i = 0; i < scene->part_count; i++) {
-        const sinew_model_part *part = &scene->parts[i];
+        const sinew_part_info *part = &scene->parts[i];
         for (size_t k = 0; k < part->vertex_count; k++)
             reducer->part_of[reducer->merged[part->first_vertex + k]] = (uint32_t)i;
         for (size_t k = 0; !part->coarser && k < part->triangle_count; k++)

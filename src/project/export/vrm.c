@@ -29,7 +29,7 @@ static const struct {
 };
 
 static const char *given_term(const sinew_vrm_terms *given, size_t term) {
-    return given ? *(const char *const *)((const char *)given + terms[term].member) : NULL;
+    return *(const char *const *)((const char *)given + terms[term].member);
 }
 
 static sinew_status check_terms(sinew_context *context, const sinew_vrm_terms *given) {
@@ -100,18 +100,17 @@ static void set_text_if_given(json_object *meta, const char *key, const char *te
 }
 
 static void state_terms(sinew_context *context, json_object *meta, const sinew_vrm_terms *given, const char *title) {
-    sinew_vrm_terms chosen = given ? *given : (sinew_vrm_terms){0};
     set_text_if_given(meta, "name", sn_json_text(meta, "name", "")[0] ? NULL : title);
-    set_text_if_given(meta, "name", chosen.title);
-    set_text_if_given(meta, "copyrightInformation", chosen.copyright);
-    set_text_if_given(meta, "otherLicenseUrl", chosen.licence_url);
+    set_text_if_given(meta, "name", given->title);
+    set_text_if_given(meta, "copyrightInformation", given->copyright);
+    set_text_if_given(meta, "otherLicenseUrl", given->licence_url);
     sn_json_set_text(meta, "licenseUrl", VRM_LICENCE);
-    bool named = chosen.author && *chosen.author;
+    bool named = given->author && *given->author;
     if (!named && sn_json_count(sn_json_get(meta, "authors")) == 0)
         sn_warn(context, "vrm-author", "VRM needs an author, so it says \"Unknown\". Name one with --vrm-author.");
     if (named || sn_json_count(sn_json_get(meta, "authors")) == 0)
         sn_json_push(sn_json_set(meta, "authors", json_object_new_array()),
-                     sn_json_new_text(named ? chosen.author : "Unknown"));
+                     sn_json_new_text(named ? given->author : "Unknown"));
     for (size_t i = 0; i < SN_COUNT(terms); i++) {
         set_text_if_given(meta, terms[i].key, sn_json_get(meta, terms[i].key) ? NULL : terms[i].choices[0]);
         set_text_if_given(meta, terms[i].key, given_term(given, i));
@@ -119,11 +118,11 @@ static void state_terms(sinew_context *context, json_object *meta, const sinew_v
     const struct {
         const char *key;
         bool allowed;
-    } leaves[] = {{"allowRedistribution", chosen.redistribution},
-                  {"allowExcessivelyViolentUsage", chosen.violent},
-                  {"allowExcessivelySexualUsage", chosen.sexual},
-                  {"allowPoliticalOrReligiousUsage", chosen.political},
-                  {"allowAntisocialOrHateUsage", chosen.antisocial}};
+    } leaves[] = {{"allowRedistribution", given->redistribution},
+                  {"allowExcessivelyViolentUsage", given->violent},
+                  {"allowExcessivelySexualUsage", given->sexual},
+                  {"allowPoliticalOrReligiousUsage", given->political},
+                  {"allowAntisocialOrHateUsage", given->antisocial}};
     for (size_t i = 0; i < SN_COUNT(leaves); i++)
         if (leaves[i].allowed || !sn_json_get(meta, leaves[i].key))
             sn_json_set(meta, leaves[i].key, json_object_new_boolean(leaves[i].allowed));

@@ -82,7 +82,7 @@ static sinew_status add_targets(const baking *job, const sn_actor *actor, json_o
     SN_TRY(sn_begin_stage(context, "Baking"));
     for (size_t moment = 1; moment < moments; moment++) {
         sn_rewind_body(actor->body, &actor->moments[moment]);
-        SN_TRY(sinew_soft_detail(context, actor->body, &buffers));
+        SN_TRY(sinew_soft_body_detail(context, actor->body, &buffers));
         for (int i = 0; i < count; i++) {
             json_object *primitive = sn_json_at(primitives, i);
             json_object *target = sn_json_push(sn_json_need_array(primitive, "targets"), json_object_new_object());
@@ -99,7 +99,7 @@ static sinew_status add_body(baking *job, const sn_actor *actor, bool baked) {
     sinew_soft_buffers buffers;
     if (baked)
         sn_rewind_body(actor->body, &actor->moments[0]);
-    SN_TRY(sinew_soft_detail(job->scratch->context, actor->body, &buffers));
+    SN_TRY(sinew_soft_body_detail(job->scratch->context, actor->body, &buffers));
     if (buffers.mesh.triangle_count == 0)
         return SINEW_OK;
     int first_material = sn_gltf_count(gltf, "materials"), mesh, node;

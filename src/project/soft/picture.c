@@ -74,7 +74,7 @@ static sinew_status add_bodies(heap *all, const sinew_soft_scene *scene, int fra
         const sn_actor *actor = &scene->actors[i];
         sinew_soft_buffers now;
         if (frame < 0)
-            SN_TRY(sinew_soft_detail(all->memory.context, actor->body, &now));
+            SN_TRY(sinew_soft_body_detail(all->memory.context, actor->body, &now));
         SN_TRY(add_mesh(all, frame < 0 ? &now.mesh : &actor->moments[frame].mesh,
                         frame < 0 ? &now.appearance : &actor->moments[frame].appearance));
     }

@@ -19,12 +19,12 @@ static sinew_status lay_floor(sinew_soft_scene *scene) {
         return SINEW_OK;
     for (size_t i = 0; i < script->body_count && script->floor == SN_FLOOR_BELOW; i++) {
         const sn_actor *actor = &scene->actors[i];
-        float below = sinew_soft_measure(actor->body).low.y - (actor->clip ? 0 : DROP * actor->body->extent);
+        float below = sinew_soft_body_measure(actor->body).low.y - (actor->clip ? 0 : DROP * actor->body->extent);
         script->floor_height = i == 0 ? below : sn_min(script->floor_height, below);
     }
     sinew_soft_tool floor = sinew_soft_tool_defaults();
     floor.point.y = script->floor_height;
-    return sinew_soft_set_tool(scene->memory.context, scene->world, (int)script->tool_count, &floor);
+    return sinew_soft_world_set_tool(scene->memory.context, scene->world, (int)script->tool_count, &floor);
 }
 
 static sinew_status move_tools(sinew_soft_scene *scene, float time) {
@@ -33,7 +33,7 @@ static sinew_status move_tools(sinew_soft_scene *scene, float time) {
         sn_path_key place = sn_follow_path(entry->path, time);
         entry->tool.point = place.point;
         entry->tool.end = place.end;
-        SN_TRY(sinew_soft_set_tool(scene->memory.context, scene->world, (int)i, &entry->tool));
+        SN_TRY(sinew_soft_world_set_tool(scene->memory.context, scene->world, (int)i, &entry->tool));
     }
     return SINEW_OK;
 }
@@ -52,7 +52,7 @@ static sinew_status make_cut(sinew_soft_scene *scene, sn_script_cut *entry, inst
         entry->cut.blade_to[1] = to.end;
     }
     size_t events = body->events_made;
-    SN_TRY(sinew_soft_cut(scene->memory.context, body, &entry->cut));
+    SN_TRY(sinew_soft_body_cut(scene->memory.context, body, &entry->cut));
     entry->opened |= body->events_made > events;
     return SINEW_OK;
 }
@@ -69,9 +69,9 @@ static void hold_pin(const sn_actor *actor, size_t index, instant at) {
             continue;
         found = true;
         if (lets_go)
-            sinew_soft_unpin(body, i);
+            sinew_soft_body_unpin(body, i);
         else
-            sinew_soft_pin(body, i, sn_add(body->particles[i].rest, offset));
+            sinew_soft_body_pin(body, i, sn_add(body->particles[i].rest, offset));
     }
     if (!found && at.now == 0)
         sn_warn(body->memory.context, "empty-pin", "pins[%zu] of the scene holds no particle. Make it larger.", index);
@@ -81,10 +81,10 @@ static void move_hand(const sn_actor *actor, int hand, instant at) {
     const sn_script_grab *grab = &actor->part->grabs[hand];
     const sn_path_key *first = grab->path.keys, *last = first + grab->path.count - 1;
     if (falls_due(at, first->time))
-        sinew_soft_grab(actor->body, hand, first->point, grab->radius);
-    sinew_soft_move_grab(actor->body, hand, sn_follow_path(grab->path, at.next).point);
+        sinew_soft_body_grab(actor->body, hand, first->point, grab->radius);
+    sinew_soft_body_move_grab(actor->body, hand, sn_follow_path(grab->path, at.next).point);
     if (falls_due(at, last->time))
-        sinew_soft_release(actor->body, hand);
+        sinew_soft_body_release(actor->body, hand);
 }
 
 /* Both sides of a cut have a particle in one place, so the nearest tetrahedron says which is meant. */
@@ -121,7 +121,7 @@ static sinew_status direct(sinew_context *context, sn_actor *actor, instant at) 
         if (first == second)
             sn_warn(context, "empty-stitch", "stitches[%zu] of the scene has both ends on one particle.", i);
         else
-            SN_TRY(sinew_soft_stitch(context, actor->body, first, second, stitch->length));
+            SN_TRY(sinew_soft_body_stitch(context, actor->body, first, second, stitch->length));
     }
     if (actor->clip) {
         /* A clip that does not end as it began would tear the flesh from the bones when it starts again. */
@@ -173,7 +173,7 @@ sinew_status sinew_soft_scene_play(sinew_context *context, sinew_soft_scene *sce
         if (step == steps)
             break;
         SN_TRY(move_tools(scene, at.next));
-        SN_TRY(sinew_soft_step(context, scene->world, seconds / (float)steps));
+        SN_TRY(sinew_soft_world_step(context, scene->world, seconds / (float)steps));
         scene->time = at.next;
         at = (instant){at.now, at.next};
         SN_TRY(sn_progress(context, (float)(step + 1) / (float)steps));

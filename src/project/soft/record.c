@@ -11,7 +11,7 @@ static void *keep(sinew_soft_scene *scene, const void *items, size_t count, size
 
 static sinew_status record_drawing(sinew_soft_scene *scene, const sn_actor *actor, sn_moment *moment) {
     sinew_soft_buffers now;
-    SN_TRY(sinew_soft_detail(scene->memory.context, actor->body, &now));
+    SN_TRY(sinew_soft_body_detail(scene->memory.context, actor->body, &now));
     size_t vertices = now.mesh.vertex_count, triangles = now.mesh.triangle_count;
     if (moment > actor->moments && now.repainted.count + now.remade.count == 0) {
         *moment = moment[-1];

@@ -26,9 +26,9 @@ static sinew_status set_regions(sinew_soft_scene *scene, const sn_actor *actor) 
         }
         if (!used)
             sn_warn(context, "empty-region", "regions[%zu] of the scene holds no tetrahedron.", k);
-        SN_TRY(sinew_soft_set_material(context, body, region->index, &region->material));
+        SN_TRY(sinew_soft_body_set_material(context, body, region->index, &region->material));
     }
-    return sinew_soft_set_regions(context, body, regions);
+    return sinew_soft_body_set_regions(context, body, regions);
 }
 
 void sn_pose_actor(sn_actor *actor, float time, bool jump) {
@@ -36,10 +36,10 @@ void sn_pose_actor(sn_actor *actor, float time, bool jump) {
     float duration = sinew_clip_duration(actor->clip);
     sinew_clip_sample(actor->clip, time > duration && duration > 0 ? fmodf(time, duration) : time, actor->pose);
     sinew_pose_skin_matrices(skeleton, actor->pose, actor->skin_matrices);
-    for (int bone = 0; bone < sinew_skeleton_count(skeleton); bone++)
+    for (int bone = 0; bone < sinew_skeleton_bone_count(skeleton); bone++)
         for (int axis = 0; axis < 3; axis++)
             actor->skin_matrices[bone].rows[axis][3] += sn_component(actor->part->move, axis);
-    sinew_soft_pose(actor->body, actor->skin_matrices, jump);
+    sinew_soft_body_pose(actor->body, actor->skin_matrices, jump);
 }
 
 /* Naming a bone loosens those below it too, since a tail or an ear is a chain. */
@@ -52,7 +52,7 @@ static sinew_status mark_loose(sinew_context *context, const sinew_skeleton *ske
                            "it has no bone \"%s\" to loosen. `sinew info --list` names them.", rig->loose[i]);
         loose[bone] = true;
     }
-    for (int bone = 0; bone < sinew_skeleton_count(skeleton); bone++) {
+    for (int bone = 0; bone < sinew_skeleton_bone_count(skeleton); bone++) {
         int parent = sinew_skeleton_bone(skeleton, bone)->parent;
         loose[bone] |= parent >= 0 && loose[parent];
     }
@@ -61,7 +61,7 @@ static sinew_status mark_loose(sinew_context *context, const sinew_skeleton *ske
 
 static sinew_status tie(sinew_soft_scene *scene, sn_actor *actor, const sinew_skeleton *skeleton) {
     sinew_context *context = scene->memory.context;
-    size_t bones = (size_t)sinew_skeleton_count(skeleton);
+    size_t bones = (size_t)sinew_skeleton_bone_count(skeleton);
     bool *loose = SN_NEW(&scene->memory, bool, bones);
     actor->pose = SN_NEW(&scene->memory, sinew_transform, bones);
     actor->skin_matrices = SN_NEW(&scene->memory, sinew_matrix, bones);
@@ -72,7 +72,7 @@ static sinew_status tie(sinew_soft_scene *scene, sn_actor *actor, const sinew_sk
     sinew_mesh mesh = sinew_model_mesh(actor->model);
     sinew_weights *weights;
     SN_TRY(sinew_model_weights(context, actor->model, &weights));
-    sinew_status status = sinew_soft_tie(context, actor->body, skeleton, &mesh, weights, &options);
+    sinew_status status = sinew_soft_body_tie(context, actor->body, skeleton, &mesh, weights, &options);
     sinew_weights_destroy(weights);
     return status;
 }
@@ -105,13 +105,13 @@ static sinew_status load_actor(sinew_soft_scene *scene, sn_actor *actor, const s
     sinew_soft_body *body = actor->body;
     actor->has_model_paints = actor->model && (options.detail || !body->has_atlas);
     if (part->has_material)
-        SN_TRY(sinew_soft_set_material(context, body, -1, &part->material));
+        SN_TRY(sinew_soft_body_set_material(context, body, -1, &part->material));
     if (part->region_count)
         SN_TRY(set_regions(scene, actor));
     for (size_t i = 0; i < body->particle_count; i++) {
-        sinew_soft_particle particle = sinew_soft_get_particle(body, i);
-        sinew_soft_set_particle(body, i, sn_add(particle.position, part->move),
-                                part->has_velocity ? part->velocity : particle.velocity);
+        sinew_soft_particle particle = sinew_soft_body_particle(body, i);
+        sinew_soft_body_set_particle(body, i, sn_add(particle.position, part->move),
+                                     part->has_velocity ? part->velocity : particle.velocity);
         body->holds[i].pin = sn_add(body->holds[i].pin, part->move);
     }
     if (part->rig.clip)

@@ -26,8 +26,9 @@ typedef struct dab {
     size_t count, heap_count;
 } dab;
 
-sinew_brush sinew_brush_defaults(void) {
-    return (sinew_brush){.size = sizeof(sinew_brush), .strength = 0.5f, .share = 1};
+void sinew_brush_defaults_into(sinew_brush *made, size_t size) {
+    sinew_brush defaults = {.size = sizeof defaults, .strength = 0.5f, .share = 1};
+    sn_hand_out(made, size, &defaults);
 }
 
 static waiting pop_nearest(dab *work) {

@@ -3,7 +3,10 @@
 
 #include "rig/edit/state.h"
 
-sinew_rig_options sinew_rig_defaults(void) { return (sinew_rig_options){.size = sizeof(sinew_rig_options)}; }
+void sinew_rig_defaults_into(sinew_rig_options *made, size_t size) {
+    sinew_rig_options defaults = {.size = sizeof defaults};
+    sn_hand_out(made, size, &defaults);
+}
 
 static sinew_status list_sources(sinew_rig *rig) {
     const sinew_surface *surface = rig->surface;

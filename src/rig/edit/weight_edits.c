@@ -173,13 +173,13 @@ sinew_status sn_edit_replay_steps(sn_edit *edit) {
     return SINEW_OK;
 }
 
-static sinew_status edit_weights(sn_edit *edit, sinew_weight_edit kind, const int *bones, int bone_count) {
+static sinew_status edit_weights(sn_edit *edit, sinew_weight_edit kind, const int *bones, size_t bone_count) {
     sn_rig_state *state = edit->state;
     if (!state->derived)
         return sn_fail(edit->context, SINEW_ERROR_UNSUITABLE,
                        "there are no weights to change. Make the weights first.");
     sn_weight_step step = {kind, state->step_bone_count, 0};
-    for (int i = 0; (kind == SINEW_EDIT_HEAT || kind == SINEW_EDIT_ENVELOPE) && i < bone_count; i++) {
+    for (size_t i = 0; (kind == SINEW_EDIT_HEAT || kind == SINEW_EDIT_ENVELOPE) && i < bone_count; i++) {
         if (bones[i] < 0 || bones[i] >= state->skeleton->count)
             return sn_fail(edit->context, SINEW_ERROR_ARGUMENT, "there is no bone number %d.", bones[i]);
         step.bone_count +=
@@ -191,7 +191,7 @@ static sinew_status edit_weights(sn_edit *edit, sinew_weight_edit kind, const in
 }
 
 sinew_status sinew_rig_edit_weights(sinew_context *context, sinew_rig *rig, sinew_weight_edit edit, const int *bones,
-                                    int bone_count) {
+                                    size_t bone_count) {
     sn_edit work;
     SN_TRY(sn_edit_begin(context, rig, &work));
     return sn_edit_end(&work, edit_weights(&work, edit, bones, bone_count));

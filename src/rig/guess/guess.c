@@ -37,9 +37,10 @@ static const sn_template *template_of(sinew_template kind) {
     return NULL;
 }
 
-sinew_template_settings sinew_template_defaults(void) {
-    return (sinew_template_settings){
-        .size = sizeof(sinew_template_settings), .spine = 3, .neck = 2, .tail = 4, .ears = true, .jaw = true};
+void sinew_template_defaults_into(sinew_template_settings *made, size_t size) {
+    sinew_template_settings defaults = {
+        .size = sizeof defaults, .spine = 3, .neck = 2, .tail = 4, .ears = true, .jaw = true};
+    sn_hand_out(made, size, &defaults);
 }
 
 int sinew_marker_count(sinew_template kind) { return template_of(kind) ? template_of(kind)->marker_count : 0; }

@@ -26,7 +26,7 @@ static sinew_vec3 between_pair(const builder *work, int left) {
     return sn_lerp(marker(work, left), marker(work, left + 1), 0.5f);
 }
 
-static int last_bone(const builder *work) { return sinew_skeleton_count(work->skeleton) - 1; }
+static int last_bone(const builder *work) { return sinew_skeleton_bone_count(work->skeleton) - 1; }
 
 static sinew_status add_bone(builder *work, const char *name, int parent, sinew_vec3 head, sinew_vec3 tail,
                              sinew_body_part part, bool deforms) {

@@ -11,8 +11,8 @@ enum { SN_MOST_FINDINGS_OF_A_KIND = 6 };
 
 struct sinew_quality {
     sn_arena memory;
-    sinew_quality_figures figures;
-    sinew_finding *findings;
+    sinew_quality_info figures;
+    sinew_finding_info *findings;
     size_t finding_count;
 };
 

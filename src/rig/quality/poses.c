@@ -180,7 +180,7 @@ static sinew_transform posed_frame(const poser *work, int index) {
 }
 
 static sinew_status make_poses(sn_arena *scratch, poser *work, sinew_transform *poses) {
-    int count = sinew_skeleton_count(work->skeleton);
+    int count = sinew_skeleton_bone_count(work->skeleton);
     sinew_transform *moves = SN_NEW(scratch, sinew_transform, count * SINEW_TEST_POSE_COUNT);
     work->waiting = SN_NEW_UNCLEARED(scratch, int, count);
     SN_TRY(sn_arena_status(scratch));

@@ -15,14 +15,15 @@ static void count_if(tally *flawed, bool condition, size_t vertex) {
         flawed->example = vertex;
 }
 
-sinew_quality_options sinew_quality_defaults(void) {
-    return (sinew_quality_options){.size = sizeof(sinew_quality_options)};
+void sinew_quality_defaults_into(sinew_quality_options *made, size_t size) {
+    sinew_quality_options defaults = {.size = sizeof defaults};
+    sn_hand_out(made, size, &defaults);
 }
 
 void sn_audit_add(sn_audit *audit, const char *code, bool fault, int bone, sinew_vec3 place, const char *text) {
     sinew_quality *report = audit->report;
     (void)SN_PUSH(&report->memory, report->findings, report->finding_count,
-                  (sinew_finding){code, text, fault, bone, place});
+                  (sinew_finding_info){code, text, fault, bone, place});
 }
 
 static int nearest_bone(const sn_audit *audit, sinew_vec3 point) {
@@ -49,7 +50,7 @@ static void report_vertices(sn_audit *audit, tally flawed, const char *code, boo
 
 /* Also fills the audit's own, repaired table. */
 static void audit_table(sn_audit *audit, const sinew_weights *given, int limit) {
-    sinew_quality_figures *figures = &audit->report->figures;
+    sinew_quality_info *figures = &audit->report->figures;
     tally unweighted = {0}, bad_sums = {0}, crowded = {0};
     int allowed = limit ? limit : USUAL_INFLUENCES;
     for (size_t v = 0; v < given->vertex_count; v++) {
@@ -133,11 +134,11 @@ void sinew_quality_destroy(sinew_quality *quality) {
         sn_arena_free(&quality->memory);
 }
 
-const sinew_quality_figures *sinew_quality_get_figures(const sinew_quality *quality) { return &quality->figures; }
+const sinew_quality_info *sinew_quality_describe(const sinew_quality *quality) { return &quality->figures; }
 
 size_t sinew_quality_finding_count(const sinew_quality *quality) { return quality->finding_count; }
 
-const sinew_finding *sinew_quality_finding(const sinew_quality *quality, size_t index) {
+const sinew_finding_info *sinew_quality_finding(const sinew_quality *quality, size_t index) {
     assert(index < quality->finding_count);
     return &quality->findings[index];
 }

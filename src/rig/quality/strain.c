@@ -110,7 +110,7 @@ static sinew_quality_site site_of(const sn_audit *audit, worst_case worst) {
 
 static void report(const strain *work) {
     sn_audit *audit = work->audit;
-    sinew_quality_figures *figures = &audit->report->figures;
+    sinew_quality_info *figures = &audit->report->figures;
     figures->over_stretched =
         (float)work->over_stretched / (float)sn_max_size(work->edge_count, 1) / SINEW_TEST_POSE_COUNT;
     figures->worst_stretch = sn_max(work->stretch.amount, 1);

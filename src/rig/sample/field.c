@@ -57,7 +57,7 @@ int sn_sculpt_bone(sn_sculpt *sculpt, const char *side, const char *name, int pa
     bone.deforms = deforms;
     if (sculpt->status == SINEW_OK)
         sculpt->status = sinew_skeleton_add(sculpt->context, sculpt->skeleton, &bone);
-    return sinew_skeleton_count(sculpt->skeleton) - 1;
+    return sinew_skeleton_bone_count(sculpt->skeleton) - 1;
 }
 
 float sn_capsule_distance(const sn_capsule *capsule, sinew_vec3 point, sinew_vec3 *outward) {

@@ -7,24 +7,25 @@ struct sinew_sample {
     sinew_material material;
 };
 
-sinew_sample_options sinew_sample_defaults(sinew_sample_kind kind) {
-    return (sinew_sample_options){.size = sizeof(sinew_sample_options),
-                                  .kind = kind,
-                                  .cell = 0.011f,
-                                  .crisp = true,
-                                  .head_size = 1,
-                                  .girth = 1,
-                                  .leg_length = 1,
-                                  .neck_length = 1,
-                                  .trunk_length = 1,
-                                  .arm_length = 1,
-                                  .arm_droop = 0.6f,
-                                  .elbow_bend = 0.1f,
-                                  .leg_spread = 0.05f,
-                                  .fingers = 5,
-                                  .tail_length = 1,
-                                  .tail_curl = 0.9f,
-                                  .ears = true};
+void sinew_sample_defaults_into(sinew_sample_options *made, size_t size, sinew_sample_kind kind) {
+    sinew_sample_options defaults = {.size = sizeof defaults,
+                                     .kind = kind,
+                                     .cell = 0.011f,
+                                     .crisp = true,
+                                     .head_size = 1,
+                                     .girth = 1,
+                                     .leg_length = 1,
+                                     .neck_length = 1,
+                                     .trunk_length = 1,
+                                     .arm_length = 1,
+                                     .arm_droop = 0.6f,
+                                     .elbow_bend = 0.1f,
+                                     .leg_spread = 0.05f,
+                                     .fingers = 5,
+                                     .tail_length = 1,
+                                     .tail_curl = 0.9f,
+                                     .ears = true};
+    sn_hand_out(made, size, &defaults);
 }
 
 static sinew_status check_options(sinew_context *context, const sinew_sample_options *options) {

@@ -5,8 +5,9 @@
 #include "weights/spread.h"
 #include "weights/transfer.h"
 
-sinew_heat_options sinew_heat_defaults(void) {
-    return (sinew_heat_options){.size = sizeof(sinew_heat_options), .influences = 4};
+void sinew_heat_defaults_into(sinew_heat_options *made, size_t size) {
+    sinew_heat_options defaults = {.size = sizeof defaults, .influences = 4};
+    sn_hand_out(made, size, &defaults);
 }
 
 static sinew_status take_treatments(sn_heat *heat, const sinew_treatment *treatments) {

@@ -73,7 +73,7 @@ static sinew_status lay(chain *end, const link *links, int count, const sinew_ve
             end->level ? sn_quat_aim(along, end->x_axis) : sn_quat_mul(sn_quat_between(before, along), end->rotation);
         SN_TRY(sinew_skeleton_add(end->context, end->skeleton, &bone));
         end->rotation = bone.rotation;
-        end->parent = sinew_skeleton_count(end->skeleton) - 1;
+        end->parent = sinew_skeleton_bone_count(end->skeleton) - 1;
     }
     return SINEW_OK;
 }
