@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/parallel.h"
+
 /* Stands before each allocation. */
 typedef struct sn_block {
     _Alignas(SN_ALIGNMENT) struct sn_block *older;
@@ -28,6 +30,26 @@ void sn_arena_free(sn_arena *arena) {
     }
 }
 
+typedef struct filling {
+    char *to;
+    const char *from; /* NULL: zeros */
+} filling;
+
+static void fill_range(void *data, size_t begin, size_t end, int worker) {
+    (void)worker;
+    const filling *job = data;
+    if (job->from)
+        memcpy(job->to + begin, job->from + begin, end - begin);
+    else
+        memset(job->to + begin, 0, end - begin);
+}
+
+/* The first write to fresh memory costs a fault for each page, so all threads share a large one. */
+static void *fill(const sn_arena *arena, void *to, const void *from, size_t bytes) {
+    sn_parallel_chore(arena->context, bytes, 512 << 10, fill_range, &(filling){to, from});
+    return to;
+}
+
 void *sn_arena_allocate(sn_arena *arena, size_t count, size_t size, bool zeroed) {
     const sinew_allocator *allocator = &arena->context->options.allocator;
     bool fits = size == 0 || count <= SIZE_MAX / 2 / size;
@@ -40,12 +62,12 @@ void *sn_arena_allocate(sn_arena *arena, size_t count, size_t size, bool zeroed)
     if (arena->newest)
         arena->newest->newer = block;
     arena->newest = block;
-    return zeroed ? memset(block + 1, 0, block->bytes) : block + 1;
+    return zeroed ? fill(arena, block + 1, NULL, block->bytes) : block + 1;
 }
 
 void *sn_arena_copy(sn_arena *arena, const void *items, size_t count, size_t size) {
     void *copy = sn_arena_allocate(arena, count, size, false);
-    return copy && count ? memcpy(copy, items, count * size) : copy;
+    return copy && count ? fill(arena, copy, items, count * size) : copy;
 }
 
 void sn_arena_release(sn_arena *arena, const void *memory) {

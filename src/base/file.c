@@ -10,8 +10,9 @@
 
 #include "base/hash.h"
 #include "base/maths.h"
+#include "base/parallel.h"
 
-enum { CHUNK = 16 << 20 }; /* between looks at cancellation */
+enum { READ_CHUNK = 1 << 20, WRITE_CHUNK = 16 << 20 }; /* between looks at cancellation */
 
 static sinew_status fail_with_errno(sinew_context *context, sinew_status status, const char *path, int number) {
     bool reading = status == SINEW_ERROR_READ;
@@ -36,6 +37,27 @@ static sinew_status fail_with_errno(sinew_context *context, sinew_status status,
                    number);
 }
 
+typedef struct reading {
+    int file;
+    uint8_t *data;
+    atomic_int error;
+    atomic_bool has_shrunk;
+} reading;
+
+static void read_range(void *data, size_t begin, size_t end, int worker) {
+    (void)worker;
+    reading *job = data;
+    while (begin < end && !job->error && !job->has_shrunk) {
+        ssize_t got = pread(job->file, job->data + begin, end - begin, (off_t)begin);
+        if (got > 0)
+            begin += (size_t)got;
+        else if (got == 0)
+            job->has_shrunk = true;
+        else if (errno != EINTR)
+            job->error = errno;
+    }
+}
+
 static sinew_status read_open_file(sn_arena *arena, int file, const char *path, size_t limit, sn_bytes *bytes) {
     sinew_context *context = arena->context;
     struct stat facts;
@@ -46,20 +68,16 @@ static sinew_status read_open_file(sn_arena *arena, int file, const char *path, 
     if ((uint64_t)facts.st_size > limit)
         return sn_fail(context, SINEW_ERROR_LIMIT, "%s: is larger than the limit of %zu MB. Split or reduce it.", path,
                        limit >> 20);
-    size_t size = (size_t)facts.st_size, done = 0;
-    uint8_t *data = SN_NEW_UNCLEARED(arena, uint8_t, size + 1);
+    size_t size = (size_t)facts.st_size;
+    reading job = {file, SN_NEW_UNCLEARED(arena, uint8_t, size + 1)};
     SN_TRY(sn_blame(context, sn_arena_status(arena), path));
-    while (done < size) {
-        SN_TRY(sn_blame(context, sn_progress(context, (float)done / (float)size), path));
-        ssize_t got = read(file, data + done, sn_min_size(size - done, CHUNK));
-        if (got == 0)
-            break;
-        if (got < 0 && errno != EINTR)
-            return fail_with_errno(context, SINEW_ERROR_READ, path, errno);
-        done += got > 0 ? (size_t)got : 0;
-    }
-    data[done] = 0;
-    *bytes = (sn_bytes){data, done};
+    SN_TRY(sn_blame(context, sn_parallel_for(context, size, READ_CHUNK, read_range, &job), path));
+    if (job.error)
+        return fail_with_errno(context, SINEW_ERROR_READ, path, job.error);
+    if (job.has_shrunk)
+        return sn_fail(context, SINEW_ERROR_READ, "%s: changed while it was read. Try again when it is saved.", path);
+    job.data[size] = 0;
+    *bytes = (sn_bytes){job.data, size};
     return SINEW_OK;
 }
 
@@ -79,7 +97,7 @@ static sinew_status write_runs(sinew_context *context, int file, const char *pat
     for (size_t i = 0; i < count; i++) {
         for (size_t done = 0; done < runs[i].size;) {
             SN_TRY(sn_blame(context, sn_progress(context, (float)(written + done) / (float)total), path));
-            ssize_t put = write(file, runs[i].data + done, sn_min_size(runs[i].size - done, CHUNK));
+            ssize_t put = write(file, runs[i].data + done, sn_min_size(runs[i].size - done, WRITE_CHUNK));
             if (put < 0 && errno != EINTR)
                 return fail_with_errno(context, SINEW_ERROR_WRITE, path, errno);
             done += put > 0 ? (size_t)put : 0;

@@ -7,14 +7,15 @@ typedef struct loop {
     sn_range_fn *task;
     void *data;
     size_t count, block;
-    bool worker_0_is_caller; /* only the caller's thread may report progress */
+    bool is_chore;
+    bool is_hosted; /* then no worker is known to be the caller's thread, which alone may report progress */
     atomic_size_t next;
 } loop;
 
 static void claim_ranges(void *data, int worker) {
     loop *job = data;
-    bool reports = worker == 0 && job->worker_0_is_caller && job->context->options.progress;
-    while (!sn_cancelled(job->context)) {
+    bool reports = worker == 0 && !job->is_hosted && !job->is_chore && job->context->options.progress;
+    while (job->is_chore || !sn_cancelled(job->context)) {
         size_t begin = atomic_fetch_add_explicit(&job->next, job->block, memory_order_relaxed);
         if (begin >= job->count)
             return;
@@ -25,22 +26,35 @@ static void claim_ranges(void *data, int worker) {
     }
 }
 
-sinew_status sn_parallel_for(sinew_context *context, size_t count, size_t block, sn_range_fn *task, void *data) {
-    assert(block > 0 && !context->in_parallel);
+static void share_out(loop *job) {
+    sinew_context *context = job->context;
     const sinew_context_options *options = &context->options;
-    bool shared = options->threads > 1 && count > block, hosted = shared && options->scheduler.run;
-    if (shared && !hosted && !context->pool) {
+    bool shared = options->threads > 1 && job->count > job->block;
+    job->is_hosted = shared && options->scheduler.run;
+    if (shared && !job->is_hosted && !context->pool) {
         context->pool = sn_pool_create(&options->allocator, options->threads);
         shared = context->pool != NULL; /* one thread gives the same result */
     }
-    loop job = {context, task, data, count, block, !hosted, 0};
     context->in_parallel = true;
-    if (hosted)
-        options->scheduler.run(options->scheduler.user, claim_ranges, &job, options->threads);
+    if (job->is_hosted)
+        options->scheduler.run(options->scheduler.user, claim_ranges, job, options->threads);
     else if (shared)
-        sn_pool_share(context->pool, claim_ranges, &job);
+        sn_pool_share(context->pool, claim_ranges, job);
     else
-        claim_ranges(&job, 0);
+        claim_ranges(job, 0);
     context->in_parallel = false;
-    return hosted || sn_cancelled(context) ? sn_progress(context, 1) : SINEW_OK;
+}
+
+sinew_status sn_parallel_for(sinew_context *context, size_t count, size_t block, sn_range_fn *task, void *data) {
+    assert(block > 0 && !context->in_parallel);
+    loop job = {context, task, data, count, block};
+    share_out(&job);
+    return job.is_hosted || sn_cancelled(context) ? sn_progress(context, 1) : SINEW_OK;
+}
+
+void sn_parallel_chore(sinew_context *context, size_t count, size_t block, sn_range_fn *task, void *data) {
+    if (context && count > block && !context->in_parallel)
+        share_out(&(loop){context, task, data, count, block, .is_chore = true});
+    else
+        task(data, 0, count, 0);
 }

@@ -13,4 +13,8 @@ typedef void sn_range_fn(void *data, size_t begin, size_t end, int worker);
    cancelled, leaving ranges undone. A task must not start another loop. */
 sinew_status sn_parallel_for(sinew_context *context, size_t count, size_t block, sn_range_fn *task, void *data);
 
+/* For short work that must not be left half done: it reports nothing and cannot be cancelled. Inside another loop,
+   or without a context, it is one range on the caller's thread. */
+void sn_parallel_chore(sinew_context *context, size_t count, size_t block, sn_range_fn *task, void *data);
+
 #endif

@@ -36,13 +36,18 @@ static sinew_status put_rig(sinew_context *context, const sinew_project *project
     const sinew_rig *rig = project->rig;
     if (has_own_bones(project))
         return sinew_model_set_weights(context, model, sinew_rig_weights(rig));
+    const sinew_skeleton *own = sinew_rig_skeleton(rig);
+    bool has_curves = false;
+    for (int i = 0; i < own->count; i++)
+        has_curves |= own->bones[i].curve.segments > 1;
     sinew_skeleton *skeleton;
-    sinew_weights *weights;
-    SN_TRY(sinew_chain_curved_bones(context, sinew_rig_skeleton(rig), sinew_rig_weights(rig), rig->mesh.positions,
-                                    SN_RIG_INFLUENCES, &skeleton, &weights));
+    sinew_weights *weights = NULL;
+    SN_TRY(has_curves ? sinew_chain_curved_bones(context, own, sinew_rig_weights(rig), rig->mesh.positions,
+                                                 SN_RIG_INFLUENCES, &skeleton, &weights)
+                      : sinew_skeleton_copy(context, own, &skeleton));
     sinew_status status = add_prefix(context, skeleton, project->job.prefix);
     if (status == SINEW_OK)
-        status = sinew_model_set_rig(context, model, skeleton, weights);
+        status = sinew_model_set_rig(context, model, skeleton, weights ? weights : sinew_rig_weights(rig));
     sinew_weights_destroy(weights);
     sinew_skeleton_destroy(skeleton);
     return status;

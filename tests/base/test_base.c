@@ -131,6 +131,14 @@ static void assert_file_holds(const char *path, const char *expected) {
     free(text);
 }
 
+static void a_chore_is_finished_even_when_cancelled(void **state) {
+    tally counts = {.context = *state, .cancel_at = 0};
+    sn_parallel_chore(*state, ITEMS, 64, count_visits, &counts);
+    assert_true(sn_cancelled(*state));
+    for (size_t i = 0; i < ITEMS; i++)
+        assert_int_equal(counts.visits[i], 1);
+}
+
 static void a_file_is_replaced_whole_or_not_at_all(void **state) {
     const char *folder = test_scratch_path("whole"), *path = test_scratch_path("whole/é 文.txt");
     const char *link = test_scratch_path("link");
@@ -239,6 +247,7 @@ int main(void) {
         TEST(warnings_gather_without_repeats_until_a_reset),
         TEST(the_loop_visits_each_item_once_on_own_threads_or_a_hosts),
         TEST(a_cancel_holds_until_a_reset),
+        TEST(a_chore_is_finished_even_when_cancelled),
         TEST(a_file_is_replaced_whole_or_not_at_all),
         TEST(only_a_regular_file_within_its_limit_is_read),
         TEST(every_float_reads_back_as_it_was_written),

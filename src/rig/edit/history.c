@@ -97,7 +97,7 @@ sinew_status sn_edit_end(sn_edit *edit, sinew_status status) {
     }
     rig->states[rig->current] = edit->state;
     rig->gesture_has_step = true;
-    sn_rig_refresh(rig, before);
+    sn_rig_refresh(edit->context, rig, before);
     if (replaces)
         destroy_state(rig, before);
     return SINEW_OK;
@@ -142,7 +142,7 @@ static bool step(sinew_rig *rig, int by) {
         return false;
     const sn_rig_state *before = sn_rig_now(rig);
     rig->current += by;
-    sn_rig_refresh(rig, before);
+    sn_rig_refresh(NULL, rig, before);
     return true;
 }
 

@@ -1,6 +1,7 @@
 /* The two layers of weights, derived and painted, and the table that they come to. */
 #include <string.h>
 
+#include "base/parallel.h"
 #include "rig/edit/state.h"
 
 bool sn_paint_row(const sn_rig_state *state, size_t welded, sn_row *row) {
@@ -90,32 +91,47 @@ static bool map_bearers(sinew_rig *rig, const sinew_skeleton *skeleton) {
     return differs;
 }
 
-static void refresh_vertex(sinew_rig *rig, uint32_t vertex, const sn_row *by_id) {
-    sn_row row;
-    row.count = 0;
-    for (int i = 0; i < by_id->count; i++)
-        sn_row_add(&row, rig->bearer_of_id[by_id->bones[i]], by_id->shares[i]);
-    uint16_t bones[SN_RIG_INFLUENCES], *old_bones = rig->weights->bones + (size_t)vertex * SN_RIG_INFLUENCES;
-    float shares[SN_RIG_INFLUENCES], *old_shares = rig->weights->shares + (size_t)vertex * SN_RIG_INFLUENCES;
+/* Returns whether its row changed. */
+static bool refresh_vertex(sinew_rig *rig, size_t vertex) {
+    const sn_rig_state *state = sn_rig_now(rig);
+    sn_row by_id, row;
+    by_id.count = row.count = 0;
+    if (!state->painted_count || !sn_paint_row(state, rig->surface->welded_of[vertex], &by_id))
+        sn_row_add_vertex(&by_id, state->derived->table, vertex, 1); /* adopted ones may differ in one place */
+    for (int i = 0; i < by_id.count; i++)
+        sn_row_add(&row, rig->bearer_of_id[by_id.bones[i]], by_id.shares[i]);
+    uint16_t bones[SN_RIG_INFLUENCES], *old_bones = rig->weights->bones + vertex * SN_RIG_INFLUENCES;
+    float shares[SN_RIG_INFLUENCES], *old_shares = rig->weights->shares + vertex * SN_RIG_INFLUENCES;
     sn_row_store(&row, &(sinew_weights){.influences = SN_RIG_INFLUENCES, .bones = bones, .shares = shares}, 0);
     if (memcmp(bones, old_bones, sizeof bones) == 0 && memcmp(shares, old_shares, sizeof shares) == 0)
-        return;
+        return false;
     memcpy(old_bones, bones, sizeof bones);
     memcpy(old_shares, shares, sizeof shares);
-    if (!rig->is_changed[vertex])
-        rig->changed[rig->changed_count++] = vertex;
-    rig->is_changed[vertex] = true;
+    return true;
 }
 
-static void refresh_welded(sinew_rig *rig, const sn_rig_state *state, size_t welded) {
-    sn_row row;
-    bool painted = sn_paint_row(state, welded, &row);
+static void refresh_range(void *data, size_t begin, size_t end, int worker) {
+    (void)worker;
+    sinew_rig *rig = data;
+    for (size_t vertex = begin; vertex < end; vertex++)
+        rig->is_changed[vertex] |= refresh_vertex(rig, vertex);
+}
+
+static void refresh_all(sinew_context *context, sinew_rig *rig) {
+    sn_parallel_chore(context, rig->mesh.vertex_count, 8192, refresh_range, rig);
+    rig->changed_count = 0;
+    for (uint32_t vertex = 0; vertex < rig->mesh.vertex_count; vertex++)
+        if (rig->is_changed[vertex])
+            rig->changed[rig->changed_count++] = vertex;
+}
+
+static void refresh_welded(sinew_rig *rig, size_t welded) {
     for (uint32_t i = rig->source_starts[welded]; i < rig->source_starts[welded + 1]; i++) {
-        if (!painted) { /* adopted weights may differ between vertices in one place */
-            row.count = 0;
-            sn_row_add_vertex(&row, state->derived->table, rig->sources[i], 1);
+        uint32_t vertex = rig->sources[i];
+        if (refresh_vertex(rig, vertex) && !rig->is_changed[vertex]) {
+            rig->changed[rig->changed_count++] = vertex;
+            rig->is_changed[vertex] = true;
         }
-        refresh_vertex(rig, rig->sources[i], &row);
     }
 }
 
@@ -126,18 +142,26 @@ static bool same_paint(const sn_paint_page *a, const sn_paint_page *b, size_t at
            memcmp(a->ids[at], b->ids[at], sizeof a->ids[at]) == 0;
 }
 
-void sn_rig_refresh(sinew_rig *rig, const sn_rig_state *before) {
+static void refresh_repainted(sinew_rig *rig, const sn_rig_state *before) {
     const sn_rig_state *state = sn_rig_now(rig);
-    rig->revision++;
-    bool everywhere = map_bearers(rig, state->skeleton) || state->derived != before->derived;
-    for (size_t page = 0; state->derived && page < sn_rig_page_count(rig); page++) {
-        if (!everywhere && state->pages[page] == before->pages[page])
+    for (size_t page = 0; page < sn_rig_page_count(rig); page++) {
+        if (state->pages[page] == before->pages[page])
             continue;
         size_t first = page * SN_PAGE_VERTICES, end = sn_min_size(first + SN_PAGE_VERTICES, rig->surface->vertex_count);
         for (size_t welded = first; welded < end; welded++)
-            if (everywhere || !same_paint(state->pages[page], before->pages[page], welded - first))
-                refresh_welded(rig, state, welded);
+            if (!same_paint(state->pages[page], before->pages[page], welded - first))
+                refresh_welded(rig, welded);
     }
+}
+
+void sn_rig_refresh(sinew_context *context, sinew_rig *rig, const sn_rig_state *before) {
+    const sn_rig_state *state = sn_rig_now(rig);
+    rig->revision++;
+    bool everywhere = map_bearers(rig, state->skeleton) || state->derived != before->derived;
+    if (state->derived && everywhere)
+        refresh_all(context, rig);
+    else if (state->derived)
+        refresh_repainted(rig, before);
 }
 
 const uint32_t *sinew_rig_take_changed_vertices(sinew_rig *rig, size_t *count) {

@@ -136,8 +136,8 @@ void sn_visible_row(const sinew_rig *rig, const sn_rig_state *state, size_t weld
 void sn_store_at_welded(const sinew_rig *rig, sinew_weights *table, size_t welded, sn_row *row);
 /* The bone itself if it deforms, else the nearest above it that does, else any that does, else -1. */
 int sn_weight_bearer(const sinew_skeleton *skeleton, int bone);
-/* Brings rig->weights from `before` to the current state. */
-void sn_rig_refresh(sinew_rig *rig, const sn_rig_state *before);
+/* Brings rig->weights from `before` to the current state. `context` lends its threads, and may be NULL. */
+void sn_rig_refresh(sinew_context *context, sinew_rig *rig, const sn_rig_state *before);
 sinew_status sn_hand_over_weight(sn_edit *edit, uint32_t from_id, uint32_t to_id);
 /* Drops the weights and paint of bones that the skeleton no longer has, and warns of lost paint. */
 sinew_status sn_drop_lost_bones(sn_edit *edit);
