@@ -89,7 +89,7 @@ static bool is_listed(const editor *e, const clip_entry *entry) {
 
 /* A model that keeps its own skeleton keeps its own clips, until the user says otherwise. */
 static bool is_chosen(const editor *e, const clip_entry *entry) {
-    return entry->origin == CLIP_OWN && !entry->choice_made ? sinew_rig_is_adopted(e->rig) : entry->chosen;
+    return entry->origin == CLIP_OWN && !entry->choice_made ? sinew_project_keeps_clips(e->project) : entry->chosen;
 }
 
 static clip_entry *read_entry(editor *e, message *m, size_t *at) {
@@ -105,8 +105,6 @@ static clip_entry *read_entry(editor *e, message *m, size_t *at) {
 
 static sinew_status retarget(editor *e, clip_entry *entry) {
     const sinew_skeleton *target = sinew_rig_skeleton(e->rig);
-    if (entry->origin != CLIP_DROPPED && skeleton_stamp(entry->skeleton) == skeleton_stamp(target))
-        return sinew_clip_copy(e->context, entry->source, &entry->fitted);
     sinew_retarget_options options = sinew_retarget_defaults();
     options.in_place = !e->clips->travels;
     sinew_retargeter *retargeter = NULL;
@@ -129,6 +127,8 @@ static sinew_status fit(editor *e, clip_entry *entry) {
         return sinew_builtin_clip(e->context, sinew_rig_skeleton(e->rig), sinew_builtin_name(entry->plan, entry->index),
                                   &options, &entry->fitted);
     }
+    if (entry->origin == CLIP_OWN && sinew_project_keeps_clips(e->project))
+        return sinew_project_read_clip(e->context, e->project, (size_t)entry->index, &entry->fitted);
     const sinew_model *model = sinew_project_model(e->project);
     sinew_status status = SINEW_OK;
     if (entry->origin == CLIP_OWN && !entry->skeleton)
@@ -218,7 +218,7 @@ static sinew_status set_in_place(editor *e, message *m) {
 sinew_status clips_add_chosen(editor *e, message *m, sinew_model *rigged) {
     if (!posing_get(e, m) || !get_shelf(e))
         return message_out_of_memory(m);
-    bool kept_own = sinew_model_clip_count(rigged) > 0;
+    bool kept_own = sinew_project_keeps_clips(e->project);
     size_t removed = 0;
     sinew_status status = SINEW_OK;
     for (size_t i = 0; status == SINEW_OK && i < e->clips->count; i++) {

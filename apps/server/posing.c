@@ -11,7 +11,8 @@ static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size) {
     return hash;
 }
 
-uint64_t skeleton_stamp(const sinew_skeleton *skeleton) {
+/* Changes whenever a pose or a clip that was made for the skeleton no longer fits it. */
+static uint64_t skeleton_stamp(const sinew_skeleton *skeleton) {
     sinew_transform placement = sinew_skeleton_placement(skeleton);
     uint64_t hash = hash_bytes(0xCBF29CE484222325u, &placement, sizeof placement);
     for (int i = 0; i < sinew_skeleton_bone_count(skeleton); i++) {

@@ -28,9 +28,6 @@ typedef struct posing {
     uint64_t history_revision;                     /* the rig's; a later edit of the rig ends the history */
 } posing;
 
-/* Changes whenever a pose or a clip that was made for the skeleton no longer fits it. */
-uint64_t skeleton_stamp(const sinew_skeleton *skeleton);
-
 /* For the rig's skeleton as it is now. NULL, with the message failed, if there are no bones or no memory. */
 posing *posing_get(editor *e, message *m);
 void posing_close(editor *e);

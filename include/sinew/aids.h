@@ -26,6 +26,15 @@ SINEW_API void sinew_pose_flex(const sinew_skeleton *skeleton, int bone, float p
 SINEW_API sinew_transform sinew_change_from_rest(sinew_transform rest, sinew_transform pose);
 SINEW_API sinew_transform sinew_apply_change(sinew_transform rest, sinew_transform change);
 
+/* Whether the rig's skeleton is the model's own, edited or not. The rigged model then has all of the model's clips,
+   in their order. */
+SINEW_API bool sinew_project_keeps_clips(const sinew_project *project);
+
+/* One of those clips, over the rig's skeleton. A bone turns as it did, about the place where its joint now is. A
+   deleted bone leaves its motion to its children, and an added one follows its parent. */
+SINEW_API sinew_status sinew_project_read_clip(sinew_context *context, const sinew_project *project, size_t index,
+                                               sinew_clip **clip);
+
 /* Appends a clip over the rig's skeleton to a model from sinew_project_rigged_model, which must be of the rig as it
    is now. Twist bones and the chains that stand for curved bones are driven, and needless keys dropped.
    A name that is taken gets a number. */

@@ -60,7 +60,8 @@ SINEW_API bool sinew_project_was_resumed(const sinew_project *project);
 SINEW_API sinew_status sinew_project_adopt_model_rig(sinew_context *context, sinew_project *project);
 
 /* A new model: the project's, with the rig's skeleton and its weights as they stand, stale or not. A rig without
-   weights is completed first. An adopted skeleton that was not edited keeps its nodes and clips. */
+   weights is completed first. With an adopted skeleton the model keeps its clips, and until a bone is edited, its
+   nodes. */
 SINEW_API sinew_status sinew_project_rigged_model(sinew_context *context, sinew_project *project, sinew_model **model);
 
 /* Writes the rig file. If that would lose work, as after `fresh`, the old one is kept as `.bak`, with a warning. */

@@ -97,6 +97,11 @@ sinew_status sn_scene_find_bind_pose(sn_arena *scratch, const sn_gltf *gltf, sn_
 sinew_status sn_model_borrow_rig(sinew_context *context, sinew_model *model, const sinew_model *lender,
                                  const sinew_weights *weights);
 
+/* gltf/rerig.c. sinew_model_set_rig with an edit of the model's own skeleton. Every clip stays, but without its bones'
+   tracks, so the model is not whole until sn_model_refill_clips. */
+sinew_status sn_model_revise_rig(sinew_context *context, sinew_model *model, const sinew_skeleton *skeleton,
+                                 const sinew_weights *weights);
+
 /* gltf/vrm.c. Points a VRM's humanoid map at a new skeleton, whose bones are the nodes from `first_node` on. */
 sinew_status sn_gltf_remap_avatar(sn_gltf *gltf, const sinew_skeleton *skeleton, int first_node);
 

@@ -17,4 +17,9 @@ struct sinew_project {
     uint64_t saved_revision;
 };
 
+/* rigged_clip.c. Gives a model from sn_model_revise_rig the bones' tracks of the project's model. `chained` is the
+   skeleton that it was given. */
+sinew_status sn_refill_own_clips(sinew_context *context, const sinew_project *project, const sinew_skeleton *chained,
+                                 sinew_model *rigged);
+
 #endif

@@ -1,7 +1,10 @@
 /* Puts a project's rig into a copy of its model. */
 #include <string.h>
 
+#include "formats/model.h"
 #include "project/project.h"
+#include "sinew/aids.h"
+#include "sinew/animation.h"
 #include "sinew/curved.h"
 
 /* Whether the rig's bones are still the model's own nodes. */
@@ -46,8 +49,12 @@ static sinew_status put_rig(sinew_context *context, const sinew_project *project
                                                  SN_RIG_INFLUENCES, &skeleton, &weights)
                       : sinew_skeleton_copy(context, own, &skeleton));
     sinew_status status = add_prefix(context, skeleton, project->job.prefix);
+    bool keeps_clips = sinew_project_keeps_clips(project);
+    const sinew_weights *table = weights ? weights : sinew_rig_weights(rig);
     if (status == SINEW_OK)
-        status = sinew_model_set_rig(context, model, skeleton, weights ? weights : sinew_rig_weights(rig));
+        status = (keeps_clips ? sn_model_revise_rig : sinew_model_set_rig)(context, model, skeleton, table);
+    if (status == SINEW_OK && keeps_clips && sinew_model_clip_count(model) > 0)
+        status = sn_refill_own_clips(context, project, skeleton, model);
     sinew_weights_destroy(weights);
     sinew_skeleton_destroy(skeleton);
     return status;

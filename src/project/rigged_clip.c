@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/maths.h"
+#include "formats/clips/clips.h"
 #include "project/project.h"
 #include "sinew/aids.h"
 #include "sinew/animation.h"
@@ -11,6 +12,7 @@
 
 typedef struct transfer {
     const sinew_skeleton *rig, *chained, *model;
+    bool drives_twist;
     int *places; /* of each chained bone in the model's skeleton */
     sinew_transform *rig_pose, *chained_pose, *chained_rest;
 } transfer;
@@ -58,13 +60,42 @@ static sinew_status move_clip(sn_arena *scratch, transfer *t, const char *prefix
     const float *times = sinew_clip_times(clip);
     for (size_t key = 0; key < keys; key++) {
         sinew_clip_sample(clip, times[key], t->rig_pose);
-        sinew_drive_twist(t->rig, SINEW_FAR_END_PARENT, t->rig_pose);
+        if (t->drives_twist)
+            sinew_drive_twist(t->rig, SINEW_FAR_END_PARENT, t->rig_pose);
         SN_TRY(sinew_chained_pose(scratch->context, t->rig, t->rig_pose, t->chained_pose));
         move_over(t, poses + key * bones);
     }
     SN_TRY(sinew_clip_create(scratch->context, t->model, sinew_clip_name(clip), times, poses, keys, moved));
     sinew_clip_set_loops(*moved, sinew_clip_loops(clip));
     return sinew_clip_reduce(scratch->context, *moved, NULL);
+}
+
+static sinew_status move_own_clip(sinew_context *context, const sinew_project *project, transfer *t, size_t index,
+                                  sinew_clip **moved) {
+    sinew_clip *clip;
+    SN_TRY(sinew_project_read_clip(context, project, index, &clip));
+    sn_arena scratch = sn_arena_make(context);
+    sinew_status status = move_clip(&scratch, t, "", clip, moved);
+    sn_arena_free(&scratch);
+    sinew_clip_destroy(clip);
+    return status;
+}
+
+sinew_status sn_refill_own_clips(sinew_context *context, const sinew_project *project, const sinew_skeleton *chained,
+                                 sinew_model *rigged) {
+    transfer t = {.rig = sinew_rig_skeleton(project->rig), .chained = chained, .model = sinew_model_skeleton(rigged)};
+    size_t count = sinew_model_clip_count(rigged);
+    sn_arena scratch = sn_arena_make(context);
+    sinew_clip **clips = SN_NEW(&scratch, sinew_clip *, count);
+    sinew_status status = sn_arena_status(&scratch);
+    for (size_t i = 0; status == SINEW_OK && i < count; i++)
+        status = move_own_clip(context, project, &t, i, &clips[i]);
+    if (status == SINEW_OK)
+        status = sn_model_refill_clips(context, rigged, (const sinew_clip *const *)clips);
+    for (size_t i = 0; clips && i < count; i++)
+        sinew_clip_destroy(clips[i]);
+    sn_arena_free(&scratch);
+    return status;
 }
 
 static bool has_clip(const sinew_model *model, const char *name) {
@@ -84,7 +115,7 @@ static sinew_status name_apart(sn_arena *scratch, const sinew_model *model, cons
 
 sinew_status sinew_project_add_clip(sinew_context *context, sinew_project *project, const sinew_clip *clip,
                                     sinew_model *rigged) {
-    transfer t = {.rig = sinew_rig_skeleton(project->rig), .model = sinew_model_skeleton(rigged)};
+    transfer t = {.rig = sinew_rig_skeleton(project->rig), .model = sinew_model_skeleton(rigged), .drives_twist = true};
     assert(t.model && sinew_rig_weights(project->rig) &&
            sinew_clip_bone_count(clip) == sinew_skeleton_bone_count(t.rig));
     sinew_skeleton *chained;

@@ -279,6 +279,44 @@ test("a rigged model is repaired with its own nodes and clips", async (t) => {
         mended.animations.map(({ name }) => name),
         ["wave"],
     );
+
+    await repair.send("set_bone", { bone: named(state.bones, "RightForeArm").id, name: "Elbow" });
+    const { notices } = await repair.send("export", { name: "mended.glb" });
+    assert.equal(notices.length, 1, "nothing is dropped, so there is no warning");
+    await assertValidGltf(join(folder, "mended.glb"));
+    const { nodes, animations } = readGltfJson(join(folder, "mended.glb"));
+    assert.deepEqual(
+        animations.map(({ name, channels }) => [
+            name,
+            channels.some(({ target }) => nodes[target.node].name === "Elbow"),
+        ]),
+        [["wave", true]],
+    );
+});
+
+test("a clip that moves no bone outlasts a new rig, beside one that is dropped", async (t) => {
+    const folder = editorFolder();
+    const doll = JSON.parse(dollGltf());
+    const keys = Buffer.from(new Float32Array([0, 1, 0, 0, 0, 0, 1, 0]).buffer);
+    doll.buffers.push({ byteLength: 32, uri: `data:application/octet-stream;base64,${keys.toString("base64")}` });
+    doll.bufferViews.push({ buffer: 2, byteLength: 32 });
+    doll.accessors.push(
+        { bufferView: 2, componentType: 5126, type: "SCALAR", count: 2, min: [0], max: [1] },
+        { bufferView: 2, byteOffset: 8, componentType: 5126, type: "VEC3", count: 2 },
+    );
+    doll.scenes[0].nodes.push(doll.nodes.push({ name: "Lamp" }) - 1);
+    doll.animations = ["hop", "lamp"].map((name, node) => ({
+        name,
+        samplers: [{ input: 2, output: 3 }],
+        channels: [{ sampler: 0, target: { node, path: "translation" } }],
+    }));
+    writeFileSync(join(folder, "doll.gltf"), JSON.stringify(doll));
+    const { editor } = await startOnDoll(t, folder);
+    assert.ifError((await editor.send("export", { name: "lit" })).error);
+    assert.deepEqual(
+        readGltfJson(join(folder, "lit.glb")).animations.map(({ name }) => name),
+        ["lamp"],
+    );
 });
 
 test("an export for an engine is what the command writes", async (t) => {

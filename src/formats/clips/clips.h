@@ -40,6 +40,9 @@ static inline const char *sn_channel_path(sn_channel channel) {
     return channel == SN_TRANSLATION ? "translation" : channel == SN_ROTATION ? "rotation" : "scale";
 }
 
+/* gltf_write.c. Adds the tracks of one clip to each that the model has. */
+sinew_status sn_model_refill_clips(sinew_context *context, sinew_model *model, const sinew_clip *const *clips);
+
 /* bvh_read.c. A zero byte follows the text. Destroy both results also after a failure. */
 bool sn_looks_like_bvh(sn_bytes text);
 sinew_status sn_read_bvh(sn_arena *scratch, sn_bytes file, sinew_skeleton **skeleton, sinew_clip **clip);

@@ -18,7 +18,7 @@ typedef struct writing {
     const sn_scene *scene;
     sn_arena *scratch;
     const sinew_clip *clip;
-    json_object *animation;
+    json_object *animation; /* NULL for a new one */
     float *numbers;
     size_t number_count;
     written_times *inputs;
@@ -136,7 +136,8 @@ static sinew_status write_clip(writing *job) {
         if (tracks[i].count > 0 && last < 0)
             last = i;
     }
-    job->animation = sn_gltf_add_named(job->gltf, "animations", clip->name, NULL);
+    if (!job->animation)
+        job->animation = sn_gltf_add_named(job->gltf, "animations", clip->name, NULL);
     for (int i = 0; i < last; i++)
         if (tracks[i].count > 0)
             SN_TRY(add_track(job, i / SN_CHANNELS, (sn_channel)(i % SN_CHANNELS), &tracks[i]));
@@ -152,13 +153,16 @@ static sinew_status write_clip(writing *job) {
 typedef struct clip_list {
     const sinew_clip *const *clips;
     size_t count;
+    bool refills; /* each goes into the document's animation of its index */
 } clip_list;
 
 static sinew_status add_clips(sinew_context *context, sn_gltf *gltf, const sn_scene *scene, sn_arena *scratch,
                               void *data) {
     const clip_list *list = data;
     for (size_t i = 0; i < list->count; i++) {
-        SN_TRY(write_clip(&(writing){.gltf = gltf, .scene = scene, .scratch = scratch, .clip = list->clips[i]}));
+        writing job = {.gltf = gltf, .scene = scene, .scratch = scratch, .clip = list->clips[i]};
+        job.animation = list->refills ? sn_gltf_item(gltf, "animations", (int)i) : NULL;
+        SN_TRY(write_clip(&job));
         SN_TRY(sn_progress(context, (float)(i + 1) / (float)list->count));
     }
     return SINEW_OK;
@@ -174,7 +178,11 @@ sinew_status sinew_model_add_clips(sinew_context *context, sinew_model *model, c
                            "clip \"%s\" has %d bones, and the model has %d. Retarget it to the model's skeleton.",
                            clips[i]->name, clips[i]->bone_count, sinew_skeleton_bone_count(model->scene.skeleton));
     SN_TRY(sn_begin_stage(context, "Adding clips"));
-    return sn_model_edit(context, model, add_clips, &(clip_list){clips, count});
+    return sn_model_edit(context, model, add_clips, &(clip_list){clips, count, false});
+}
+
+sinew_status sn_model_refill_clips(sinew_context *context, sinew_model *model, const sinew_clip *const *clips) {
+    return sn_model_edit(context, model, add_clips, &(clip_list){clips, sinew_model_clip_count(model), true});
 }
 
 static bool is_another(json_object *item, int index, void *data) {

@@ -10,6 +10,7 @@ typedef struct rerigging {
     const sinew_skeleton *skeleton;
     const sinew_weights *weights;
     const sinew_model *lender; /* NULL, or the model whose skeleton it is */
+    bool revising;             /* the caller gives the clips their bones' tracks again */
     int *joint_of_bone;        /* NULL if the skin lists every bone, in order */
     sinew_matrix into_skin;    /* from model space to that of the skinned vertices */
     sn_gltf *gltf;
@@ -55,16 +56,28 @@ static bool channel_survives(json_object *channel, int index, void *data) {
     return job->kept[node] && !job->lifted[node] && !job->scene->nodes[node].joint;
 }
 
+static int count_bone_channels(const rerigging *job, const json_object *clip) {
+    const json_object *channels = sn_json_get(clip, "channels");
+    int count = 0;
+    for (int i = 0; i < sn_json_count(channels); i++) {
+        int node = sn_json_index(sn_json_get(sn_json_at(channels, i), "target"), "node");
+        count += node >= 0 && job->scene->nodes[node].bone >= 0;
+    }
+    return count;
+}
+
 /* A clip that keeps some channels keeps only their samplers. */
 static bool clip_survives(json_object *clip, int index, void *data) {
     (void)index;
     rerigging *job = data;
     int before = sn_json_count(sn_json_get(clip, "channels"));
+    int refilled = job->revising ? count_bone_channels(job, clip) : 0;
     sn_json_filter(clip, "channels", channel_survives, job);
+    refilled -= job->revising ? count_bone_channels(job, clip) : 0;
     json_object *channels = sn_json_get(clip, "channels");
     if (sn_json_count(channels) == before)
-        return before > 0;
-    job->dropped_clips++;
+        return before > 0 || job->revising;
+    job->dropped_clips += sn_json_count(channels) + refilled < before;
     json_object *samplers = json_object_new_array();
     for (int i = 0; i < sn_json_count(channels); i++) {
         json_object *channel = sn_json_at(channels, i);
@@ -73,7 +86,7 @@ static bool clip_survives(json_object *clip, int index, void *data) {
         sn_json_set_int(channel, "sampler", i);
     }
     sn_json_set(clip, "samplers", samplers);
-    return channels != NULL;
+    return channels || job->revising;
 }
 
 static bool stays_a_child(json_object *child, int index, void *data) {
@@ -236,7 +249,7 @@ static sinew_status skin_meshes(rerigging *job) {
 
 static void tell_what_went(sinew_context *context, const rerigging *job) {
     const char *plural = job->dropped_clips == 1 ? "" : "s";
-    if (job->old_joints > 0)
+    if (job->old_joints > 0 && !job->revising)
         sn_warn(context, "old-rig-dropped",
                 "it was rigged already. Its %d bones, their weights and %d clip%s were dropped, and it was rigged "
                 "afresh from its bind pose.",
@@ -279,6 +292,12 @@ sinew_status sinew_model_set_rig(sinew_context *context, sinew_model *model, con
         return sn_fail(context, SINEW_ERROR_ARGUMENT, "the skeleton has no bones. Add one first.");
     SN_TRY(sn_check_weights_fit(context, &model->scene, weights, sinew_skeleton_bone_count(skeleton)));
     return sn_model_edit(context, model, rerig, &(rerigging){.skeleton = skeleton, .weights = weights});
+}
+
+sinew_status sn_model_revise_rig(sinew_context *context, sinew_model *model, const sinew_skeleton *skeleton,
+                                 const sinew_weights *weights) {
+    return sn_model_edit(context, model, rerig,
+                         &(rerigging){.skeleton = skeleton, .weights = weights, .revising = true});
 }
 
 sinew_status sn_model_borrow_rig(sinew_context *context, sinew_model *model, const sinew_model *lender,

@@ -48,6 +48,13 @@ sinew_status sn_edit_adopt_weights(sn_edit *edit, const uint32_t *id_of_bone, in
     return fill_empty_rows(edit, table);
 }
 
+/* By place first: names that were empty or repeated were changed on adoption. */
+int sn_adopted_bone(const sn_rig_state *state, const sinew_skeleton *own, int bone) {
+    const sinew_skeleton *base = state->base;
+    bool in_place = bone < base->count && sn_distance(base->bones[bone].head, own->bones[bone].head) == 0;
+    return in_place ? bone : sinew_skeleton_find(base, own->bones[bone].name);
+}
+
 /* Sets the base and the skeleton to a copy with new ids, unique names and tails. */
 static sinew_status take_bones(sn_edit *edit, const sinew_skeleton *skeleton, uint32_t *ids) {
     sn_rig_state *state = edit->state;

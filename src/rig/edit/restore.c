@@ -239,9 +239,7 @@ static sinew_status restore_own_weights(sn_edit *edit, const sinew_skeleton *own
     uint32_t *ids = SN_NEW(&edit->scratch, uint32_t, (size_t)own->count);
     SN_TRY(sn_arena_status(&edit->scratch));
     for (int i = 0; i < own->count; i++) {
-        /* By place first: names that were empty or repeated were changed on adoption. */
-        bool in_place = i < base->count && sn_distance(base->bones[i].head, own->bones[i].head) == 0;
-        int bone = in_place ? i : sinew_skeleton_find(base, own->bones[i].name);
+        int bone = sn_adopted_bone(edit->state, own, i);
         while (bone >= 0 && sinew_skeleton_find_id(skeleton, base->bones[bone].id) < 0)
             bone = base->bones[bone].parent;
         ids[i] = bone < 0 ? 0 : base->bones[bone].id;

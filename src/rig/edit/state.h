@@ -160,6 +160,8 @@ sinew_status sn_edit_derive(sn_edit *edit); /* leaves the steps to be replayed o
 /* adopt.c. A bone whose id is 0 is left out, and a vertex that is left without weights gets them by bone heat. */
 sinew_status sn_edit_adopt_weights(sn_edit *edit, const uint32_t *id_of_bone, int bone_count,
                                    const sinew_weights *weights);
+/* The index in the base of a bone of the skeleton that was adopted, which may have changed since; or -1. */
+int sn_adopted_bone(const sn_rig_state *state, const sinew_skeleton *own, int bone);
 
 /* weight_edits.c. It leaves the paint alone, which already holds the steps. */
 sinew_status sn_edit_replay_steps(sn_edit *edit);
