@@ -7,11 +7,13 @@
 
 #include <civetweb.h>
 #include <errno.h>
+#include <netinet/in.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "server/folder.h"
@@ -36,6 +38,7 @@ struct server {
     bool working, stopping;
     char stage[128];
     float done;
+    int port;
     char token[TOKEN_DIGITS + 1];
     char address[128];
 };
@@ -254,6 +257,7 @@ bool server_listen(server *s, int port, char *error, size_t capacity) {
                  port);
         return false;
     }
+    s->port = opened.port;
     snprintf(s->address, sizeof s->address, "http://127.0.0.1:%d/?token=%s", opened.port, s->token);
     return true;
 }
@@ -273,9 +277,27 @@ static void set_stopping(server *s, bool stopping) {
     pthread_mutex_unlock(&s->work_lock);
 }
 
+/* civetweb's listener looks up only every two seconds, or when somebody connects. So this does, until it has gone. */
+static void *wake_listener(void *data) {
+    struct sockaddr_in own = {.sin_family = AF_INET, .sin_port = htons((uint16_t)((const server *)data)->port)};
+    own.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+    bool listening = true;
+    for (int tries = 0; listening && tries < 100; tries++) {
+        nanosleep(&(struct timespec){.tv_nsec = 10L * 1000 * 1000}, NULL);
+        int caller = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+        listening = connect(caller, (const struct sockaddr *)&own, sizeof own) == 0;
+        close(caller);
+    }
+    return NULL;
+}
+
 void server_stop(server *s) {
     set_stopping(s, true);
+    pthread_t waker;
+    bool waking = s->http && pthread_create(&waker, NULL, wake_listener, s) == 0;
     mg_stop(s->http);
+    if (waking)
+        pthread_join(waker, NULL);
     s->http = NULL;
     set_stopping(s, false);
 }
