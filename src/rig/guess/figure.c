@@ -6,6 +6,7 @@
 /* The grid has about this many cells, within these limits along its longest side. */
 static const float GRID_CELLS = 450e3f, FEWEST_ALONG = 96, MOST_ALONG = 144;
 static const float LEAST_TIP = 2;
+static const float LUMP_RADIUS = 0.42f; /* of the longest side */
 
 static float choose_resolution(const sn_figure *figure) {
     sinew_vec3 sides = sn_sub(figure->high, figure->low);
@@ -15,15 +16,29 @@ static float choose_resolution(const sn_figure *figure) {
     return sn_clamp(roundf(along), FEWEST_ALONG, MOST_ALONG) / longest;
 }
 
-sinew_status sn_figure_fill_solid(sn_arena *scratch, sn_figure *figure) {
-    const sinew_surface *surface = figure->surface;
-    uint32_t *indices = SN_NEW_UNCLEARED(scratch, uint32_t, 3 * surface->triangle_count);
+static sinew_status keep_body(sn_arena *scratch, const sn_figure *figure, sinew_mesh *mesh) {
+    bool whole = true;
+    for (size_t p = 0; p < figure->surface->piece_count; p++)
+        whole &= figure->pieces[p].role == SN_PIECE_BODY;
+    if (whole)
+        return SINEW_OK;
+    uint32_t *kept = SN_NEW_UNCLEARED(scratch, uint32_t, 3 * mesh->triangle_count);
     SN_TRY(sn_arena_status(scratch));
     size_t count = 0;
-    for (size_t i = 0; i < 3 * surface->triangle_count; i++)
-        if (sn_figure_has_vertex(figure, surface->indices[i]))
-            indices[count++] = surface->indices[i];
-    sinew_mesh body = {surface->positions, surface->vertex_count, indices, count / 3};
+    for (size_t t = 0; t < mesh->triangle_count; t++) {
+        for (size_t i = 0; i < 3; i++)
+            kept[3 * count + i] = mesh->indices[3 * t + i];
+        count += sn_figure_has_vertex(figure, mesh->indices[3 * t]);
+    }
+    mesh->indices = kept;
+    mesh->triangle_count = count;
+    return SINEW_OK;
+}
+
+sinew_status sn_figure_fill_solid(sn_arena *scratch, sn_figure *figure) {
+    const sinew_surface *surface = figure->surface;
+    sinew_mesh body = {surface->positions, surface->vertex_count, surface->indices, surface->triangle_count};
+    SN_TRY(keep_body(scratch, figure, &body));
     SN_TRY(sn_voxels_fill(scratch->context, &body, figure->centre, figure->cells_per_unit, &figure->solid));
     SN_TRY(sn_voxels_join(scratch->context, &figure->solid));
     const sn_voxels *solid = &figure->solid;
@@ -66,6 +81,13 @@ static sinew_status measure(sn_arena *scratch, sn_figure *figure, const bool *ex
     SN_TRY(sn_voxels_create(&figure->memory, figure->low, figure->high, figure->centre, figure->cells_per_unit,
                             &figure->solid));
     return sn_figure_fill_solid(scratch, figure);
+}
+
+bool sn_figure_is_lump(const sn_figure *figure) {
+    sinew_vec3 middle =
+        sn_scale(sn_sub(sn_lerp(figure->low, figure->high, 0.5f), figure->centre), figure->cells_per_unit);
+    float longest = sn_largest(sn_sub(figure->high, figure->low)) * figure->cells_per_unit;
+    return sn_voxels_depth(&figure->solid, middle) > LUMP_RADIUS * longest;
 }
 
 sinew_status sn_figure_find_tips(sn_figure *figure) {

@@ -70,6 +70,9 @@ typedef struct sn_view {
 
 sn_view sn_figure_view(const sn_figure *figure, sinew_axis faces, sinew_axis up);
 
+/* Whether one ball spans nearly all of it, which leaves no room for limbs. */
+bool sn_figure_is_lump(const sn_figure *figure);
+
 sinew_status sn_figure_find_tips(sn_figure *figure);
 
 /* Fills in `bare` for an upright character that faces this way. */

@@ -128,6 +128,17 @@ static sinew_status run_fit(sinew_context *context, sn_figure *figure, sn_guesse
     return status;
 }
 
+/* Finds the cost, and the rest of the fit only if that comes with it. */
+static sinew_status appraise(sinew_context *context, sn_figure *figure, sn_guessed *guess) {
+    if (!guess->shape->appraise)
+        return run_fit(context, figure, guess);
+    sn_view view = view_for(guess->shape, figure, guess->faces, guess->up);
+    sn_arena scratch = sn_arena_make(context);
+    sinew_status status = guess->shape->appraise(&scratch, &view, &guess->fit.cost);
+    sn_arena_free(&scratch);
+    return status;
+}
+
 static sinew_status remember(sn_figure *figure, const sn_guessed *guess) {
     if (!figure->guessed)
         figure->guessed = SN_NEW(&figure->memory, sn_guessed, 1);
@@ -143,14 +154,21 @@ static float misfit_of(const sn_guessed *guess) { return guess->fit.cost + 0.5f 
 
 static sinew_status choose(sinew_context *context, sn_figure *figure, const sinew_template_settings *given,
                            sn_guessed *best) {
+    sinew_template_settings allowed = *given;
+    bool lump = sn_figure_is_lump(figure); /* it fits nothing in any frame, so one try will do */
+    if (lump && !allowed.kind)
+        allowed.kind = SINEW_TEMPLATE_HUMANOID;
+    if (lump && !allowed.up && !allowed.faces)
+        allowed.up = SINEW_AXIS_PLUS_Y;
     sn_guessed list[MAX_HYPOTHESES];
-    int count = list_hypotheses(figure, given, list);
+    int count = list_hypotheses(figure, &allowed, list);
+    count = lump ? 1 : count;
     for (int i = count - 1; i >= 0; i--)
         list[i].prior -= list[0].prior;
     *best = list[0];
     sn_guessed upright = {.prior = INFINITY};
     for (int i = 0; i < count && (i == 0 || list[i].prior < total_of(best)); i++) {
-        SN_TRY(run_fit(context, figure, &list[i]));
+        SN_TRY(appraise(context, figure, &list[i]));
         if (i == 0 || total_of(&list[i]) < total_of(best))
             *best = list[i];
         if (list[i].up == SINEW_AXIS_PLUS_Y && total_of(&list[i]) < total_of(&upright))
@@ -158,6 +176,8 @@ static sinew_status choose(sinew_context *context, sn_figure *figure, const sine
     }
     if (misfit_of(best) > POOR_COST && upright.shape) /* a poor fit is no reason to lay a model on its back */
         *best = upright;
+    if (best->shape->appraise)
+        SN_TRY(run_fit(context, figure, best));
     float evidence = best->fit.facing + (best->faces == usual_front(best->up) ? FRONT_BIAS : 0);
     if (!given->faces && evidence < 0) {
         best->faces = opposite(best->faces);

@@ -4,35 +4,58 @@
 #include "base/parallel.h"
 #include "rig/guess/pieces.h"
 
-enum { SAMPLES = 600, BINS = 1024, KERNEL_BINS = 12, MOST_CROSSINGS = 8 };
+enum { SAMPLES = 600, BINS = 1024, KERNEL_BINS = 12, MOST_CROSSINGS = 8, RUN = 32, RUNS_PER_TASK = 512 };
 
 /* Shares of the body's longest side. */
 static const float FULL_VOTE_WIDTH = 0.1f, NO_MATCH_DISTANCE = 0.03f;
 
-/* Spreads points evenly by area. */
-static int sample_body(const sn_figure *figure, sinew_vec3 samples[SAMPLES]) {
-    const sinew_surface *surface = figure->surface;
-    double area = 0, passed = 0;
-    for (size_t piece = 0; piece < surface->piece_count; piece++)
-        area += figure->pieces[piece].role == SN_PIECE_BODY ? figure->pieces[piece].area : 0;
-    int count = 0;
-    for (size_t t = 0; t < surface->triangle_count; t++) {
-        if (!sn_figure_has_vertex(figure, surface->indices[3 * t]))
-            continue;
-        sinew_vec3 corners[3];
-        passed += sn_figure_triangle(figure, t, corners);
-        for (; count < SAMPLES && (count + 0.5) * area < passed * SAMPLES; count++) {
-            /* An additive sequence of low discrepancy. */
-            float u = fmodf(0.5f + 0.7548777f * (float)count, 1), v = fmodf(0.5f + 0.5698403f * (float)count, 1);
-            samples[count] = sn_lerp(corners[0], sn_lerp(corners[1], corners[2], v), sqrtf(u));
-        }
-    }
-    return count;
-}
-
 typedef struct ballot {
     float votes[BINS], places[BINS]; /* places are summed, weighted by their votes */
 } ballot;
+
+typedef struct election {
+    sn_figure *figure;
+    float *areas; /* of the body, in each run of triangles */
+    sinew_vec3 samples[SAMPLES];
+    int count;
+    ballot boxes[3][2]; /* by axis, and by the way along it */
+    float votes[3];
+} election;
+
+static float body_area(const sn_figure *figure, size_t triangle, sinew_vec3 corners[3]) {
+    float area = sn_figure_triangle(figure, triangle, corners);
+    return sn_figure_has_vertex(figure, figure->surface->indices[3 * triangle]) ? area : 0;
+}
+
+static void measure_runs(void *data, size_t begin, size_t end, int worker) {
+    election *job = data;
+    sinew_vec3 corners[3];
+    (void)worker;
+    for (size_t t = begin; t < end; t++)
+        job->areas[t / RUN] += body_area(job->figure, t, corners);
+}
+
+/* Spreads points evenly by area. It opens only the runs in which one falls. */
+static void sample_body(election *job, size_t runs) {
+    size_t triangles = job->figure->surface->triangle_count;
+    double spacing = 0, start = 0;
+    for (size_t run = 0; run < runs; run++)
+        spacing += (double)job->areas[run] / SAMPLES;
+    for (size_t run = 0; run < runs; run++) {
+        double passed = start;
+        start += job->areas[run];
+        for (size_t t = run * RUN; t < (run + 1) * RUN && t < triangles && (job->count + 0.5) * spacing < start; t++) {
+            sinew_vec3 corners[3];
+            passed += body_area(job->figure, t, corners);
+            while (job->count < SAMPLES && (job->count + 0.5) * spacing < passed) {
+                /* An additive sequence of low discrepancy. */
+                float turn = (float)job->count;
+                float u = fmodf(0.5f + 0.7548777f * turn, 1), v = fmodf(0.5f + 0.5698403f * turn, 1);
+                job->samples[job->count++] = sn_lerp(corners[0], sn_lerp(corners[1], corners[2], v), sqrtf(u));
+            }
+        }
+    }
+}
 
 static void vote(sn_figure *figure, sinew_vec3 sample, int axis, float sign, ballot *box) {
     float size = sn_largest(sn_sub(figure->high, figure->low)), low = sn_component(figure->low, axis);
@@ -79,33 +102,42 @@ static float mismatch(sn_figure *figure, const sinew_vec3 *samples, int count, i
     return 2 * sum / (float)(count + 1);
 }
 
-typedef struct election {
-    sn_figure *figure;
-    sinew_vec3 samples[SAMPLES];
-    int count;
-    float votes[3];
-} election;
-
-static void elect(void *data, size_t begin, size_t end, int worker) {
+static void cast_votes(void *data, size_t task, size_t end, int worker) {
     election *job = data;
-    sn_figure *figure = job->figure;
+    (void)end;
     (void)worker;
-    for (int axis = (int)begin; axis < (int)end; axis++) {
-        ballot box = {0};
-        for (int i = 0; i < 2 * job->count; i++)
-            vote(figure, job->samples[i / 2], axis, i % 2 ? 1 : -1, &box);
-        figure->mirrors[axis].place = sn_component(sn_lerp(figure->low, figure->high, 0.5f), axis);
-        job->votes[axis] = count_votes(&box, &figure->mirrors[axis].place);
-        figure->mirrors[axis].error = mismatch(figure, job->samples, job->count, axis);
-    }
+    for (int i = 0; i < job->count; i++)
+        vote(job->figure, job->samples[i], (int)task / 2, task % 2 ? 1 : -1, &job->boxes[task / 2][task % 2]);
 }
 
-sinew_status sn_figure_find_mirrors(sinew_context *context, sn_figure *figure) {
-    election job = {figure};
-    job.count = sample_body(figure, job.samples);
-    SN_TRY(sn_parallel_for(context, 3, 1, elect, &job));
-    float most = sn_max(sn_max(job.votes[0], job.votes[1]), sn_max(job.votes[2], 1e-9f));
+static void elect(void *data, size_t axis, size_t end, int worker) {
+    election *job = data;
+    sn_figure *figure = job->figure;
+    ballot *box = job->boxes[axis];
+    (void)end;
+    (void)worker;
+    for (int bin = 0; bin < BINS; bin++) {
+        box->votes[bin] += box[1].votes[bin];
+        box->places[bin] += box[1].places[bin];
+    }
+    figure->mirrors[axis].place = sn_component(sn_lerp(figure->low, figure->high, 0.5f), (int)axis);
+    job->votes[axis] = count_votes(box, &figure->mirrors[axis].place);
+    figure->mirrors[axis].error = mismatch(figure, job->samples, job->count, (int)axis);
+}
+
+sinew_status sn_figure_find_mirrors(sn_arena *scratch, sn_figure *figure) {
+    size_t triangles = figure->surface->triangle_count, runs = triangles / RUN + 1;
+    election *job = SN_NEW(scratch, election, 1);
+    float *areas = SN_NEW(scratch, float, runs);
+    SN_TRY(sn_arena_status(scratch));
+    job->figure = figure;
+    job->areas = areas;
+    SN_TRY(sn_parallel_for(scratch->context, triangles, (size_t)RUN * RUNS_PER_TASK, measure_runs, job));
+    sample_body(job, runs);
+    SN_TRY(sn_parallel_for(scratch->context, 6, 1, cast_votes, job));
+    SN_TRY(sn_parallel_for(scratch->context, 3, 1, elect, job));
+    float most = sn_max(sn_largest(sn_vec3(job->votes[0], job->votes[1], job->votes[2])), 1e-9f);
     for (int axis = 0; axis < 3; axis++)
-        figure->mirrors[axis].error = (figure->mirrors[axis].error + 1 - job.votes[axis] / most) / 2;
+        figure->mirrors[axis].error = (figure->mirrors[axis].error + 1 - job->votes[axis] / most) / 2;
     return SINEW_OK;
 }

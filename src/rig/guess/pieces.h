@@ -4,11 +4,14 @@
 
 #include "rig/guess/figure.h"
 
+/* Makes the figure's pieces, all of them part of the body. */
+sinew_status sn_figure_measure_pieces(sn_arena *scratch, sn_figure *figure);
+
 /* Fills the figure's pieces, mirror planes and bounds. `excluded` may be NULL. */
 sinew_status sn_figure_sort_pieces(sn_arena *scratch, sn_figure *figure, const bool *excluded);
 
 /* Fills the figure's mirror planes from the pieces that are still in the body. */
-sinew_status sn_figure_find_mirrors(sinew_context *context, sn_figure *figure);
+sinew_status sn_figure_find_mirrors(sn_arena *scratch, sn_figure *figure);
 
 /* Fills the figure's empty grid with the body's triangles. */
 sinew_status sn_figure_fill_solid(sn_arena *scratch, sn_figure *figure);

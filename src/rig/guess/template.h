@@ -32,6 +32,9 @@ typedef struct sn_template {
                           const sinew_marker *markers, sinew_skeleton *skeleton);
 
     bool undressed; /* it is shown the figure without hair, packs and skirts, but gets no paths or tips */
+
+    /* The cost that `fit` would give, found sooner and without paths or tips. May be NULL. */
+    sinew_status (*appraise)(sn_arena *scratch, const sn_view *view, float *cost);
 } sn_template;
 
 /* 0 within the range, growing with the square of the excess in units of `sigma`, up to 4. */

@@ -2,7 +2,7 @@
    The leaves are paws, but also toes, a tail's tip, a trunk or a sagging belly; the best two of each half win. */
 #include "rig/quadruped/quadruped.h"
 
-enum { MOST_FEET = 10, MOST_PAIRS = MOST_FEET * MOST_FEET };
+enum { MOST_FEET = 10, MOST_PAIRS = MOST_FEET * MOST_FEET, UNCLAIMED = -1 };
 
 static const float HIGHEST_SLICE = 0.85f; /* of the height */
 
@@ -21,7 +21,7 @@ typedef struct half {
     int floor; /* the lowest slice above any pedestal */
     blob *blobs;
     int blob_count;
-    int *labels, *labels_above, *stack; /* for each cell of a slice: its blob plus 1 */
+    int *labels, *labels_above, *stack; /* for each cell of a slice: its blob plus 1, UNCLAIMED, or 0 outside */
     int feet[MOST_FEET], foot_count;
     float foot_scores[MOST_FEET];
 } half;
@@ -32,11 +32,6 @@ typedef struct pair {
     float tops[2]; /* the Z of each, near there */
     float score;
 } pair;
-
-static bool in_half(const half *side, int x, int y, int z) {
-    const sn_voxels *solid = &side->view->solid;
-    return solid->depth[sn_voxels_cell(solid, x, y, z)] > 0 && (solid->origin.x + (float)x) * side->sign > 0.5f;
-}
 
 static void link_upward(const half *side, blob *made, int candidate) {
     const blob *old = made->above < 0 ? NULL : &side->blobs[made->above], *new = &side->blobs[candidate];
@@ -61,43 +56,51 @@ static blob flood(half *side, int y, int seed) {
         total += weight;
         made.area++;
         made.on_plane |= fabsf(point.x) < 1.5f && sn_voxels_solid(solid, sn_vec3(0, point.y, point.z));
-        for (int i = 0; i < 9; i++) {
-            int dx = i % 3 - 1, dz = i / 3 - 1, next = at + dx + dz * width;
-            if (side->labels_above[next])
-                link_upward(side, &made, side->labels_above[next] - 1);
-            if (!side->labels[next] && in_half(side, x + dx, y, z + dz)) {
-                side->labels[next] = side->blob_count + 1;
-                side->stack[stacked++] = next;
+        for (int row = at - width; row <= at + width; row += width)
+            for (int next = row - 1; next <= row + 1; next++) {
+                int above = side->labels_above[next] - 1;
+                if (above >= 0 && above != made.above)
+                    link_upward(side, &made, above);
+                if (side->labels[next] == UNCLAIMED) {
+                    side->labels[next] = side->blob_count + 1;
+                    side->stack[stacked++] = next;
+                }
             }
-        }
     }
     made.centre = sn_scale(made.centre, 1 / total);
     return made;
 }
 
+/* Goes down to the next slice. */
+static void take_slice(half *side, int y) {
+    const sn_voxels *solid = &side->view->solid;
+    int width = solid->size[0], plane = sn_voxels_index(solid, 0, 0), *labels = side->labels_above;
+    int first = side->sign > 0 ? plane + 1 : 0, end = side->sign > 0 ? width : plane;
+    side->labels_above = side->labels;
+    side->labels = labels;
+    for (int z = 0; z < solid->size[2]; z++)
+        for (int x = first; x < end; x++)
+            labels[x + z * width] = solid->depth[sn_voxels_cell(solid, x, y, z)] > 0 ? UNCLAIMED : 0;
+}
+
 static sinew_status find_blobs(sn_arena *scratch, half *side) {
     const sn_voxels *solid = &side->view->solid;
-    int width = solid->size[0], cells = width * solid->size[2];
+    int cells = solid->size[0] * solid->size[2];
     side->labels = SN_NEW(scratch, int, cells);
     side->labels_above = SN_NEW(scratch, int, cells);
     side->stack = SN_NEW_UNCLEARED(scratch, int, cells);
     SN_TRY(sn_arena_status(scratch));
     for (int y = sn_voxels_index(solid, 1, HIGHEST_SLICE * side->view->high.y); y >= side->floor; y--) {
-        for (int z = 0; z < solid->size[2]; z++)
-            for (int x = 0; x < width; x++) {
-                if (side->labels[x + z * width] || !in_half(side, x, y, z))
-                    continue;
-                blob made = flood(side, y, x + z * width);
-                if (made.above >= 0)
-                    side->blobs[made.above].borne = true;
-                if (!SN_PUSH(scratch, side->blobs, side->blob_count, made))
-                    return sn_arena_status(scratch);
-            }
-        int *cleared = side->labels_above;
-        side->labels_above = side->labels;
-        side->labels = cleared;
-        for (int i = 0; i < cells; i++)
-            cleared[i] = 0;
+        take_slice(side, y);
+        for (int seed = 0; seed < cells; seed++) {
+            if (side->labels[seed] != UNCLAIMED)
+                continue;
+            blob made = flood(side, y, seed);
+            if (made.above >= 0)
+                side->blobs[made.above].borne = true;
+            if (!SN_PUSH(scratch, side->blobs, side->blob_count, made))
+                return sn_arena_status(scratch);
+        }
     }
     return SINEW_OK;
 }

@@ -1,6 +1,10 @@
 /* How much a shape stands like a four-legged animal, and which of its ends is the head. */
 #include "rig/quadruped/quadruped.h"
 
+static const float STRICTNESS = 1.4f; /* few other shapes stand like this, so each misfit says much */
+
+enum { MOST_VERTICES = 20000 };
+
 /* What lies beyond one pair of legs. */
 typedef struct body_end {
     float volume, height; /* `height` is the volume's mean */
@@ -39,7 +43,10 @@ float sn_animal_stance_cost(const sn_animal *animal) {
     cost += sn_misfit(span / back, 0.35f, 2.5f, 0.12f);
     cost += sn_misfit(width / sn_max(span, 1), 0, 1, 0.3f);
     cost += sn_misfit(trunk->radius / sn_max(span, 1), 0.11f, 1, 0.03f);
-    return cost + sn_misfit(back / sn_max(animal->view->high.y, 1), 0.4f, 2, 0.08f);
+    cost += sn_misfit(back / sn_max(animal->view->high.y, 1), 0.4f, 2, 0.08f);
+    /* A table has four legs too, but nothing that reaches out beyond them. */
+    float overhang = sn_max(animal->view->high.z - animal->front, animal->rear - animal->view->low.z);
+    return STRICTNESS * (cost + sn_misfit(overhang / sn_max(span, 1), 0.4f, INFINITY, 0.1f));
 }
 
 /* 0 for the front end, 1 for the rear, -1 between them. */
@@ -63,7 +70,7 @@ static void measure_ends(const sn_animal *animal, body_end ends[2]) {
                 ends[end].widest = sn_max(ends[end].widest, clear ? depth : 0);
             }
     }
-    for (size_t v = 0; v < figure->surface->vertex_count; v++) {
+    for (size_t v = 0; v < figure->surface->vertex_count; v += 1 + figure->surface->vertex_count / MOST_VERTICES) {
         sinew_vec3 point = sn_view_from_unit(view, figure->surface->positions[v]);
         int end = end_of(animal, point, 0);
         if (end >= 0 && point.y > animal->trunk.belly)

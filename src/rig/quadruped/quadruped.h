@@ -123,7 +123,7 @@ bool sn_animal_is_symmetric(const sn_view *view, const sinew_marker *markers, fl
 sn_ball sn_animal_skull(const sn_view *view, sinew_vec3 head, sinew_vec3 nose);
 sinew_vec3 sn_animal_ear_root(const sn_view *view, sn_ball skull, sinew_vec3 tip);
 
-/* plausibility.c: sn_fit's `cost` as far as legs and trunk tell, and its `facing`. */
+/* plausibility.c: sn_fit's `cost` and its `facing`. */
 float sn_animal_stance_cost(const sn_animal *animal);
 float sn_animal_facing(const sn_animal *animal);
 

@@ -25,7 +25,6 @@ static const sinew_marker_info MARKERS[SN_ANIMAL_MARKERS] = {
 };
 
 static const float SURE_FACING = 1;
-static const float STRICTNESS = 1.4f; /* few other shapes stand like this, so each misfit says much */
 static const float ODD_STANCE_COST = 2.5f;
 static const float HOPELESS_COST = 12; /* beyond it the shape is something else, and a rough guess will do */
 
@@ -123,19 +122,26 @@ static void even_out(const sn_view *view, sinew_marker *markers) {
 /* Of the body's length. Ears, antlers and a sprawling stance stay within it. */
 static const float WIDEST_WINGLESS = 1.8f;
 
-static sinew_status fit_animal(sn_arena *scratch, const sn_view *view, sn_fit *fit) {
-    sn_animal *animal = SN_NEW(scratch, sn_animal, 1);
+static sinew_status find_stance(sn_arena *scratch, const sn_view *view, sn_animal **found, float *cost) {
+    sn_animal *animal = *found = SN_NEW(scratch, sn_animal, 1);
     SN_TRY(sn_arena_status(scratch));
     animal->view = view;
     SN_TRY(sn_animal_find_legs(scratch, animal));
     animal->trunk = sn_animal_trunk(view, animal->rear, animal->front);
+    *cost = sn_animal_stance_cost(animal);
+    return SINEW_OK;
+}
+
+static sinew_status appraise_animal(sn_arena *scratch, const sn_view *view, float *cost) {
+    sn_animal *animal;
+    return find_stance(scratch, view, &animal, cost);
+}
+
+static sinew_status fit_animal(sn_arena *scratch, const sn_view *view, sn_fit *fit) {
+    sn_animal *animal;
+    SN_TRY(find_stance(scratch, view, &animal, &fit->cost));
     place_legs(animal, fit->markers);
-    fit->cost = sn_animal_stance_cost(animal);
     fit->facing = sn_animal_facing(animal);
-    /* A table has four legs too, but nothing that reaches out beyond them. */
-    float overhang = sn_max(view->high.z - animal->front, animal->rear - view->low.z);
-    fit->cost += sn_misfit(overhang / sn_max(animal->front - animal->rear, 1), 0.4f, INFINITY, 0.1f);
-    fit->cost *= STRICTNESS;
     float body_length = animal->front - animal->rear + 2 * animal->trunk.radius;
     fit->extra_limbs = view->high.x - view->low.x > WIDEST_WINGLESS * body_length;
     animal->rough = fit->cost > HOPELESS_COST;
@@ -180,5 +186,5 @@ static sinew_vec3 centre_marker(const sn_view *view, const sinew_marker *markers
 }
 
 const sn_template sn_quadruped_template = {
-    SINEW_TEMPLATE_QUADRUPED, "a four-legged animal", MARKERS, SN_ANIMAL_MARKERS, fit_animal, centre_marker,
-    sn_animal_build};
+    SINEW_TEMPLATE_QUADRUPED, "a four-legged animal",     MARKERS, SN_ANIMAL_MARKERS, fit_animal, centre_marker,
+    sn_animal_build,          .appraise = appraise_animal};
