@@ -66,7 +66,7 @@ static void report_mapping(animating *job, const char *path, const sinew_skeleto
     json_object *entry = json_object_new_object(), *mapping = json_object_new_object();
     int moved = 0;
     for (int i = 0; i < sinew_skeleton_bone_count(job->skeleton); i++) {
-        int from = sinew_retargeter_source(retargeter, i);
+        int from = sinew_retargeter_source_bone(retargeter, i);
         moved += from >= 0;
         if (from >= 0 || sinew_anatomy_role(target, i).chain != SINEW_CHAIN_NONE)
             json_object_object_add(mapping, sinew_skeleton_bone(job->skeleton, i)->name,

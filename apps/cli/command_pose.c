@@ -44,7 +44,7 @@ static size_t read_turns(cli *run, sinew_bone_turn *turns) {
 static const char *builtin_for(const sinew_model *model, const char *name) {
     const char *found = NULL;
     for (sinew_body_plan plan = SINEW_PLAN_HUMANOID; plan <= SINEW_PLAN_QUADRUPED; plan++)
-        for (int i = 0; sinew_builtin_name(plan, i); i++)
+        for (size_t i = 0; sinew_builtin_name(plan, i); i++)
             found = strcasecmp(sinew_builtin_name(plan, i), name) == 0 ? sinew_builtin_name(plan, i) : found;
     for (size_t i = 0; i < sinew_model_clip_count(model); i++)
         found = strcasecmp(sinew_model_clip_name(model, i), name) == 0 ? NULL : found;

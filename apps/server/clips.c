@@ -68,8 +68,8 @@ static clip_shelf *get_shelf(editor *e) {
     if (e->clips || !(e->clips = calloc(1, sizeof *e->clips)))
         return e->clips;
     for (sinew_body_plan plan = SINEW_PLAN_HUMANOID; plan <= SINEW_PLAN_QUADRUPED; plan++)
-        for (int i = 0; sinew_builtin_name(plan, i); i++) {
-            clip_entry *entry = add_entry(e->clips, CLIP_BUILT_IN, sinew_builtin_name(plan, i), i);
+        for (size_t i = 0; sinew_builtin_name(plan, i); i++) {
+            clip_entry *entry = add_entry(e->clips, CLIP_BUILT_IN, sinew_builtin_name(plan, i), (int)i);
             if (entry)
                 entry->plan = plan;
         }
@@ -124,8 +124,8 @@ static sinew_status fit(editor *e, clip_entry *entry) {
     if (entry->origin == CLIP_BUILT_IN) {
         sinew_builtin_options options = sinew_builtin_defaults();
         options.in_place = !e->clips->travels;
-        return sinew_builtin_clip(e->context, sinew_rig_skeleton(e->rig), sinew_builtin_name(entry->plan, entry->index),
-                                  &options, &entry->fitted);
+        return sinew_builtin_clip(e->context, sinew_rig_skeleton(e->rig),
+                                  sinew_builtin_name(entry->plan, (size_t)entry->index), &options, &entry->fitted);
     }
     if (entry->origin == CLIP_OWN && sinew_project_keeps_clips(e->project))
         return sinew_project_read_clip(e->context, e->project, (size_t)entry->index, &entry->fitted);

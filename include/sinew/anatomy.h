@@ -1,4 +1,5 @@
-/* Recognises a skeleton, whoever made it: what each bone is, and which way the body stands. */
+/* Recognises a skeleton, whoever made it: what each bone is, and which way the body stands.
+   A later release may know more plans, conventions and chains, and answer with them. */
 #ifndef SINEW_ANATOMY_H
 #define SINEW_ANATOMY_H
 
@@ -38,7 +39,7 @@ typedef enum sinew_chain {
     SINEW_CHAIN_HEAD = 4,
     SINEW_CHAIN_JAW = 5,
     SINEW_CHAIN_TAIL = 6,
-    SINEW_CHAIN_EAR = 7, /* this and all below have a side */
+    SINEW_CHAIN_EAR = 7, /* this and all down to SINEW_CHAIN_BACK_LEG have a side */
     SINEW_CHAIN_EYE = 8,
     SINEW_CHAIN_SHOULDER = 9,
     SINEW_CHAIN_UPPER_ARM = 10,

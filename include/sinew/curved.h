@@ -9,8 +9,6 @@
 extern "C" {
 #endif
 
-#define SINEW_MAX_SEGMENTS 32
-
 /* Writes the `curve.segments + 1` points along a bone, in model space. A NULL pose is the rest pose. */
 SINEW_API sinew_status sinew_bone_curve_points(sinew_context *context, const sinew_skeleton *skeleton,
                                                const sinew_transform *pose, int bone, sinew_vec3 *points);
@@ -23,7 +21,8 @@ SINEW_API sinew_status sinew_chain_curved_bones(sinew_context *context, const si
                                                 int influences, sinew_skeleton **chained,
                                                 sinew_weights **chained_weights);
 
-/* The pose of the chained skeleton that bends its chains as `pose` bends the curved bones of `skeleton`. */
+/* The pose of the chained skeleton that bends its chains as `pose` bends the curved bones of `skeleton`.
+   `chained_pose` has room for each of the chained skeleton's bones. A NULL pose is the rest pose. */
 SINEW_API sinew_status sinew_chained_pose(sinew_context *context, const sinew_skeleton *skeleton,
                                           const sinew_transform *pose, sinew_transform *chained_pose);
 

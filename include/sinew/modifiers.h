@@ -110,7 +110,8 @@ SINEW_API sinew_status sinew_envelopes_to_groups(sinew_context *context, const s
 SINEW_API sinew_status sinew_heat_to_groups(sinew_context *context, const sinew_object *object,
                                             const sinew_armature *armature, const bool *chosen, sinew_groups **groups);
 SINEW_API void sinew_groups_destroy(sinew_groups *groups);
-SINEW_API const sinew_vertex_group *sinew_groups_view(const sinew_groups *groups, size_t *count);
+SINEW_API size_t sinew_groups_count(const sinew_groups *groups);
+SINEW_API const sinew_vertex_group *sinew_groups_view(const sinew_groups *groups);
 
 #ifdef __cplusplus
 }

@@ -38,7 +38,7 @@ SINEW_API sinew_status sinew_retargeter_create(sinew_context *context, const sin
 SINEW_API void sinew_retargeter_destroy(sinew_retargeter *retargeter);
 
 /* The source bone that a target bone takes most of its motion from, or -1. */
-SINEW_API int sinew_retargeter_source(const sinew_retargeter *retargeter, int target_bone);
+SINEW_API int sinew_retargeter_source_bone(const sinew_retargeter *retargeter, int target_bone);
 
 /* What it took each skeleton for. Both are the retargeter's. */
 SINEW_API const sinew_anatomy *sinew_retargeter_source_anatomy(const sinew_retargeter *retargeter);

@@ -9,6 +9,7 @@ extern "C" {
 #endif
 
 #define SINEW_MAX_BONES 65535
+#define SINEW_MAX_SEGMENTS 32
 
 /* What a bone is in the body. Weighting uses it to keep a skirt off the arms, and a hat on the head. */
 typedef enum sinew_body_part {
@@ -44,7 +45,7 @@ typedef struct sinew_envelope {
 
 /* Bends a bone along a Bezier curve between its neighbours. */
 typedef struct sinew_bone_curve {
-    int segments; /* 1 to 32; 1 is a straight bone */
+    int segments; /* 1 to SINEW_MAX_SEGMENTS; 1 is a straight bone */
     float ease_in, ease_out;
     float roll_in, roll_out;
     sinew_vec2 offset_in, offset_out; /* of the handles, along the bone's X and Z */
@@ -55,7 +56,7 @@ typedef struct sinew_bone_curve {
 typedef struct sinew_bone {
     size_t size;
     const char *name;
-    uint32_t id; /* stays the same while the rig is edited; 0 when adding: take a free one */
+    uint32_t id; /* stays the same while the rig is edited; 0 when given: keep the old one, or take a free one */
     int parent;  /* an earlier bone's index, or -1 */
     sinew_vec3 head;
     sinew_vec3 tail;     /* equal to `head` when it is not known, as in glTF */
@@ -78,6 +79,7 @@ SINEW_API void sinew_skeleton_destroy(sinew_skeleton *skeleton);
 
 /* Appends a copy of the bone and its name. */
 SINEW_API sinew_status sinew_skeleton_add(sinew_context *context, sinew_skeleton *skeleton, const sinew_bone *bone);
+/* Replaces a bone. Its children stay where they are. */
 SINEW_API sinew_status sinew_skeleton_set(sinew_context *context, sinew_skeleton *skeleton, int index,
                                           const sinew_bone *bone);
 

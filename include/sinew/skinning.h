@@ -22,14 +22,16 @@ typedef struct sinew_vertices {
     size_t position_stride, normal_stride, tangent_stride;
 } sinew_vertices;
 
-/* Where vertices go. They may be the very arrays that were read. An array that is NULL on either side is skipped. */
+/* Where vertices go. They may be the very arrays that were read. Normals or tangents that are NULL on either side
+   are skipped. */
 typedef struct sinew_vertices_out {
     void *positions, *normals, *tangents;
     size_t position_stride, normal_stride, tangent_stride;
 } sinew_vertices_out;
 
 /* Skins every vertex of `weights` on all the context's threads, with curved bones bent. Shares need not sum to 1,
-   and a vertex without any stays. Positions are in model space. */
+   and a vertex without any stays. Positions are in model space. A NULL pose is the rest pose. Unlike other calls, one
+   that is cancelled may have written some of the vertices. */
 SINEW_API sinew_status sinew_skin_pose(sinew_context *context, const sinew_skeleton *skeleton,
                                        const sinew_transform *pose, const sinew_weights *weights,
                                        sinew_skin_method method, const sinew_vertices *rest,

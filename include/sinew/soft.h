@@ -1,5 +1,7 @@
 /* Soft bodies made of tetrahedra: making them, their UVs, holding and cutting them, and drawing them.
-   soft_world.h moves them. Units are metres, kilograms and seconds. Rest space is where the body was made. */
+   soft_world.h moves them. Units are metres, kilograms and seconds. Rest space is where the body was made.
+   A body or a world is used only with the context that made it. A call that cannot fail does nothing if it is given
+   a place, a velocity or a matrix that is not finite. */
 #ifndef SINEW_SOFT_H
 #define SINEW_SOFT_H
 
@@ -48,7 +50,7 @@ SINEW_API sinew_status sinew_soft_body_create(sinew_context *context, const sine
 SINEW_API sinew_status sinew_soft_body_fill(sinew_context *context, const sinew_mesh *mesh, size_t tet_count,
                                             sinew_soft_body **body);
 
-/* Take it out of its world first, or destroy the world first. */
+/* It leaves its world, if it is in one. */
 SINEW_API void sinew_soft_body_destroy(sinew_soft_body *body);
 
 typedef enum sinew_unwrap {
@@ -137,7 +139,7 @@ static inline sinew_soft_material sinew_soft_body_material(const sinew_soft_body
     return made;
 }
 
-/* `regions` has a value for each tetrahedron. */
+/* `regions` has a value for each tetrahedron. NULL puts all in region 0. */
 SINEW_API sinew_status sinew_soft_body_set_regions(sinew_context *context, sinew_soft_body *body,
                                                    const uint8_t *regions);
 
@@ -177,8 +179,11 @@ SINEW_API sinew_status sinew_soft_body_tie(sinew_context *context, sinew_soft_bo
                                            const sinew_skeleton *skeleton, const sinew_mesh *mesh,
                                            const sinew_weights *weights, const sinew_soft_tie_options *options);
 
-/* The bones travel to this pose during the next step; see sinew_pose_skin_matrices. With `jump`, the whole body
-   is put there at once, standing still. */
+/* Of the skeleton that it is tied to, or 0. */
+SINEW_API int sinew_soft_body_bone_count(const sinew_soft_body *body);
+
+/* Takes a matrix for each of those bones, as sinew_pose_skin_matrices gives them. The bones travel there during the
+   next step. With `jump`, the whole body is put there at once, standing still. */
 SINEW_API void sinew_soft_body_pose(sinew_soft_body *body, const sinew_matrix *skin_matrices, bool jump);
 
 /* ---- Cutting ---- */
@@ -225,7 +230,8 @@ typedef struct sinew_ranges {
     size_t count;
 } sinew_ranges;
 
-/* Buffers to draw, and what differs from the last time that they were asked for. The last material is the inside. */
+/* Buffers to draw, and what differs from the last time that they were asked for. The last material is the inside.
+   The arrays are the body's, and last until it is next asked for them, unwrapped or given a riding mesh. */
 typedef struct sinew_soft_buffers {
     sinew_mesh mesh;
     sinew_appearance appearance;

@@ -32,6 +32,7 @@ SINEW_API void sinew_soft_world_destroy(sinew_soft_world *world);
 
 /* The body stays the caller's, and is in one world at a time. */
 SINEW_API sinew_status sinew_soft_world_add(sinew_context *context, sinew_soft_world *world, sinew_soft_body *body);
+/* Does nothing if the body is not in this world. */
 SINEW_API void sinew_soft_world_remove(sinew_soft_world *world, sinew_soft_body *body);
 
 typedef enum sinew_tool_shape {

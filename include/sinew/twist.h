@@ -28,8 +28,8 @@ SINEW_DEFAULTS(sinew_twist_options, sinew_twist_defaults);
 /* Whether the bone is one of its parent's twist bones. */
 SINEW_API bool sinew_is_twist_bone(const sinew_skeleton *skeleton, int bone, const sinew_twist_options *options);
 
-/* Appends `count` evenly spaced twist bones to each upper and lower limb that has none, so the other bones keep
-   their indices. Derive weights first, and then spread them. */
+/* Appends `count`, at most SINEW_MAX_TWIST, evenly spaced twist bones to each upper and lower limb that has none, so
+   the other bones keep their indices. Derive weights first, and then spread them. */
 SINEW_API sinew_status sinew_add_twist_bones(sinew_context *context, sinew_skeleton *skeleton, int count);
 
 /* Moves each limb's weight onto its twist bones. Positions are in model space, at rest. A vertex keeps its strongest

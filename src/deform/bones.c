@@ -61,7 +61,7 @@ static void add_bone(sn_posed_bones *posed, const sinew_bone *source, sinew_matr
                             .next = -1,
                             .first_joint = posed->joint_count};
     bone->posed = sn_matrix_mul(&deformation, &bone->rest);
-    bone->segments = bone->length > 0 ? sn_clamp_int(source->curve.segments, 1, SINEW_MAX_SEGMENTS) : 1;
+    bone->segments = bone->length > 0 ? source->curve.segments : 1;
     posed->joint_count += bone->segments > 1 ? bone->segments + 1 : 1;
     if (source->parent < 0)
         return;
@@ -93,13 +93,12 @@ sinew_status sn_pose_bones(sn_arena *arena, const sinew_skeleton *skeleton, sn_p
 
 sinew_status sinew_bone_curve_points(sinew_context *context, const sinew_skeleton *skeleton,
                                      const sinew_transform *pose, int bone, sinew_vec3 *points) {
-    assert(bone >= 0 && bone < skeleton->count);
+    SN_TRY(sn_check_bone_index(context, skeleton, bone));
     sn_arena scratch = sn_arena_make(context);
     sn_posed_bones posed;
     sinew_status status = sn_pose_bones(&scratch, skeleton, (sn_posing){.pose = pose}, &posed);
     const sinew_bone *source = &skeleton->bones[bone];
-    int segments = sn_clamp_int(source->curve.segments, 1, SINEW_MAX_SEGMENTS);
-    for (int i = 0; status == SINEW_OK && i <= segments; i++) {
+    for (int i = 0; status == SINEW_OK && i <= source->curve.segments; i++) {
         bool curved = posed.bones[bone].segments > 1;
         int joint = posed.bones[bone].first_joint + (curved ? i : 0);
         sinew_vec3 point = curved ? sn_matrix_column(&posed.joint_frames[joint], 3) : i ? source->tail : source->head;

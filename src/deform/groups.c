@@ -119,7 +119,5 @@ void sinew_groups_destroy(sinew_groups *groups) {
         sn_arena_free(&groups->memory);
 }
 
-const sinew_vertex_group *sinew_groups_view(const sinew_groups *groups, size_t *count) {
-    *count = groups->count;
-    return groups->items;
-}
+size_t sinew_groups_count(const sinew_groups *groups) { return groups->count; }
+const sinew_vertex_group *sinew_groups_view(const sinew_groups *groups) { return groups->items; }

@@ -151,6 +151,9 @@ sinew_status sinew_prepared_skin_create(sinew_context *context, const sinew_infl
     *prepared = NULL;
     if (vertex_count > UINT32_MAX)
         return sn_fail(context, SINEW_ERROR_LIMIT, "the mesh has over 2^32 vertices. Prepare it in parts.");
+    if (influences->count < 1 || influences->count > SINEW_MAX_INFLUENCES)
+        return sn_fail(context, SINEW_ERROR_ARGUMENT, "a vertex cannot have %d influences. Give 1 to %d.",
+                       influences->count, SINEW_MAX_INFLUENCES);
     sinew_prepared_skin *made = sn_arena_new_owner(context, sizeof *made);
     if (!made)
         return SINEW_ERROR_MEMORY;

@@ -149,9 +149,12 @@ sinew_status sinew_chained_pose(sinew_context *context, const sinew_skeleton *sk
     sn_posed_bones posed;
     sinew_status status = sn_pose_bones(&scratch, skeleton, (sn_posing){.pose = pose}, &posed);
     sinew_transform *link = chained_pose + skeleton->count;
+    if (status == SINEW_OK && !pose)
+        sinew_rest_pose(skeleton, chained_pose);
     for (int index = 0; status == SINEW_OK && index < posed.count; index++) {
         const sn_posed_bone *bone = &posed.bones[index];
-        chained_pose[index] = pose[index];
+        if (pose)
+            chained_pose[index] = pose[index];
         sinew_matrix own = sn_matrix_rigid(bone->source->head, bone->source->rotation);
         sinew_matrix above = sn_matrix_mul(&bone->deformation, &own);
         for (int i = 0; bone->segments > 1 && i <= bone->segments; i++, link++) {

@@ -81,6 +81,8 @@ sinew_status sinew_palette_create(sinew_context *context, int bone_count, const 
     if (bone_count < 0 || bone_count > SINEW_MAX_BONES)
         return sn_fail(context, SINEW_ERROR_ARGUMENT, "a palette of %d bones was asked for. Use 0 to %d.", bone_count,
                        SINEW_MAX_BONES);
+    if ((unsigned)method > SINEW_SKIN_DUAL_QUATERNION)
+        return sn_fail(context, SINEW_ERROR_ARGUMENT, "there is no skinning method %d.", (int)method);
     sinew_palette *made = sn_arena_new_owner(context, sizeof *made);
     if (!made)
         return SINEW_ERROR_MEMORY;

@@ -221,7 +221,7 @@ void sinew_clip_destroy(sinew_clip *clip) {
 }
 
 sinew_status sinew_clip_set_name(sinew_context *context, sinew_clip *clip, const char *name) {
-    const char *copy = sn_arena_text(&clip->memory, name);
+    const char *copy = sn_arena_text(&clip->memory, name ? name : "");
     if (sn_arena_status(&clip->memory) != SINEW_OK)
         return sn_out_of_memory(context);
     sn_arena_release(&clip->memory, clip->name);

@@ -130,13 +130,13 @@ static size_t choose_needed(const edit *job, const sn_track *track, sn_channel c
     return count;
 }
 
-void sinew_reduce_defaults_into(sinew_reduce_options *made, size_t size) {
-    sinew_reduce_options defaults = {.size = sizeof defaults, .angle = 0.0005f, .distance = 0.0001f};
+void sinew_clip_reduce_defaults_into(sinew_clip_reduce_options *made, size_t size) {
+    sinew_clip_reduce_options defaults = {.size = sizeof defaults, .angle = 0.0005f, .distance = 0.0001f};
     sn_hand_out(made, size, &defaults);
 }
 
-sinew_status sinew_clip_reduce(sinew_context *context, sinew_clip *clip, const sinew_reduce_options *options) {
-    sinew_reduce_options chosen = sinew_reduce_defaults();
+sinew_status sinew_clip_reduce(sinew_context *context, sinew_clip *clip, const sinew_clip_reduce_options *options) {
+    sinew_clip_reduce_options chosen = sinew_clip_reduce_defaults();
     sn_overlay_options(&chosen, options);
     if (!(chosen.angle >= 0 && chosen.distance >= 0))
         return sn_fail(context, SINEW_ERROR_ARGUMENT, "the error that keys may be dropped within must be 0 or more.");

@@ -32,6 +32,9 @@ typedef struct overruling {
 
 static sinew_status read_pair(sinew_context *context, const sinew_retargeter *made, sinew_bone_pair pair,
                               overruling *read) {
+    if (!pair.target)
+        return sn_fail(context, SINEW_ERROR_ARGUMENT,
+                       "a pair of the map has no target. Name one of the model's bones.");
     read->target = find_by_name(made->target->skeleton, pair.target);
     read->source = pair.source ? find_by_name(made->source->skeleton, pair.source) : -1;
     read->role =
@@ -228,7 +231,7 @@ void sinew_retargeter_destroy(sinew_retargeter *retargeter) {
     sn_arena_free(&retargeter->memory);
 }
 
-int sinew_retargeter_source(const sinew_retargeter *retargeter, int target_bone) {
+int sinew_retargeter_source_bone(const sinew_retargeter *retargeter, int target_bone) {
     assert(target_bone >= 0 && target_bone < retargeter->target->skeleton->count);
     const sn_link *link = &retargeter->links[target_bone];
     return link->kind == SN_LINK_NONE ? -1 : link->blend > 0.5f ? link->second : link->source;

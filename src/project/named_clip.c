@@ -19,8 +19,8 @@ sinew_status sn_named_clip(sinew_context *context, const sinew_model *model, con
     sinew_builtin_options options = sinew_builtin_defaults();
     options.in_place = true;
     char list[SN_MESSAGE_SIZE / 2] = "";
-    for (size_t i = 0, own = sinew_model_clip_count(model); i < own || sinew_builtin_name(plan, (int)(i - own)); i++) {
-        const char *offered = i < own ? sinew_model_clip_name(model, i) : sinew_builtin_name(plan, (int)(i - own));
+    for (size_t i = 0, own = sinew_model_clip_count(model); i < own || sinew_builtin_name(plan, i - own); i++) {
+        const char *offered = i < own ? sinew_model_clip_name(model, i) : sinew_builtin_name(plan, i - own);
         if (sn_equals_folded(name, offered))
             return i < own ? sinew_model_read_clip(context, model, i, clip)
                            : sinew_builtin_clip(context, skeleton, offered, &options, clip);

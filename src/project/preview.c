@@ -77,8 +77,8 @@ static const char *likely_clip(const studio *work, const sinew_model *model, con
     size_t own = sinew_model_clip_count(model), length = (size_t)(sn_path_ending(file) - file);
     if (!work->skeleton)
         return NULL;
-    for (size_t i = 0; i < own || sinew_builtin_name(work->plan, (int)(i - own)); i++) {
-        const char *name = i < own ? sinew_model_clip_name(model, i) : sinew_builtin_name(work->plan, (int)(i - own));
+    for (size_t i = 0; i < own || sinew_builtin_name(work->plan, i - own); i++) {
+        const char *name = i < own ? sinew_model_clip_name(model, i) : sinew_builtin_name(work->plan, i - own);
         if (strlen(name) == length && sn_starts_with_folded(file, name))
             return name;
     }

@@ -1,6 +1,5 @@
 /* Carries a clip from a project's rig over to its rigged model, whose skeleton may have a prefix on its names, nodes
    above it, and chains in place of curved bones. */
-#include <assert.h>
 #include <string.h>
 
 #include "base/maths.h"
@@ -116,8 +115,11 @@ static sinew_status name_apart(sn_arena *scratch, const sinew_model *model, cons
 sinew_status sinew_project_add_clip(sinew_context *context, sinew_project *project, const sinew_clip *clip,
                                     sinew_model *rigged) {
     transfer t = {.rig = sinew_rig_skeleton(project->rig), .model = sinew_model_skeleton(rigged), .drives_twist = true};
-    assert(t.model && sinew_rig_weights(project->rig) &&
-           sinew_clip_bone_count(clip) == sinew_skeleton_bone_count(t.rig));
+    if (!t.model || !sinew_rig_weights(project->rig))
+        return sn_fail(context, SINEW_ERROR_ARGUMENT, "a clip needs a rigged model. Make it from the project first.");
+    if (sinew_clip_bone_count(clip) != sinew_skeleton_bone_count(t.rig))
+        return sn_fail(context, SINEW_ERROR_ARGUMENT, "clip \"%s\" is not for the rig's skeleton. Retarget it first.",
+                       sinew_clip_name(clip));
     sinew_skeleton *chained;
     sinew_weights *unused;
     SN_TRY(sinew_chain_curved_bones(context, t.rig, sinew_rig_weights(project->rig),

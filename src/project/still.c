@@ -91,9 +91,12 @@ static sinew_status strike_pose(freezing *job, const sn_take *take) {
     SN_TRY(sn_arena_status(job->scratch));
     for (size_t i = 0; i < job->options.turn_count; i++) {
         int node = 0;
-        SN_TRY(find_bone(job, job->options.turns[i].bone, &node));
-        job->locals[node].rotation =
-            sn_quat_mul(job->locals[node].rotation, sn_quat_unit(job->options.turns[i].rotation));
+        sinew_bone_turn turn = job->options.turns[i];
+        if (!turn.bone || !isfinite(sn_quat_dot(turn.rotation, turn.rotation)))
+            return sn_fail(job->scratch->context, SINEW_ERROR_ARGUMENT,
+                           "a turn needs a bone's name and a finite rotation.");
+        SN_TRY(find_bone(job, turn.bone, &node));
+        job->locals[node].rotation = sn_quat_mul(job->locals[node].rotation, sn_quat_unit(turn.rotation));
         turned[node] = true;
     }
     if (job->options.turn_count > 0)

@@ -205,7 +205,8 @@ sinew_body_part sinew_anatomy_part(const sinew_anatomy *anatomy, int bone) { ret
 int sinew_anatomy_carrier(const sinew_anatomy *anatomy, int bone) { return facts_of(anatomy, bone)->carrier; }
 
 int sinew_anatomy_find(const sinew_anatomy *anatomy, sinew_role role) {
-    assert((int)role.chain < SN_CHAIN_KINDS && role.side <= SINEW_SIDE_RIGHT);
+    if (!sn_is_role(role))
+        return -1;
     const sn_chain *chain = &anatomy->chains[role.chain][role.side];
     return role.link >= 0 && role.link < chain->count ? chain->bones[role.link] : -1;
 }

@@ -77,8 +77,7 @@ static const convention_names conventions[] = {
 /* clang-format on */
 
 const char *sinew_convention_name(sinew_convention convention) {
-    assert((size_t)convention < SN_COUNT(conventions));
-    return conventions[convention].title;
+    return conventions[(size_t)convention < SN_COUNT(conventions) ? convention : SINEW_NAMES_OTHER].title;
 }
 
 static const char *link_pattern(const char *pattern, sinew_role role) {
@@ -116,9 +115,9 @@ static bool spell(sinew_role role, const convention_names *names, char name[NAME
 }
 
 bool sinew_role_name(sinew_role role, sinew_convention convention, char *name, size_t capacity) {
-    assert((size_t)convention < SN_COUNT(conventions) && (int)role.chain < SN_CHAIN_KINDS);
     char bare[NAME_SIZE];
-    if (!spell(role, &conventions[convention], bare))
+    if ((size_t)convention >= SN_COUNT(conventions) || !sn_is_role(role) ||
+        !spell(role, &conventions[convention], bare))
         return false;
     int length = snprintf(name, capacity, "%s%s", conventions[convention].prefix, bare);
     return length >= 0 && (size_t)length < capacity;

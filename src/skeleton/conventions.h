@@ -6,6 +6,9 @@
 
 enum { SN_CHAIN_KINDS = SINEW_CHAIN_BACK_LEG + 1, SN_CHAIN_CAPACITY = 40, SN_FINGER_LINKS = 3 };
 
+static inline bool sn_is_role(sinew_role role) {
+    return (unsigned)role.chain < SN_CHAIN_KINDS && (unsigned)role.side <= SINEW_SIDE_RIGHT;
+}
 static inline bool sn_chain_is_sided(sinew_chain chain) { return chain >= SINEW_CHAIN_EAR; }
 /* The upper or lower bone of a person's arm or leg. */
 static inline bool sn_chain_is_limb(sinew_chain chain) {

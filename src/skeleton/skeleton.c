@@ -43,6 +43,27 @@ void sinew_skeleton_destroy(sinew_skeleton *skeleton) {
         sn_arena_free(&skeleton->memory);
 }
 
+static bool has_finite_shape(const sinew_bone *bone) {
+    const sinew_bone_curve *curve = &bone->curve;
+    const sinew_envelope *envelope = &bone->envelope;
+    const float values[] = {curve->ease_in,        curve->ease_out,       curve->roll_in,      curve->roll_out,
+                            curve->offset_in.x,    curve->offset_in.y,    curve->offset_out.x, curve->offset_out.y,
+                            envelope->head_radius, envelope->tail_radius, envelope->distance,  envelope->weight};
+    bool finite = sn_finite(curve->scale_in) && sn_finite(curve->scale_out);
+    for (size_t i = 0; i < SN_COUNT(values); i++)
+        finite = finite && isfinite(values[i]);
+    return finite;
+}
+
+static uint32_t free_id(const sinew_skeleton *skeleton) {
+    if (skeleton->largest_id < UINT32_MAX)
+        return skeleton->largest_id + 1;
+    uint32_t id = 1;
+    while (sinew_skeleton_find_id(skeleton, id) >= 0)
+        id++;
+    return id;
+}
+
 static sinew_status check_bone(sinew_context *context, const sinew_bone *bone, int index) {
     if (bone->parent < -1 || bone->parent >= index)
         return sn_fail(context, SINEW_ERROR_ARGUMENT, "bone \"%s\" comes before its parent. List parents first.",
@@ -50,9 +71,15 @@ static sinew_status check_bone(sinew_context *context, const sinew_bone *bone, i
     if (!sn_finite(bone->head) || !sn_finite(bone->tail) || !isfinite(sn_quat_dot(bone->rotation, bone->rotation)))
         return sn_fail(context, SINEW_ERROR_ARGUMENT, "bone \"%s\" has a place or rotation that is not a number.",
                        bone->name);
-    if (bone->curve.segments < 1 || bone->curve.segments > 32)
-        return sn_fail(context, SINEW_ERROR_ARGUMENT, "bone \"%s\" has %d segments. Give it 1 to 32.", bone->name,
-                       bone->curve.segments);
+    if (bone->curve.segments < 1 || bone->curve.segments > SINEW_MAX_SEGMENTS)
+        return sn_fail(context, SINEW_ERROR_ARGUMENT, "bone \"%s\" has %d segments. Give it 1 to %d.", bone->name,
+                       bone->curve.segments, SINEW_MAX_SEGMENTS);
+    if (!has_finite_shape(bone))
+        return sn_fail(context, SINEW_ERROR_ARGUMENT, "bone \"%s\" has a curve or an envelope that is not a number.",
+                       bone->name);
+    if ((unsigned)bone->part > SINEW_PART_TAIL)
+        return sn_fail(context, SINEW_ERROR_ARGUMENT, "bone \"%s\" has the body part %d, which is not known.",
+                       bone->name, (int)bone->part);
     return SINEW_OK;
 }
 
@@ -72,7 +99,7 @@ static sinew_status store_bone(sinew_context *context, sinew_skeleton *skeleton,
     if (fabsf(sn_quat_dot(bone.rotation, bone.rotation) - 1) > 1e-6f) /* a copy keeps its bits */
         bone.rotation = sn_quat_unit(bone.rotation);
     if (bone.id == 0)
-        bone.id = skeleton->largest_id + 1;
+        bone.id = index < skeleton->count ? skeleton->bones[index].id : free_id(skeleton);
     if (bone.id > skeleton->largest_id)
         skeleton->largest_id = bone.id;
     if (index < skeleton->count)
@@ -90,8 +117,14 @@ sinew_status sinew_skeleton_add(sinew_context *context, sinew_skeleton *skeleton
     return store_bone(context, skeleton, skeleton->count, bone);
 }
 
+sinew_status sn_check_bone_index(sinew_context *context, const sinew_skeleton *skeleton, int bone) {
+    if (bone >= 0 && bone < skeleton->count)
+        return SINEW_OK;
+    return sn_fail(context, SINEW_ERROR_ARGUMENT, "there is no bone %d in a skeleton of %d.", bone, skeleton->count);
+}
+
 sinew_status sinew_skeleton_set(sinew_context *context, sinew_skeleton *skeleton, int index, const sinew_bone *bone) {
-    assert(index >= 0 && index < skeleton->count);
+    SN_TRY(sn_check_bone_index(context, skeleton, index));
     return store_bone(context, skeleton, index, bone);
 }
 

@@ -13,6 +13,8 @@ struct sinew_skeleton {
     sinew_transform placement;
 };
 
+sinew_status sn_check_bone_index(sinew_context *context, const sinew_skeleton *skeleton, int bone);
+
 /* Whether `bone` is `ancestor` or hangs below it. */
 static inline bool sn_bone_is_under(const sinew_skeleton *skeleton, int bone, int ancestor) {
     while (bone > ancestor)

@@ -220,6 +220,8 @@ sinew_status sn_soft_hand_over(sinew_status status, sinew_soft_body **body);
 
 /* refresh.c. Does nothing unless the body is stale, and leaves it so on failure. */
 sinew_status sn_soft_refresh(sinew_soft_body *body);
+/* Starts a public call: refuses a body of another context, and refreshes it. */
+sinew_status sn_soft_take_up(sinew_context *context, sinew_soft_body *body);
 void sn_soft_change_all(sinew_soft_body *body);
 float sn_particle_mass(const sinew_soft_body *body, size_t particle); /* true even of a stale body */
 

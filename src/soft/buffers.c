@@ -85,9 +85,7 @@ sinew_soft_buffers sn_draw_end(sn_draw_buffers *buffers, size_t vertices, size_t
 }
 
 sinew_status sinew_soft_body_surface(sinew_context *context, sinew_soft_body *body, sinew_soft_buffers *buffers) {
-    assert(context == body->memory.context);
-    (void)context;
-    SN_TRY(sn_soft_refresh(body));
+    SN_TRY(sn_soft_take_up(context, body));
     size_t count = body->surface_count;
     SN_TRY(sn_draw_begin(&body->memory, &body->flat, 3 * count, count, false));
     for (size_t i = 0; i < count; i++) {

@@ -177,10 +177,8 @@ static void open_around_met(sinew_soft_body *body, sn_cutter *cutter) {
 }
 
 sinew_status sinew_soft_body_cut(sinew_context *context, sinew_soft_body *body, const sinew_cut *cut) {
-    assert(context == body->memory.context);
-    (void)context;
     sn_cutter cutter;
-    SN_TRY(sn_soft_refresh(body));
+    SN_TRY(sn_soft_take_up(context, body));
     SN_TRY(sn_aim_cutter(body, cut, &cutter));
     if (cutter.idle || mark_met(body, &cutter) == 0)
         return SINEW_OK;

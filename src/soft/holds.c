@@ -6,13 +6,17 @@
 static const float STITCH_SPEED = 2; /* at which a stitch draws in, in the body's lengths a second */
 
 void sinew_soft_body_set_particle(sinew_soft_body *body, size_t particle, sinew_vec3 position, sinew_vec3 velocity) {
-    assert(particle < body->particle_count && sn_finite(position) && sn_finite(velocity));
+    assert(particle < body->particle_count);
+    if (!sn_finite(position) || !sn_finite(velocity))
+        return;
     sn_set_xyz(&body->points[particle], position);
     sn_set_xyz(&body->velocities[particle], velocity);
 }
 
 void sinew_soft_body_pin(sinew_soft_body *body, size_t particle, sinew_vec3 position) {
-    assert(particle < body->particle_count && sn_finite(position));
+    assert(particle < body->particle_count);
+    if (!sn_finite(position))
+        return;
     body->holds[particle].pinned = true;
     body->holds[particle].pin = position;
 }
@@ -31,7 +35,8 @@ void sinew_soft_body_release(sinew_soft_body *body, int grab) {
 }
 
 void sinew_soft_body_grab(sinew_soft_body *body, int grab, sinew_vec3 point, float radius) {
-    assert(sn_finite(point));
+    if (!sn_finite(point))
+        return;
     sinew_soft_body_release(body, grab);
     body->hands[grab].from = body->hands[grab].to = point;
     uint32_t nearest = SN_NO_LINK;
@@ -54,8 +59,9 @@ void sinew_soft_body_grab(sinew_soft_body *body, int grab, sinew_vec3 point, flo
 }
 
 void sinew_soft_body_move_grab(sinew_soft_body *body, int grab, sinew_vec3 point) {
-    assert(grab >= 0 && grab < SINEW_SOFT_MAX_GRABS && sn_finite(point));
-    body->hands[grab].to = point;
+    assert(grab >= 0 && grab < SINEW_SOFT_MAX_GRABS);
+    if (sn_finite(point))
+        body->hands[grab].to = point;
 }
 
 sinew_vec3 sinew_soft_body_grab_force(const sinew_soft_body *body, int grab) {
@@ -75,6 +81,7 @@ void sinew_soft_body_unstitch(sinew_soft_body *body, size_t first, size_t second
 
 sinew_status sinew_soft_body_stitch(sinew_context *context, sinew_soft_body *body, size_t first, size_t second,
                                     float length) {
+    SN_TRY(sn_soft_take_up(context, body));
     if (first >= body->particle_count || second >= body->particle_count || first == second)
         return sn_fail(context, SINEW_ERROR_ARGUMENT, "A stitch needs two different particles, below %zu.",
                        body->particle_count);

@@ -1,4 +1,6 @@
 /* Materials, and the regions that have them. */
+#include <string.h>
+
 #include "soft/body.h"
 
 /* Without a Young's modulus, a column as tall as the body sags under its weight by 1 / (2 * FIRMNESS). */
@@ -50,6 +52,15 @@ sinew_status sn_soft_check_material(sinew_context *context, const sinew_soft_mat
     return SINEW_OK;
 }
 
+/* After a failure nothing that it derived is trusted, so the caller can take its change back. */
+static sinew_status derive_again(sinew_soft_body *body) {
+    sn_soft_change_all(body);
+    sinew_status status = sn_soft_refresh(body);
+    if (status != SINEW_OK)
+        sn_soft_change_all(body);
+    return status;
+}
+
 sinew_status sinew_soft_body_set_material(sinew_context *context, sinew_soft_body *body, int region,
                                           const sinew_soft_material *material) {
     sinew_soft_material chosen = sinew_soft_material_defaults();
@@ -58,18 +69,29 @@ sinew_status sinew_soft_body_set_material(sinew_context *context, sinew_soft_bod
     if (region < -1 || region >= SINEW_SOFT_MAX_REGIONS)
         return sn_fail(context, SINEW_ERROR_ARGUMENT, "There is no region %d. Give one from 0 to %d.", region,
                        SINEW_SOFT_MAX_REGIONS - 1);
+    SN_TRY(sn_soft_take_up(context, body));
+    sinew_soft_material old[SINEW_SOFT_MAX_REGIONS];
+    memcpy(old, body->materials, sizeof old);
     for (int i = 0; i < SINEW_SOFT_MAX_REGIONS; i++)
         if (region == -1 || region == i)
             body->materials[i] = chosen;
-    sn_soft_change_all(body);
-    return sn_soft_refresh(body);
+    sinew_status status = derive_again(body);
+    if (status != SINEW_OK)
+        memcpy(body->materials, old, sizeof old);
+    return status;
 }
 
 sinew_status sinew_soft_body_set_regions(sinew_context *context, sinew_soft_body *body, const uint8_t *regions) {
-    assert(context == body->memory.context && regions);
-    (void)context;
-    for (size_t i = 0; i < body->tet_count; i++)
-        body->tets[i].region = regions[i];
-    sn_soft_change_all(body);
-    return sn_soft_refresh(body);
+    SN_TRY(sn_soft_take_up(context, body));
+    uint8_t *old = SN_NEW_UNCLEARED(&body->memory, uint8_t, body->tet_count);
+    SN_TRY(sn_arena_status(&body->memory));
+    for (size_t i = 0; i < body->tet_count; i++) {
+        old[i] = body->tets[i].region;
+        body->tets[i].region = regions ? regions[i] : 0;
+    }
+    sinew_status status = derive_again(body);
+    for (size_t i = 0; status != SINEW_OK && i < body->tet_count; i++)
+        body->tets[i].region = old[i];
+    sn_arena_release(&body->memory, old);
+    return status;
 }

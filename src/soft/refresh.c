@@ -153,3 +153,9 @@ sinew_status sn_soft_refresh(sinew_soft_body *body) {
     body->stale = status != SINEW_OK;
     return status;
 }
+
+sinew_status sn_soft_take_up(sinew_context *context, sinew_soft_body *body) {
+    if (context != body->memory.context)
+        return sn_fail(context, SINEW_ERROR_ARGUMENT, "The body was made with another context. Use that one.");
+    return sn_soft_refresh(body);
+}

@@ -186,7 +186,7 @@ static sinew_status embed(sinew_soft_body *body, sn_rider *rider, const sinew_me
                           sn_arena *scratch) {
     sinew_context *context = scratch->context;
     SN_TRY(sn_check_looks(context, mesh, looks));
-    SN_TRY(sn_soft_refresh(body));
+    SN_TRY(sn_soft_take_up(context, body));
     if (body->tet_count == 0)
         return sn_fail(context, SINEW_ERROR_UNSUITABLE, "The whole body has been cut away. Make a new one.");
     SN_TRY(sn_begin_stage(context, "Embedding the mesh"));
@@ -233,7 +233,7 @@ sinew_status sinew_soft_body_detail(sinew_context *context, sinew_soft_body *bod
     sn_rider *rider = body->rider;
     if (!rider)
         return sinew_soft_body_surface(context, body, buffers);
-    SN_TRY(sn_soft_refresh(body));
+    SN_TRY(sn_soft_take_up(context, body));
     size_t caps = 0, vertices = rider->vertex_count, triangles = rider->triangle_count;
     for (size_t i = 0; i < body->surface_count; i++)
         caps += *sn_face_kind(body, body->surface_faces[i]) == SN_FACE_INSIDE;

@@ -138,7 +138,7 @@ sinew_status sinew_soft_body_tie(sinew_context *context, sinew_soft_body *body, 
                                  const sinew_mesh *mesh, const sinew_weights *weights,
                                  const sinew_soft_tie_options *options) {
     sinew_weights *limited;
-    SN_TRY(sn_soft_refresh(body));
+    SN_TRY(sn_soft_take_up(context, body));
     SN_TRY(sinew_weights_limited(context, weights, SN_TIE_BONES, &limited));
     tying job = {body, skeleton, mesh, limited, sinew_soft_tie_defaults()};
     sn_overlay_options(&job.options, options);
@@ -151,8 +151,14 @@ sinew_status sinew_soft_body_tie(sinew_context *context, sinew_soft_body *body, 
     return status;
 }
 
+int sinew_soft_body_bone_count(const sinew_soft_body *body) { return (int)body->bone_count; }
+
 void sinew_soft_body_pose(sinew_soft_body *body, const sinew_matrix *skin_matrices, bool jump) {
-    assert(body->bone_count > 0);
+    bool usable = body->bone_count > 0;
+    for (size_t i = 0; i < 4 * body->bone_count; i++)
+        usable = usable && sn_finite(sn_matrix_column(&skin_matrices[i / 4], (int)(i % 4)));
+    if (!usable)
+        return;
     memcpy(body->pose_to, skin_matrices, body->bone_count * sizeof *skin_matrices);
     if (!jump)
         return;

@@ -109,7 +109,7 @@ static sinew_status lay_out(sn_arena *scratch, sn_unwrapping *work, sinew_unwrap
 
 sinew_status sinew_soft_body_unwrap(sinew_context *context, sinew_soft_body *body, sinew_unwrap unwrap,
                                     const sinew_mesh *source, const sinew_appearance *appearance) {
-    SN_TRY(sn_soft_refresh(body));
+    SN_TRY(sn_soft_take_up(context, body));
     sn_arena scratch = sn_arena_make(context);
     sn_unwrapping work = {.body = body, .source = source, .looks = appearance ? *appearance : (sinew_appearance){0}};
     sn_paints paints = {.memory = sn_arena_make(context)};

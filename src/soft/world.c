@@ -75,7 +75,15 @@ static sinew_status make_room(sinew_soft_world *world) {
     return sn_arena_status(&world->memory);
 }
 
+static sinew_status check_context(sinew_context *context, const sinew_soft_world *world) {
+    if (context != world->memory.context)
+        return sn_fail(context, SINEW_ERROR_ARGUMENT, "The world was made with another context. Use that one.");
+    return SINEW_OK;
+}
+
 sinew_status sinew_soft_world_add(sinew_context *context, sinew_soft_world *world, sinew_soft_body *body) {
+    SN_TRY(check_context(context, world));
+    SN_TRY(sn_soft_take_up(context, body));
     if (body->world)
         return sn_fail(context, SINEW_ERROR_ARGUMENT, "The body is in a world already. Remove it from there first.");
     if (!SN_PUSH(&world->memory, world->bodies, world->body_count, body))
@@ -89,7 +97,8 @@ sinew_status sinew_soft_world_add(sinew_context *context, sinew_soft_world *worl
 }
 
 void sinew_soft_world_remove(sinew_soft_world *world, sinew_soft_body *body) {
-    assert(body->world == world);
+    if (body->world != world)
+        return;
     size_t kept = 0;
     for (size_t i = 0; i < world->body_count; i++)
         if (world->bodies[i] != body)
@@ -238,6 +247,7 @@ static sinew_status step(sinew_soft_world *world, float seconds) {
 }
 
 sinew_status sinew_soft_world_step(sinew_context *context, sinew_soft_world *world, float seconds) {
+    SN_TRY(check_context(context, world));
     if (!(seconds >= 0 && seconds <= 1))
         return sn_fail(context, SINEW_ERROR_ARGUMENT, "A step cannot last %g seconds. Give from 0 to 1.", seconds);
     if (seconds < SHORTEST_STEP)

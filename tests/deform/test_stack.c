@@ -141,9 +141,9 @@ static void heat_makes_groups_for_the_chosen_bones_only(void **state) {
     set.object.triangles = mesh.indices;
     set.object.triangle_count = mesh.triangle_count;
     assert_ok(*state, sinew_heat_to_groups(*state, &set.object, &set.armature, chosen, &groups));
-    size_t count, held = 0;
-    const sinew_vertex_group *group = sinew_groups_view(groups, &count);
-    assert_int_equal(count, 1);
+    size_t held = 0;
+    const sinew_vertex_group *group = sinew_groups_view(groups);
+    assert_int_equal(sinew_groups_count(groups), 1);
     assert_string_equal(group->name, "middle");
     for (size_t i = 0; i < group->count; i++) {
         if (group->weights[i] < 0.7f)

@@ -48,7 +48,7 @@ static void builtin_clips_loop_shift_weight_and_do_not_slide(void **state) {
     for (int i = 0; i < 5; i++) {
         const char *name;
         int count = 0;
-        for (; (name = sinew_builtin_name(i < 3 ? SINEW_PLAN_HUMANOID : SINEW_PLAN_QUADRUPED, count)); count++)
+        for (; (name = sinew_builtin_name(i < 3 ? SINEW_PLAN_HUMANOID : SINEW_PLAN_QUADRUPED, (size_t)count)); count++)
             check_builtin(*state, skeletons[i], name);
         assert_int_equal(count, i < 3 ? 5 : 4);
         sinew_clip *clip;

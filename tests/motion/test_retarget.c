@@ -327,9 +327,9 @@ static void a_map_overrules_the_match(void **state) {
     options.pair_count = 2;
     sinew_retargeter *retargeter;
     assert_ok(context, sinew_retargeter_create(context, source.skeleton, target.skeleton, &options, &retargeter));
-    assert_int_equal(sinew_retargeter_source(retargeter, target.bones[ARM][0]), source.bones[ARM][1]);
-    assert_int_equal(sinew_retargeter_source(retargeter, target.bones[HEAD][0]), -1);
-    assert_int_equal(sinew_retargeter_source(retargeter, target.bones[SHIN][0]), source.bones[SHIN][0]);
+    assert_int_equal(sinew_retargeter_source_bone(retargeter, target.bones[ARM][0]), source.bones[ARM][1]);
+    assert_int_equal(sinew_retargeter_source_bone(retargeter, target.bones[HEAD][0]), -1);
+    assert_int_equal(sinew_retargeter_source_bone(retargeter, target.bones[SHIN][0]), source.bones[SHIN][0]);
     sinew_retargeter_destroy(retargeter);
     options.pair_count = 3;
     assert_fails(context, sinew_retargeter_create(context, source.skeleton, target.skeleton, &options, &retargeter),
@@ -350,7 +350,7 @@ static void a_map_of_the_limbs_makes_a_strange_skeleton_known(void **state) {
     }
     sinew_retargeter *retargeter;
     assert_ok(context, sinew_retargeter_create(context, source.skeleton, target.skeleton, NULL, &retargeter));
-    assert_int_not_equal(sinew_retargeter_source(retargeter, target.bones[HAND][1]), source.bones[HAND][1]);
+    assert_int_not_equal(sinew_retargeter_source_bone(retargeter, target.bones[HAND][1]), source.bones[HAND][1]);
     sinew_retargeter_destroy(retargeter);
     sinew_bone_pair pairs[9];
     for (int i = 0; i < 9; i++) {
@@ -363,7 +363,7 @@ static void a_map_of_the_limbs_makes_a_strange_skeleton_known(void **state) {
     options.pair_count = 9;
     assert_ok(context, sinew_retargeter_create(context, source.skeleton, target.skeleton, &options, &retargeter));
     for (int part = HAND; part <= FOOT; part++)
-        assert_int_equal(sinew_retargeter_source(retargeter, target.bones[part][1]), source.bones[part][1]);
+        assert_int_equal(sinew_retargeter_source_bone(retargeter, target.bones[part][1]), source.bones[part][1]);
     sinew_retargeter_destroy(retargeter);
     sinew_skeleton_destroy(source.skeleton);
     sinew_skeleton_destroy(target.skeleton);

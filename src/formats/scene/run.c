@@ -23,8 +23,8 @@ static sinew_status write_groups(sinew_context *context, const sinew_deform_scen
     sinew_groups *groups;
     SN_TRY((scene->task == SN_SCENE_HEAT_TO_GROUPS ? sinew_heat_to_groups : sinew_envelopes_to_groups)(
         context, &scene->object, scene->binder, scene->chosen, &groups));
-    size_t count;
-    const sinew_vertex_group *items = sinew_groups_view(groups, &count);
+    size_t count = sinew_groups_count(groups);
+    const sinew_vertex_group *items = sinew_groups_view(groups);
     json_object *list = json_object_new_array();
     for (size_t index = 0; index < count; index++) {
         json_object *group = sn_json_push(list, json_object_new_object());

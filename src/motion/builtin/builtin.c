@@ -13,7 +13,7 @@ void sinew_builtin_defaults_into(sinew_builtin_options *made, size_t size) {
     sn_hand_out(made, size, &defaults);
 }
 
-static const sn_act *act_at(sinew_body_plan plan, int index) {
+static const sn_act *act_at(sinew_body_plan plan, size_t index) {
     if (plan != SINEW_PLAN_HUMANOID && plan != SINEW_PLAN_QUADRUPED)
         return NULL;
     const sn_act *act = plan == SINEW_PLAN_HUMANOID ? sn_person_acts : sn_animal_acts;
@@ -22,7 +22,7 @@ static const sn_act *act_at(sinew_body_plan plan, int index) {
     return act->name ? act : NULL;
 }
 
-const char *sinew_builtin_name(sinew_body_plan plan, int index) {
+const char *sinew_builtin_name(sinew_body_plan plan, size_t index) {
     const sn_act *act = act_at(plan, index);
     return act ? act->name : NULL;
 }
@@ -124,7 +124,7 @@ sinew_status sinew_builtin_clip(sinew_context *context, const sinew_skeleton *sk
     sinew_anatomy *anatomy;
     SN_TRY(sinew_anatomy_create(context, skeleton, &anatomy));
     const sn_act *act = act_at(anatomy->plan, 0);
-    for (int i = 1; act && strcmp(act->name, name) != 0; i++)
+    for (size_t i = 1; act && strcmp(act->name, name) != 0; i++)
         act = act_at(anatomy->plan, i);
     sn_arena scratch = sn_arena_make(context);
     sinew_status status = act ? perform(&scratch, anatomy, act, &chosen, clip) : refuse(context, anatomy->plan, name);

@@ -152,6 +152,8 @@ sinew_status sinew_soft_scene_play(sinew_context *context, sinew_soft_scene *sce
     if (scene->played || !(seconds >= 0 && seconds <= SINEW_SOFT_MAX_SECONDS))
         return sn_fail(context, SINEW_ERROR_ARGUMENT, "A scene is played once, for 0 to %d seconds.",
                        SINEW_SOFT_MAX_SECONDS);
+    if ((unsigned)recording > SINEW_SOFT_RECORD_FILM)
+        return sn_fail(context, SINEW_ERROR_ARGUMENT, "A scene records nothing, morphs or a film.");
     scene->played = true;
     scene->recording = recording;
     for (size_t i = 0; i < scene->script.body_count; i++)
