@@ -2,14 +2,18 @@
 # Otherwise it is a test that replays the files in fuzz/seeds/NAME.
 option(SINEW_FUZZ "Build the fuzz targets with libFuzzer" OFF)
 
-add_library(sinew_fuzz_support STATIC EXCLUDE_FROM_ALL fuzz/support/fuzzing.c fuzz/support/models.c)
+add_library(sinew_fuzz_support STATIC EXCLUDE_FROM_ALL fuzz/support/fuzzing.c fuzz/support/models.c
+                                                       fuzz/support/mutator.c)
 target_include_directories(sinew_fuzz_support PUBLIC src fuzz)
 target_link_libraries(sinew_fuzz_support PUBLIC sinew_server)
 if(SINEW_FUZZ)
   foreach(library sinew sinew_core sinew_fuzz_support)
     target_compile_options(${library} PUBLIC -fsanitize=fuzzer-no-link)
   endforeach()
-  target_link_options(sinew_fuzz_support INTERFACE -fsanitize=fuzzer)
+  # The core parses nothing, and tracing its comparisons would take most of the time.
+  target_compile_options(sinew_core PRIVATE -fno-sanitize-coverage=trace-cmp)
+  set_source_files_properties(fuzz/support/mutator.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
+  target_link_options(sinew_fuzz_support INTERFACE -fsanitize=fuzzer -Wl,--undefined=LLVMFuzzerCustomMutator)
 else()
   target_sources(sinew_fuzz_support PRIVATE fuzz/support/replay.c)
 endif()

@@ -9,15 +9,17 @@
 #include "server/keyed.h"
 #include "support/fuzzing.h"
 
-enum { MOST_LINES = 24 };
+enum { MOST_LINES = 24, TRIANGLES = 160 };
 
 static void must(sinew_status status) {
     if (status != SINEW_OK)
         abort();
 }
 
-/* A coarse person with a rig file, from which every input starts. */
-static void make_model(sinew_context *context, const char *path) {
+/* A very coarse person with a rig file, from which every input starts. */
+static void make_model(const char *path) {
+    sinew_context *context;
+    must(sinew_context_create(NULL, &context));
     sinew_sample_options options = sinew_sample_defaults(SINEW_SAMPLE_PERSON);
     options.cell = 0.07f;
     options.crisp = false;
@@ -27,13 +29,19 @@ static void make_model(sinew_context *context, const char *path) {
     must(sinew_sample_create(context, &options, &sample));
     sinew_mesh mesh = sinew_sample_mesh(sample);
     must(sinew_model_from_mesh(context, "Person", &mesh, NULL, &model));
-    must(sinew_model_save(context, model, path));
+    sinew_export_options coarse = sinew_export_defaults();
+    coarse.triangles = TRIANGLES;
+    sinew_export *reduced;
+    must(sinew_export_create(context, model, &coarse, &reduced));
+    must(sinew_export_save(context, reduced, path));
+    sinew_export_destroy(reduced);
     must(sinew_project_open(context, path, NULL, &project));
     must(sinew_rig_complete(context, sinew_project_rig(project)));
     must(sinew_project_save(context, project));
     sinew_project_destroy(project);
     sinew_model_destroy(model);
     sinew_sample_destroy(sample);
+    sinew_context_destroy(context);
 }
 
 static void answer(editor *e, const uint8_t *line, size_t size) {
@@ -67,7 +75,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     sinew_context *context = fuzz_context();
     if (!model_path[0]) {
         snprintf(model_path, sizeof model_path, "%s", fuzz_file("person.glb", data, 0));
-        make_model(context, model_path);
+        make_model(model_path);
     }
     editor e;
     editor_init(&e, context, NULL, ".");

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/folder.h"
@@ -24,8 +25,14 @@ static void release(void *user, void *memory, size_t size) {
     sn_system_allocator().release(user, memory, size);
 }
 
+static bool is_not_guessing(void *user, const char *stage, float done) {
+    (void)user, (void)done;
+    return strcmp(stage, "Measuring the shape") != 0;
+}
+
 sinew_context *fuzz_context(void) {
     sinew_context_options options = sinew_context_defaults();
+    options.progress = is_not_guessing;
     options.allocator = (sinew_allocator){allocate, release, NULL};
     options.threads = 1;
     sinew_context *context;

@@ -5,7 +5,7 @@
 
 static bool append(void *stream, const void *data, size_t size) { return fwrite(data, 1, size, stream) == size; }
 
-static void write_and_read_back(sinew_context *context, const sinew_model *model) {
+void fuzz_read_back(sinew_context *context, const sinew_model *model) {
     char *bytes = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&bytes, &size);
@@ -32,7 +32,7 @@ static void rig_with_one_bone(sinew_context *context, sinew_model *model) {
         sinew_skeleton_add(context, skeleton, &bone) == SINEW_OK &&
         sinew_weights_create(context, sinew_model_mesh(model).vertex_count, 4, NULL, NULL, &weights) == SINEW_OK &&
         sinew_model_set_rig(context, model, skeleton, weights) == SINEW_OK)
-        write_and_read_back(context, model);
+        fuzz_read_back(context, model);
     sinew_weights_destroy(weights);
     sinew_skeleton_destroy(skeleton);
 }
@@ -45,7 +45,7 @@ static void exercise(sinew_context *context, sinew_model *model) {
         if (sinew_model_weights(context, model, &weights) == SINEW_OK)
             (void)sinew_model_set_weights(context, model, weights);
         sinew_weights_destroy(weights);
-        write_and_read_back(context, model);
+        fuzz_read_back(context, model);
         rig_with_one_bone(context, model);
     }
     sinew_model_destroy(model);
