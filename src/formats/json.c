@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
+#include "base/text.h"
 
 static size_t line_at(sn_bytes text, size_t offset) {
     size_t line = 1;
@@ -149,8 +150,7 @@ json_object *sn_json_need_array(json_object *object, const char *key) {
     return is_array(found) ? found : sn_json_set(object, key, json_object_new_array());
 }
 
-void sn_json_filter(json_object *object, const char *key, bool (*keep)(json_object *item, int index, void *data),
-                    void *data) {
+void sn_json_filter(json_object *object, const char *key, sn_json_keep_fn *keep, void *data) {
     json_object *array = sn_json_get(object, key);
     if (!is_array(array))
         return;
@@ -172,24 +172,15 @@ json_object *sn_json_new_float(float value) {
     return json_object_new_double_s(finite, sn_format_float(finite, text));
 }
 
-static bool is_utf8(const unsigned char *text) {
-    while (*text) {
-        unsigned lead = *text++;
-        int more = lead < 0x80 ? 0 : lead < 0xC2 ? -1 : lead < 0xE0 ? 1 : lead < 0xF0 ? 2 : lead < 0xF5 ? 3 : -1;
-        bool overlong = (lead == 0xE0 && *text < 0xA0) || (lead == 0xF0 && *text < 0x90);
-        bool outside = (lead == 0xED && *text > 0x9F) || (lead == 0xF4 && *text > 0x8F);
-        if (more < 0 || overlong || outside)
-            return false;
-        for (; more > 0; more--)
-            if ((*text++ & 0xC0) != 0x80)
-                return false;
-    }
-    return true;
+static bool is_utf8(const char *text) {
+    while (*text && sn_utf8_length(text) > 0)
+        text += sn_utf8_length(text);
+    return !*text;
 }
 
 json_object *sn_json_new_text(const char *text) {
     const unsigned char *bytes = (const unsigned char *)text;
-    if (is_utf8(bytes))
+    if (is_utf8(text))
         return json_object_new_string(text);
     char widened[SN_MESSAGE_SIZE];
     size_t length = 0;

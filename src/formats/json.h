@@ -34,8 +34,8 @@ void sn_json_remove(json_object *object, const char *key);
 json_object *sn_json_need_object(json_object *object, const char *key);
 json_object *sn_json_need_array(json_object *object, const char *key);
 /* Drops the items of the array `key` that `keep` refuses, and the member itself if none is left. */
-void sn_json_filter(json_object *object, const char *key, bool (*keep)(json_object *item, int index, void *data),
-                    void *data);
+typedef bool sn_json_keep_fn(json_object *item, int index, void *data);
+void sn_json_filter(json_object *object, const char *key, sn_json_keep_fn *keep, void *data);
 
 /* Written with the fewest digits that give the float back. What is not finite becomes 0. */
 json_object *sn_json_new_float(float value);

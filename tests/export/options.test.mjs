@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { VRMHumanBoneList, VRMLoaderPlugin } from "@pixiv/three-vrm";
 import { Quaternion, Vector3 } from "three";
 import { BVHLoader } from "three/examples/jsm/loaders/BVHLoader.js";
+import { openGlb } from "../formats/files.mjs";
 import { assertValidGltf, readGltfJson } from "../support/gltf.mjs";
 import { runSinew, scratchPath, sinew } from "../support/sinew.mjs";
 import { loadInThree, worldPositions } from "../support/three.mjs";
@@ -442,4 +443,70 @@ test("--forward leaves what is no character as it lies, and says so", () => {
     writeFileSync(scratchPath("spike.obj"), `${corners.join("")}f 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n`);
     const report = convert(scratchPath("spike.obj"), "spike.glb", "--forward");
     assert.deepEqual([codes(report), sinew("info", report.output).high], [["facing-unknown"], [9, 1, 0.5]]);
+});
+
+test("an uneven scale above the bones gets a warning wherever clips lose it", () => {
+    const stretched = variant(tidy, "stretched.gltf", (gltf, find) => {
+        gltf.nodes[find("Armature")].scale = [1, 1.2, 1];
+    });
+    const { warnings } = convert(stretched, "stretched.fbx");
+    assert.deepEqual(codes({ warnings }), ["uneven-scale"]);
+    assert.match(warnings[0].text, /"Armature"/);
+    assert.deepEqual(codes(convert(stretched, "stretched.bvh", "--bvh-clip", "walk")), ["uneven-scale"]);
+    assert.deepEqual(codes(convert(stretched, "stretched.glb")), []);
+});
+
+test("VRM hangs IK feet from their legs and adds missing hands, and clips play as before", async () => {
+    const level = convert(tidy, "level.gltf", "--rest", "t", "--ground").output;
+    const loose = variant(level, "loose.gltf", (gltf, find) => {
+        const [foot, hand] = [find("LeftFoot"), find("RightHand")];
+        gltf.nodes[find("LeftLeg")].children = undefined;
+        gltf.nodes[find("Armature")].children.push(foot);
+        gltf.nodes[foot].translation = placeOf(source, "LeftFoot").toArray();
+        // The right arm ends at its forearm.
+        const gone = [hand];
+        for (const node of gone) gone.push(...(gltf.nodes[node].children ?? []));
+        gltf.nodes[find("RightForeArm")].children = undefined;
+        gltf.skins[0].joints = gltf.skins[0].joints.map((node) => (gone.includes(node) ? find("RightForeArm") : node));
+        for (const node of gone) gltf.nodes[node] = {};
+    });
+    const before = await loadModel(convert(loose, "loose.glb", "--rest", "t", "--ground", "--forward").output);
+    const report = convert(loose, "mended.vrm", "--vrm-author", "Me");
+    assert.deepEqual(codes(report), ["vrm-bones", "vrm-bones"]);
+    const after = await loadInThree(report.output, [(parser) => new VRMLoaderPlugin(parser)]);
+    const { humanoid } = after.userData.vrm;
+    assert.equal(humanoid.getRawBoneNode("leftFoot").parent, humanoid.getRawBoneNode("leftLowerLeg"));
+    assert.equal(humanoid.getRawBoneNode("rightHand").parent, humanoid.getRawBoneNode("rightLowerArm"));
+    near(direction(after, "RightForeArm", "RightHand").x, -1, 1e-3);
+    for (const moment of MOMENTS) {
+        const [was, is] = [before, after].map((model) => atPose(model, ...moment, () => placeOf(model, "LeftToeBase")));
+        near(was.distanceTo(is), 0, 1e-3, "the toe");
+    }
+});
+
+test("a mesh with a UV island for each face is reduced, and no triangle spans two islands", () => {
+    const [side, lines] = [30, []];
+    const at = (x, y) => (side + 1) * y + x + 1;
+    for (let y = 0; y <= side; y++) for (let x = 0; x <= side; x++) lines.push(`v ${x} ${y} ${Math.sin(x / 5)}`);
+    for (let i = 0; i < side * side; i++) {
+        const [x, y] = [i % side, Math.floor(i / side)];
+        const corners = [0, 1, 3, 2].map((k) => [x + (k & 1), y + (k >> 1)]);
+        lines.push(...corners.map(([u, v]) => `vt ${x + (u - x) / 2} ${1 - y - (v - y) / 2}`));
+        lines.push(`f ${corners.map((corner, k) => `${at(...corner)}/${k - 4}`).join(" ")}`);
+    }
+    writeFileSync(scratchPath("islands.obj"), `${lines.join("\n")}\n`);
+    const report = convert(scratchPath("islands.obj"), "islands.glb", "--triangles", "200");
+    assert.deepEqual(codes(report), ["seams-crossed"]);
+    near(report.triangles, 195, 5, "the count");
+    const glb = openGlb(report.output);
+    const [points, uvs] = [glb.attribute("POSITION"), glb.attribute("TEXCOORD_0")];
+    const indices = glb.rows(glb.meshes[0].primitives[0].indices);
+    for (let i = 0; i < indices.length; i += 3) {
+        const corners = indices.slice(i, i + 3);
+        assert.equal(new Set(corners.map((k) => uvs[k].map(Math.floor).join())).size, 1);
+        for (const axis of [0, 1]) {
+            const middle = corners.reduce((sum, k) => sum + points[k][axis] / 3, 0);
+            near(Math.floor(uvs[corners[0]][axis]) + 0.5, middle, 0.75, "the island's place");
+        }
+    }
 });

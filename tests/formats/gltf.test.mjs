@@ -312,3 +312,31 @@ test("a file with no scene shows its top nodes, and one with no mesh still conve
     const empty = Object.assign(new Gltf(), { nodes: [{ name: "Marker" }], buffers: undefined });
     await assertValidGltf(written("convert", empty.write("empty.gltf")).path);
 });
+
+test("primitives without positions are left out, with their mesh and its morph clip if nothing remains", async () => {
+    const gltf = tetrahedron();
+    const bare = { attributes: { NORMAL: gltf.accessor(CORNERS) }, targets: [{ NORMAL: gltf.accessor([[0, 0, 1]]) }] };
+    gltf.meshes = [{ primitives: [bare] }, { primitives: [bare, ...gltf.meshes[0].primitives] }];
+    gltf.nodes = [
+        { mesh: 1, children: [1] },
+        { mesh: 0, weights: [1] },
+    ];
+    const keys = gltf.accessor([0, 1]);
+    gltf.animations = [
+        { channels: [{ sampler: 0, target: { node: 1, path: "weights" } }], samplers: [{ input: keys, output: keys }] },
+    ];
+    const glb = written("convert", gltf.write("bare.gltf"));
+    await assertValidGltf(glb.path);
+    assert.deepEqual(glb.codes, ["part-skipped", "part-skipped"]);
+    assert.deepEqual([glb.nodes, glb.animations], [[{ mesh: 0, children: [1] }, {}], undefined]);
+    assert.deepEqual(glb.attribute("POSITION"), CORNERS);
+});
+
+test("a morph target of zeros stays so, whatever offset it states", async () => {
+    const gltf = tetrahedron();
+    const zeros = { componentType: 5126, type: "VEC3", count: 4, byteOffset: 1 << 20, min: [0, 0, 0], max: [0, 0, 0] };
+    gltf.meshes[0].primitives[0].targets = [{ POSITION: gltf.accessors.push(zeros) - 1 }];
+    const glb = written("convert", gltf.write("offset.gltf"), "--rest", "t");
+    await assertValidGltf(glb.path);
+    assert.deepEqual(glb.rows(glb.meshes[0].primitives[0].targets[0].POSITION).flat(), Array(12).fill(0));
+});

@@ -47,6 +47,15 @@ test("an OBJ keeps its vertex order, and splits a vertex only at a seam", async 
     assert.equal(glb.nodes[0].name, "order");
 });
 
+test("a line of OBJ or MTL goes on after a backslash, unless that ends a comment or a path", () => {
+    put("joined.mtl", "newmtl skin\nKd 1 \\\n 0.5 0\n");
+    const lines = ["# from C:\\art \\", "mtllib \\", "joined.mtl", "o art\\", "v 0 0 \\ ", "0", "v 1\\", "\\", "0 0"];
+    lines.push("v 1 1 0 \\", "", "usemtl \\", "  skin", "f 1 2\\", "3 \\");
+    const glb = convert("long.obj", `${lines.join("\r\n")}\r\n`);
+    assert.deepEqual([glb.attribute("POSITION"), indices(glb)], [SQUARE.slice(0, 3), [0, 1, 2]]);
+    assert.deepEqual(glb.materials[0].pbrMetallicRoughness.baseColorFactor, [1, 0.5, 0, 1]);
+});
+
 test("a face whose first corner lacks a normal gets the face's own there", () => {
     const glb = convert("some.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nvn 0 0 0\nvn 1 0 0\nf 1//1 2//2 3//2\n");
     assert.deepEqual(glb.attribute("NORMAL").flat(), [0, 0, 1, 1, 0, 0, 1, 0, 0]);

@@ -206,14 +206,7 @@ sinew_status sinew_model_remove_clip(sinew_context *context, sinew_model *model,
 
 static bool moves_a_node(json_object *channel, int index, void *data) {
     (void)index, (void)data;
-    const json_object *target = sn_json_get(channel, "target");
-    return sn_json_index(target, "node") >= 0 && !sn_json_text_is(target, "path", "weights");
-}
-
-static bool keep_motion(json_object *animation, int index, void *data) {
-    (void)index;
-    sn_json_filter(animation, "channels", moves_a_node, data);
-    return sn_json_get(animation, "channels") != NULL;
+    return sn_gltf_moved_node(channel) >= 0;
 }
 
 /* Skins stay: they tell importers which nodes are bones, and hold the bind pose. */
@@ -224,10 +217,7 @@ static sinew_status remove_meshes(sinew_context *context, sn_gltf *gltf, const s
     static const char *const extensions[] = {"VRM", "VRMC_vrm", "KHR_materials_variants"};
     for (int i = 0; i < scene->node_count; i++) {
         json_object *node = sn_gltf_item(gltf, "nodes", i);
-        sn_json_remove(node, "mesh");
-        sn_json_remove(node, "skin");
-        sn_json_remove(node, "weights");
-        sn_gltf_remove_extension(node, "EXT_mesh_gpu_instancing");
+        sn_gltf_remove_node_mesh(node);
     }
     for (size_t i = 0; i < SN_COUNT(lists); i++)
         sn_json_remove(gltf->root, lists[i]);
@@ -235,7 +225,7 @@ static sinew_status remove_meshes(sinew_context *context, sn_gltf *gltf, const s
         sn_gltf_remove_extension(gltf->root, extensions[i]);
         sn_gltf_undeclare_extension(gltf, extensions[i]);
     }
-    sn_json_filter(gltf->root, "animations", keep_motion, NULL);
+    sn_gltf_keep_channels(gltf, moves_a_node, NULL);
     return SINEW_OK;
 }
 

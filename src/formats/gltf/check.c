@@ -97,6 +97,33 @@ sinew_status sn_gltf_check_structure(const sn_gltf *gltf) {
     return SINEW_OK;
 }
 
+static bool has_positions(json_object *primitive, int index, void *gltf) {
+    (void)index;
+    return sn_gltf_vertex_count(gltf, primitive) > 0;
+}
+
+/* glTF allows a primitive without positions, and tells viewers to skip it. */
+static sinew_status drop_empty_primitives(sn_gltf *gltf) {
+    bool *shows = SN_NEW(&gltf->memory, bool, (size_t)sn_gltf_count(gltf, "meshes")), all_show = true;
+    SN_TRY(sn_arena_status(&gltf->memory));
+    for (int i = 0; i < sn_gltf_count(gltf, "meshes"); i++) {
+        json_object *mesh = sn_gltf_item(gltf, "meshes", i);
+        int before = sn_json_count(sn_json_get(mesh, "primitives"));
+        sn_json_filter(mesh, "primitives", has_positions, gltf);
+        int left = sn_json_count(sn_json_get(mesh, "primitives"));
+        if (left < before)
+            sn_warn(gltf->memory.context, "part-skipped", "a part of mesh %d has no positions, and was left out.", i);
+        all_show &= shows[i] = left > 0;
+    }
+    if (all_show)
+        return SINEW_OK;
+    for (int i = 0; i < sn_gltf_count(gltf, "nodes"); i++)
+        if (sn_json_count(sn_gltf_node_primitives(gltf, i)) == 0)
+            sn_gltf_remove_node_mesh(sn_gltf_item(gltf, "nodes", i));
+    sn_gltf_drop_idle_channels(gltf);
+    return sn_gltf_can_renumber(gltf, "meshes") ? sn_gltf_keep_items(gltf, "meshes", shows) : SINEW_OK;
+}
+
 static bool counts_agree(const sn_gltf *gltf, const json_object *attributes, size_t count) {
     SN_JSON_EACH (attributes, attribute)
         if (sn_gltf_accessor_count(gltf, sn_json_as_index(attribute.val)) != count)
@@ -106,21 +133,23 @@ static bool counts_agree(const sn_gltf *gltf, const json_object *attributes, siz
 
 static const char *primitive_fault(const sn_gltf *gltf, const json_object *primitive) {
     int positions = sn_gltf_attribute(primitive, "POSITION"), indices = sn_json_index(primitive, "indices");
-    if (positions < 0)
-        return NULL;
+    size_t count = sn_gltf_accessor_count(gltf, positions);
+    if (count == 0)
+        return NULL; /* it is about to be dropped */
     if (sn_gltf_accessor_width(gltf, positions) != 3)
         return "positions that are not three numbers each";
     if (indices >= 0 && sn_gltf_accessor_width(gltf, indices) != 1)
         return "indices that are not single numbers";
-    size_t count = sn_gltf_accessor_count(gltf, positions);
     const json_object *targets = sn_json_get(primitive, "targets");
+    if (!is_list_of_objects(primitive, "targets"))
+        return "morph targets that are not a list of objects";
     bool agree = counts_agree(gltf, sn_json_get(primitive, "attributes"), count);
     for (int i = 0; i < sn_json_count(targets); i++)
         agree &= counts_agree(gltf, sn_json_at(targets, i), count);
     return agree ? NULL : "attributes of different lengths";
 }
 
-sinew_status sn_gltf_check_data(const sn_gltf *gltf) {
+sinew_status sn_gltf_check_data(sn_gltf *gltf) {
     sinew_context *context = gltf->memory.context;
     for (int i = 0; i < sn_gltf_count(gltf, "accessors"); i++)
         SN_TRY(sn_gltf_check_accessor(gltf, i));
@@ -140,5 +169,5 @@ sinew_status sn_gltf_check_data(const sn_gltf *gltf) {
             return sn_fail(context, SINEW_ERROR_MALFORMED,
                            "skin %d lacks joints or their bind matrices. Export the model again.", i);
     }
-    return SINEW_OK;
+    return drop_empty_primitives(gltf);
 }

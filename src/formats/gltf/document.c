@@ -132,6 +132,12 @@ void sn_gltf_set_node_transform(json_object *node, sinew_transform transform) {
     write_part(node, "scale", (float[]){s.x, s.y, s.z}, (float[]){1, 1, 1}, 3);
 }
 
+void sn_gltf_remove_node_mesh(json_object *node) {
+    sn_json_remove(node, "mesh");
+    sn_json_remove(node, "skin");
+    sn_json_remove(node, "weights");
+}
+
 json_object *sn_gltf_node_primitives(const sn_gltf *gltf, int node) {
     int mesh = sn_json_index(sn_gltf_item(gltf, "nodes", node), "mesh");
     return sn_json_get(sn_gltf_item(gltf, "meshes", mesh), "primitives");

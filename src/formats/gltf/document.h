@@ -2,6 +2,8 @@
 
    In memory there are no buffers. Compressed data is decoded and every picture that was found lies in a view.
    Reading checks each index that glTF itself defines and each accessor's range, so code that follows them need not.
+   Every primitive has positions, and as many values in each of its other attributes and morph targets. Not checked are
+   the values themselves, vertex and joint indices among them, and indices in materials and extensions.
    Bytes never change: an edit appends new accessors and points at them, and writing drops what nothing refers to.
    Never put one json_object in two places; use sn_json_copy. */
 #ifndef SN_FORMATS_GLTF_DOCUMENT_H
@@ -68,6 +70,8 @@ sinew_matrix sn_gltf_node_matrix(const json_object *node);
 sinew_transform sn_gltf_node_transform(const json_object *node);
 /* Replaces the node's matrix or parts, leaving out those at their defaults. */
 void sn_gltf_set_node_transform(json_object *node, sinew_transform transform);
+/* Takes the mesh from a node, with the skin and the morph weights that go with it. */
+void sn_gltf_remove_node_mesh(json_object *node);
 /* A node's mesh's primitives, or NULL. */
 json_object *sn_gltf_node_primitives(const sn_gltf *gltf, int node);
 /* An attribute's accessor, or -1. */
@@ -137,6 +141,29 @@ void sn_gltf_remove_weights(json_object *primitive);
 sinew_status sn_gltf_unshare_meshes(sn_gltf *gltf, const bool *chosen);
 /* Applies the matrix to a mesh's positions, normals, tangents and morph targets, and mends a mirror's winding. */
 sinew_status sn_gltf_bake_mesh(sn_gltf *gltf, int mesh, const sinew_matrix *matrix);
+
+/* morphs.c */
+
+int sn_gltf_morph_count(const sn_gltf *gltf, int node);
+/* The weight that a node gives a morph target while no clip plays. */
+float sn_gltf_morph_weight(const sn_gltf *gltf, int node, int target);
+/* NULL if it has none. */
+const char *sn_gltf_morph_name(const sn_gltf *gltf, int node, int target);
+
+/* animations.c */
+
+/* The node that a channel moves, turns or scales, or -1. */
+int sn_gltf_moved_node(const json_object *channel);
+/* Sets the flag of each such node. */
+void sn_gltf_mark_animated(const sn_gltf *gltf, bool *animated);
+/* The animation of this name. A failure lists the names. */
+sinew_status sn_find_take(sinew_context *context, const sn_gltf *gltf, const char *name, int *animation);
+/* Drops the samplers that no channel uses. */
+void sn_gltf_tidy_samplers(json_object *animation);
+/* Drops the channels that `keep` refuses, and the animations that have none left. Returns how many lost some. */
+int sn_gltf_keep_channels(sn_gltf *gltf, sn_json_keep_fn *keep, void *data);
+/* Drops those that weigh the morph targets of a node that has no mesh. */
+void sn_gltf_drop_idle_channels(sn_gltf *gltf);
 
 /* references.c */
 

@@ -32,12 +32,12 @@ static sinew_status expand_node(sn_gltf *gltf, sn_arena *scratch, int index) {
         int child;
         json_object *instance = sn_gltf_add_named(gltf, "nodes", NULL, &child);
         sn_json_set_int(instance, "mesh", sn_json_index(node, "mesh"));
+        if (sn_json_get(node, "weights"))
+            sn_json_set(instance, "weights", sn_json_copy(sn_json_get(node, "weights")));
         sn_gltf_set_node_transform(instance, (sinew_transform){places[i], turns[i], scales[i]});
         sn_gltf_attach(gltf, child, index);
     }
-    sn_json_remove(node, "mesh");
-    sn_json_remove(node, "skin");
-    sn_json_remove(node, "weights");
+    sn_gltf_remove_node_mesh(node);
     return SINEW_OK;
 }
 

@@ -20,7 +20,7 @@ static size_t index_count(const sn_gltf *gltf, const json_object *primitive) {
 size_t sn_gltf_triangle_count(const sn_gltf *gltf, const json_object *primitive) {
     size_t count = index_count(gltf, primitive);
     int mode = mode_of(primitive);
-    if (count < 3 || mode < SN_GLTF_TRIANGLES || mode > SN_GLTF_FAN || sn_gltf_vertex_count(gltf, primitive) == 0)
+    if (count < 3 || mode < SN_GLTF_TRIANGLES || mode > SN_GLTF_FAN)
         return 0;
     return mode == SN_GLTF_TRIANGLES ? count / 3 : count - 2;
 }
@@ -157,7 +157,7 @@ static sinew_status bake_values(baking *job, int accessor, quantity kind, bool d
 static sinew_status bake_attributes(baking *job, json_object *attributes, bool deltas) {
     for (quantity kind = POSITION; kind < QUANTITY_COUNT; kind++) {
         int accessor = sn_json_index(attributes, quantity_names[kind]), key = (int)kind + (deltas ? QUANTITY_COUNT : 0);
-        if (sn_gltf_accessor_count(job->gltf, accessor) == 0)
+        if (accessor < 0)
             continue;
         size_t at = 0;
         while (at < job->done_count && (job->done[at].from != accessor || job->done[at].kind != key))

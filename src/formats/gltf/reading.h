@@ -6,9 +6,9 @@
 
 enum { SN_GLB_HEADER = 12, SN_GLB_CHUNK_HEADER = 8, SN_GLB_VERSION = 2 };
 
-/* check.c. The first needs only the JSON; the second needs the views too. */
+/* check.c. The first needs only the JSON; the second needs the views too, and drops what has no positions. */
 sinew_status sn_gltf_check_structure(const sn_gltf *gltf);
-sinew_status sn_gltf_check_data(const sn_gltf *gltf);
+sinew_status sn_gltf_check_data(sn_gltf *gltf);
 
 /* compression.c */
 sinew_status sn_gltf_decode_meshopt(sn_gltf *gltf, const json_object *extension, sn_bytes packed, sn_bytes *view);

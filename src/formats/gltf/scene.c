@@ -70,11 +70,9 @@ static void place_nodes(const sn_gltf *gltf, sn_scene *scene) {
 static bool moves_nodes(const sn_gltf *gltf) {
     for (int i = 0; i < sn_gltf_count(gltf, "animations"); i++) {
         const json_object *channels = sn_json_get(sn_gltf_item(gltf, "animations", i), "channels");
-        for (int k = 0; k < sn_json_count(channels); k++) {
-            const json_object *target = sn_json_get(sn_json_at(channels, k), "target");
-            if (sn_json_index(target, "node") >= 0 && !sn_json_text_is(target, "path", "weights"))
+        for (int k = 0; k < sn_json_count(channels); k++)
+            if (sn_gltf_moved_node(sn_json_at(channels, k)) >= 0)
                 return true;
-        }
     }
     return false;
 }

@@ -82,6 +82,7 @@ static sinew_status read_skinned_part(sn_arena *scratch, const sinew_model *mode
     for (uint32_t i = 0; i < joint_count; i++)
         bone_of_joint[i] = model->scene.nodes[sn_json_as_index(sn_json_at(joints, (int)i))].bone;
     for (int set = 0, sets = set_count(primitive); set < sets; set++) {
+        memset(shares, 0, SET_WIDTH * part->vertex_count * sizeof *shares); /* the set may be narrow */
         sn_gltf_copy_integers(gltf, set_accessor(primitive, "JOINTS", set), SET_WIDTH, slots);
         sn_gltf_copy_floats(gltf, set_accessor(primitive, "WEIGHTS", set), SET_WIDTH, shares);
         for (size_t i = 0; i < SET_WIDTH * part->vertex_count; i++) {
@@ -249,7 +250,7 @@ sinew_status sn_gltf_weigh_node(sn_arena *scratch, sn_gltf *gltf, const sn_scene
         json_object *primitive = sn_json_at(primitives, i);
         if (part < scene->part_count && scene->sources[part].node == node && scene->sources[part].primitive == i)
             SN_TRY(sn_gltf_set_weights(gltf, primitive, weights, scene->parts[part++].first_vertex, joint_of_bone));
-        else if (sn_gltf_vertex_count(gltf, primitive) > 0)
+        else
             SN_TRY(weigh_loose(scratch, gltf, primitive, &scene->mesh, placement, weights, joint_of_bone));
     }
     return SINEW_OK;

@@ -1,9 +1,6 @@
 #include "formats/gltf/takes.h"
 
-#include <stdio.h>
 #include <string.h>
-
-#include "base/text.h"
 
 #include "formats/clips/clips.h"
 
@@ -162,73 +159,4 @@ sinew_status sn_take_map_keys(sn_take *take, sn_gltf *gltf, int node, sn_key_fn 
         keys[i] = map ? map(data, node, keys[i]) : keys[i];
     }
     return sn_take_set_keys(take, gltf, node, times, keys, count, rest);
-}
-
-void sn_gltf_mark_animated(const sn_gltf *gltf, bool *animated) {
-    for (int i = 0; i < sn_gltf_count(gltf, "animations"); i++) {
-        const json_object *channels = sn_json_get(sn_gltf_item(gltf, "animations", i), "channels");
-        for (int k = 0; k < sn_json_count(channels); k++) {
-            const json_object *target = sn_json_get(sn_json_at(channels, k), "target");
-            if (sn_json_index(target, "node") >= 0 && !sn_json_text_is(target, "path", "weights"))
-                animated[sn_json_index(target, "node")] = true;
-        }
-    }
-}
-
-sinew_status sn_find_take(sinew_context *context, const sn_gltf *gltf, const char *name, int *animation) {
-    char names[SN_MESSAGE_SIZE / 2] = "";
-    int alike = -1;
-    for (int i = 0; i < sn_gltf_count(gltf, "animations"); i++) {
-        const char *own = sn_json_text(sn_gltf_item(gltf, "animations", i), "name", "");
-        if (strcmp(own, name) == 0) {
-            *animation = i;
-            return SINEW_OK;
-        }
-        alike = alike < 0 && sn_equals_folded(own, name) ? i : alike;
-        size_t length = strlen(names);
-        if (length + strlen(own) + sizeof ", \"\"" <= sizeof names)
-            snprintf(names + length, sizeof names - length, "%s\"%s\"", length ? ", " : "", own);
-    }
-    if (alike >= 0) {
-        *animation = alike;
-        return SINEW_OK;
-    }
-    return sn_fail(context, SINEW_ERROR_ARGUMENT, "it has no clip named \"%s\". %s%s.", name,
-                   names[0] ? "Its clips are " : "Give it clips with `sinew animate`", names);
-}
-
-void sn_gltf_tidy_samplers(json_object *animation) {
-    json_object *channels = sn_json_get(animation, "channels"), *samplers = json_object_new_array();
-    for (int i = 0; i < sn_json_count(channels); i++) {
-        json_object *channel = sn_json_at(channels, i);
-        sn_json_push(samplers,
-                     sn_json_copy(sn_json_at(sn_json_get(animation, "samplers"), sn_json_index(channel, "sampler"))));
-        sn_json_set_int(channel, "sampler", i);
-    }
-    sn_json_set(animation, "samplers", samplers);
-}
-
-static const json_object *mesh_of(const sn_gltf *gltf, int node) {
-    return sn_gltf_item(gltf, "meshes", sn_json_index(sn_gltf_item(gltf, "nodes", node), "mesh"));
-}
-
-int sn_gltf_morph_count(const sn_gltf *gltf, int node) {
-    return sn_json_count(sn_json_get(sn_json_at(sn_gltf_node_primitives(gltf, node), 0), "targets"));
-}
-
-float sn_gltf_morph_weight(const sn_gltf *gltf, int node, int target) {
-    const json_object *own = sn_json_get(sn_gltf_item(gltf, "nodes", node), "weights");
-    float weight =
-        (float)json_object_get_double(sn_json_at(own ? own : sn_json_get(mesh_of(gltf, node), "weights"), target));
-    return isfinite(weight) ? weight : 0;
-}
-
-const char *sn_gltf_morph_name(const sn_gltf *gltf, int node, int target) {
-    const json_object *owners[] = {mesh_of(gltf, node), sn_json_at(sn_gltf_node_primitives(gltf, node), 0)};
-    for (size_t i = 0; i < SN_COUNT(owners); i++) {
-        json_object *name = sn_json_at(sn_json_get(sn_json_get(owners[i], "extras"), "targetNames"), target);
-        if (json_object_is_type(name, json_type_string) && json_object_get_string_len(name) > 0)
-            return json_object_get_string(name);
-    }
-    return NULL;
 }

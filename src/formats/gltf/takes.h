@@ -43,19 +43,4 @@ typedef sinew_transform sn_key_fn(const void *data, int node, sinew_transform ke
 sinew_status sn_take_map_keys(sn_take *take, sn_gltf *gltf, int node, sn_key_fn *map, const void *data,
                               sinew_transform rest);
 
-/* Sets the flag of each node that some clip moves, turns or scales. */
-void sn_gltf_mark_animated(const sn_gltf *gltf, bool *animated);
-
-/* The animation of this name. A failure lists the names. */
-sinew_status sn_find_take(sinew_context *context, const sn_gltf *gltf, const char *name, int *animation);
-
-/* Drops the samplers that no channel uses. */
-void sn_gltf_tidy_samplers(json_object *animation);
-
-int sn_gltf_morph_count(const sn_gltf *gltf, int node);
-/* The weight that a node gives a morph target while no clip plays. */
-float sn_gltf_morph_weight(const sn_gltf *gltf, int node, int target);
-/* NULL if it has none. */
-const char *sn_gltf_morph_name(const sn_gltf *gltf, int node, int target);
-
 #endif

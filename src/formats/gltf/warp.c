@@ -23,7 +23,8 @@ sinew_status sn_gltf_read_influences(sn_arena *arena, const sn_gltf *gltf, const
     uint32_t *joints = SN_NEW(arena, uint32_t, count * SET_WIDTH);
     float *weights = SN_NEW(arena, float, count *SET_WIDTH);
     SN_TRY(sn_arena_status(arena));
-    for (size_t set = 0; count > 0 && set < sets; set++) { /* a primitive without positions may still have joints */
+    for (size_t set = 0; set < sets; set++) {
+        memset(weights, 0, count * SET_WIDTH * sizeof *weights); /* the set may be narrow, or have no weights */
         sn_gltf_copy_integers(gltf, sn_gltf_attribute(primitive, names[set][0]), SET_WIDTH, joints);
         sn_gltf_copy_floats(gltf, sn_gltf_attribute(primitive, names[set][1]), SET_WIDTH, weights);
         for (size_t i = 0; i < count * SET_WIDTH; i++) {
@@ -81,7 +82,7 @@ static sinew_status warp_targets(const warping *job, const char *name, bool is_n
     json_object *targets = sn_json_get(job->primitive, "targets");
     for (int t = 0; t < sn_json_count(targets); t++) {
         int accessor = sn_json_index(sn_json_at(targets, t), name);
-        if (sn_gltf_accessor_count(job->gltf, accessor) != job->count)
+        if (accessor < 0)
             continue;
         sinew_vec3 *deltas = (sinew_vec3 *)sn_gltf_floats(job->scratch, job->gltf, accessor, 3);
         SN_TRY(sn_arena_status(job->scratch));
@@ -122,8 +123,6 @@ static sinew_status warp_attribute(const warping *job, const char *name, int wid
 sinew_status sn_gltf_warp_primitive(sn_arena *scratch, sn_gltf *gltf, json_object *primitive,
                                     const sinew_matrix *matrices) {
     warping job = {scratch, gltf, primitive, sn_gltf_vertex_count(gltf, primitive), matrices};
-    if (job.count == 0)
-        return SINEW_OK;
     SN_TRY(warp_attribute(&job, "POSITION", 3));
     SN_TRY(warp_attribute(&job, "NORMAL", 3));
     return warp_attribute(&job, "TANGENT", 4);

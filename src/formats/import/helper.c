@@ -94,8 +94,7 @@ static sinew_status thin_targets(sn_arena *scratch, sn_gltf *gltf, const json_ob
             size_t count = sn_gltf_accessor_count(gltf, accessor);
             const float *deltas = sn_gltf_floats(scratch, gltf, accessor, 3);
             SN_TRY(sn_arena_status(scratch));
-            if (count > 0)
-                SN_TRY(sn_gltf_add_deltas(gltf, (const sinew_vec3 *)deltas, count, &accessor));
+            SN_TRY(sn_gltf_add_deltas(gltf, (const sinew_vec3 *)deltas, count, &accessor));
             sn_json_set_int(sn_json_at(targets, i), attribute.key, accessor);
             sn_arena_release(scratch, deltas);
         }

@@ -70,6 +70,26 @@ char *sn_next_line(sn_lines *lines) {
     return line;
 }
 
+char *sn_next_statement(sn_lines *lines) {
+    char *line = sn_next_line(lines);
+    if (!line || *line == '#')
+        return line;
+    /* After a letter, a backslash ends a Windows path. */
+    char *end = line + strlen(line);
+    while (end - line > 1 && end[-1] == '\\' && (sn_is_blank(end[-2]) || sn_is_digit(end[-2]))) {
+        for (end--; sn_is_blank(end[-1]);)
+            end--;
+        const char *more = sn_next_line(lines);
+        size_t length = more ? strlen(more) : 0;
+        if (length > 0) {
+            *end++ = ' ';
+            end = (char *)memmove(end, more, length) + length;
+        }
+        *end = '\0';
+    }
+    return line;
+}
+
 sinew_status sn_lines_progress(sinew_context *context, const sn_lines *lines, size_t size) {
     if (lines->number % LINES_A_REPORT != 1)
         return SINEW_OK;

@@ -20,6 +20,9 @@ typedef struct sn_lines {
 /* The next line without the blanks around it, ended in place by a zero byte. NULL after the last. */
 char *sn_next_line(sn_lines *lines);
 
+/* The same for OBJ and MTL, where a line that ends in a backslash goes on in the next. */
+char *sn_next_statement(sn_lines *lines);
+
 /* Tells the host how far the lines have got, once in many calls. */
 sinew_status sn_lines_progress(sinew_context *context, const sn_lines *lines, size_t size);
 

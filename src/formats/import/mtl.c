@@ -81,7 +81,7 @@ sinew_status sn_read_mtl(sn_arena *arena, sn_material_library *library, char *te
     SN_TRY(sn_plain_text(arena, &text, &size));
     sn_lines lines = {text, text + size};
     size_t current = SIZE_MAX;
-    for (char *line; (line = sn_next_line(&lines));) {
+    for (char *line; (line = sn_next_statement(&lines));) {
         SN_TRY(sn_lines_progress(arena->context, &lines, size));
         if (sn_take_word(&line, "newmtl"))
             SN_TRY(sn_need_material(arena, library, line, &current));

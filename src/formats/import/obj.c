@@ -80,11 +80,7 @@ static char *scan_index(char *text, size_t count, uint32_t *index) {
 static sinew_status read_face(reader *job, char *rest) {
     sn_polygons *mesh = &job->mesh;
     size_t first = mesh->corner_count;
-    while (rest && *rest && *rest != '#') {
-        if (rest[0] == '\\' && !rest[1]) {
-            rest = sn_next_line(&job->lines);
-            continue;
-        }
+    while (*rest && *rest != '#') {
         sn_corner corner = {SN_NO_INDEX, SN_NO_INDEX, SN_NO_INDEX};
         char *after = scan_index(rest, mesh->position_count, &corner.position);
         if (*after == '/')
@@ -214,7 +210,7 @@ static sinew_status read_all(reader *job, sn_gltf *gltf) {
     size_t plain;
     SN_TRY(sn_need_material(job->scratch, &job->library, "", &plain));
     SN_TRY(start_object(job, ""));
-    for (char *line; (line = sn_next_line(&job->lines));) {
+    for (char *line; (line = sn_next_statement(&job->lines));) {
         SN_TRY(read_statement(job, line));
         SN_TRY(sn_arena_status(job->scratch));
         SN_TRY(sn_check_polygon_counts(context, (double)mesh->position_count,

@@ -78,6 +78,10 @@ static sinew_status place(sinew_context *context, sinew_export *ready) {
         job->orientation = SN_QUAT_IDENTITY;
     }
     SN_TRY(step(context, ready, sn_settle_scene, &change));
+    if (options->format == SINEW_FORMAT_VRM) {
+        SN_TRY(step(context, ready, sn_add_limb_ends, job));
+        SN_TRY(step(context, ready, sn_join_limbs, job));
+    }
     if (restances && sn_exports_person(job)) /* a doubtful skeleton may read otherwise after each step */
         SN_TRY(step(context, ready, sn_change_stance, job));
     if (!places || !restances)
@@ -132,8 +136,6 @@ static sinew_status make_ready(sinew_context *context, sinew_export *ready) {
     SN_TRY(look_again(context, ready));
     if (vrm)
         SN_TRY(sn_check_vrm(context, job));
-    if (options->format == SINEW_FORMAT_BVH)
-        SN_TRY(choose_clip(context, ready));
     SN_TRY(sn_find_orientation(context, ready->model, job));
     sn_hint_at_size(context, job, &ready->model->scene);
     if (options->triangles > 0 || options->lods > 0) { /* first, so that every other step has less to do */
@@ -141,10 +143,15 @@ static sinew_status make_ready(sinew_context *context, sinew_export *ready) {
         SN_TRY(sn_reduce_model(context, ready->copy, options));
         SN_TRY(look_again(context, ready));
     }
+    if (options->format == SINEW_FORMAT_BVH) /* clips may have gone with old levels */
+        SN_TRY(choose_clip(context, ready));
     if (options->forward && ready->model->scene.facts.facing.z < 0) /* 0.x could not say that it faces +Z */
         SN_TRY(step(context, ready, sn_upgrade_vrm, NULL));
-    if (options->height > 0 || options->ground || options->forward || options->root || options->stance ||
-        options->twist || options->format == SINEW_FORMAT_FBX) {
+    bool settles = options->height > 0 || options->ground || options->forward || options->root || options->stance ||
+                   options->twist || options->format == SINEW_FORMAT_FBX;
+    if (settles || options->format == SINEW_FORMAT_BVH)
+        sn_warn_of_uneven_scale(context, &ready->model->gltf, &ready->model->scene);
+    if (settles) {
         SN_TRY(sn_begin_stage(context, "Placing"));
         SN_TRY(place(context, ready));
     }

@@ -6,16 +6,17 @@
 #include "project/export/steps.h"
 
 static sinew_status keep_vertices(sn_arena *scratch, sn_gltf *gltf, json_object *attributes, bool are_deltas,
-                                  const uint32_t *remap, size_t count) {
+                                  const sn_reduced_corner *vertices, size_t count) {
     SN_JSON_EACH (attributes, attribute) {
         int old = sn_json_as_index(attribute.val), width = sn_gltf_accessor_width(gltf, old), accessor;
-        size_t old_count = sn_gltf_accessor_count(gltf, old), row = (size_t)width * sizeof(float);
         float *values = sn_gltf_floats(scratch, gltf, old, width);
         float *kept = SN_NEW(scratch, float, count *(size_t)width);
         SN_TRY(sn_arena_status(scratch));
-        meshopt_remapVertexBuffer(kept, values, old_count, row, remap);
+        bool is_look = sn_attribute_is_look(attribute.key);
+        for (size_t i = 0, row = (size_t)width; i < count; i++)
+            memcpy(kept + i * row, values + (is_look ? vertices[i].look : vertices[i].shape) * row, row * sizeof *kept);
         bool are_joints = strncmp(attribute.key, "JOINTS_", strlen("JOINTS_")) == 0 && width == 4;
-        uint16_t *joints = (uint16_t *)values;
+        uint16_t *joints = (uint16_t *)kept; /* narrowed in place */
         for (size_t i = 0; are_joints && i < 4 * count; i++)
             memcpy(joints + i, &(uint16_t){(uint16_t)sn_clamp(kept[i], 0, UINT16_MAX)}, sizeof *joints);
         sn_gltf_use use = strcmp(attribute.key, "POSITION") == 0 ? SN_GLTF_POSITIONS : SN_GLTF_ATTRIBUTE;
@@ -32,18 +33,23 @@ static sinew_status keep_vertices(sn_arena *scratch, sn_gltf *gltf, json_object 
 /* Triangles and vertices go in the order that a GPU's caches like. */
 static sinew_status reduce_primitive(sn_arena *scratch, sn_gltf *gltf, json_object *primitive,
                                      const sn_reduced_part *part) {
-    size_t old_count = sn_gltf_vertex_count(gltf, primitive), corner_count = 3 * part->triangle_count;
-    uint32_t *remap = SN_NEW(scratch, uint32_t, old_count);
+    size_t corner_count = 3 * part->triangle_count;
+    uint32_t *indices = SN_NEW(scratch, uint32_t, corner_count);
+    sn_reduced_corner *vertices = SN_NEW(scratch, sn_reduced_corner, corner_count);
     SN_TRY(sn_arena_status(scratch));
-    meshopt_optimizeVertexCache(part->corners, part->corners, corner_count, old_count);
-    size_t count = meshopt_optimizeVertexFetchRemap(remap, part->corners, corner_count, old_count);
-    meshopt_remapIndexBuffer(part->corners, part->corners, corner_count, remap);
-    SN_TRY(keep_vertices(scratch, gltf, sn_json_get(primitive, "attributes"), false, remap, count));
+    size_t count =
+        meshopt_generateVertexRemap(indices, NULL, corner_count, part->corners, corner_count, sizeof *vertices);
+    meshopt_remapVertexBuffer(vertices, part->corners, corner_count, sizeof *vertices, indices);
+    meshopt_optimizeVertexCache(indices, indices, corner_count, count);
+    meshopt_optimizeVertexFetch(vertices, indices, corner_count, vertices, count, sizeof *vertices);
+    SN_TRY(keep_vertices(scratch, gltf, sn_json_get(primitive, "attributes"), false, vertices, count));
     json_object *targets = sn_json_get(primitive, "targets");
     for (int i = 0; i < sn_json_count(targets); i++)
-        SN_TRY(keep_vertices(scratch, gltf, sn_json_at(targets, i), true, remap, count));
-    sn_arena_release(scratch, remap);
-    return sn_gltf_set_triangles(gltf, primitive, part->corners, part->triangle_count);
+        SN_TRY(keep_vertices(scratch, gltf, sn_json_at(targets, i), true, vertices, count));
+    SN_TRY(sn_gltf_set_triangles(gltf, primitive, indices, part->triangle_count));
+    sn_arena_release(scratch, indices);
+    sn_arena_release(scratch, vertices);
+    return SINEW_OK;
 }
 
 static void share_channels(sn_gltf *gltf, int from, int to) {
@@ -86,18 +92,6 @@ static sinew_status name_level(sn_arena *scratch, sn_gltf *gltf, const sn_scene 
     return SINEW_OK;
 }
 
-static bool moves_mesh_that_is_there(json_object *channel, int index, void *gltf) {
-    (void)index;
-    const json_object *target = sn_json_get(channel, "target");
-    return !sn_json_text_is(target, "path", "weights") || sn_gltf_node_primitives(gltf, sn_json_index(target, "node"));
-}
-
-static bool has_channels(json_object *animation, int index, void *gltf) {
-    (void)index;
-    sn_json_filter(animation, "channels", moves_mesh_that_is_there, gltf);
-    return sn_json_get(animation, "channels") != NULL;
-}
-
 static sinew_status drop_old_levels(sn_arena *scratch, sn_gltf *gltf, const sn_scene *scene) {
     size_t count = (size_t)sn_gltf_count(gltf, "nodes");
     bool *keep = SN_NEW(scratch, bool, count), dropped = false;
@@ -108,16 +102,14 @@ static sinew_status drop_old_levels(sn_arena *scratch, sn_gltf *gltf, const sn_s
         json_object *item = sn_gltf_item(gltf, "nodes", node);
         if (!scene->parts[i].coarser)
             continue;
-        sn_json_remove(item, "mesh");
-        sn_json_remove(item, "skin");
-        sn_json_remove(item, "weights");
+        sn_gltf_remove_node_mesh(item);
         keep[node] = scene->nodes[node].joint || sn_json_get(item, "children") || !sn_gltf_can_renumber(gltf, "nodes");
         dropped = true;
     }
     if (!dropped)
         return SINEW_OK;
     sn_warn(scratch->context, "levels-replaced", "its own coarser levels of detail were replaced by new ones.");
-    sn_json_filter(gltf->root, "animations", has_channels, gltf);
+    sn_gltf_drop_idle_channels(gltf);
     SN_TRY(sn_gltf_keep_items(gltf, "nodes", keep));
     return sn_gltf_drop_unused(gltf, "meshes");
 }
@@ -169,13 +161,18 @@ static sinew_status reduce_model(sn_arena *scratch, sinew_model *model, const si
     SN_TRY(sn_reducer_make(scratch, model, &reducer));
     for (int level = job.keeps_finest; level < job.count; level++) {
         size_t most = level == 0 ? options->triangles : sn_max_size(total / 2, 1);
+        bool kept_seams = !reducer.crosses_seams;
         SN_TRY(sn_reducer_run(&reducer, most, job.parts + (size_t)level * part_count, &total));
+        if (kept_seams && reducer.crosses_seams)
+            sn_warn(scratch->context, "seams-crossed",
+                    "it has too many UV or colour seams for %zu triangles, so triangles cross them and its texture is "
+                    "coarser there. Allow more triangles, or unwrap it into fewer islands.",
+                    most);
         if (total > most)
-            sn_warn(
-                scratch->context, "too-many-triangles",
-                "level %d has %zu triangles, not %zu: fewer would break its seams or lose its parts. Unwrap it into "
-                "fewer islands to go lower.",
-                level, total, most);
+            sn_warn(scratch->context, "too-many-triangles",
+                    "level %d has %zu triangles, not %zu: fewer would tear it or lose its parts. Join or remove small "
+                    "parts to go lower.",
+                    level, total, most);
         SN_TRY(sn_progress(scratch->context, (float)(level + 1) / (float)job.count));
     }
     return sn_model_edit(scratch->context, model, put_levels, &job);

@@ -195,8 +195,13 @@ static sinew_status rebind_root(rooting *job, sn_arena *scratch) {
 static void hang_from_new_root(rooting *job) {
     sn_gltf *gltf = job->gltf;
     sn_gltf_add_named(gltf, "nodes", NULL, NULL);
-    for (int i = 0; job->holder < 0 && i < sn_gltf_count(gltf, "scenes"); i++)
-        sn_json_filter(sn_gltf_item(gltf, "scenes", i), "nodes", is_left, job);
+    for (int i = 0; job->holder < 0 && i < sn_gltf_count(gltf, "scenes"); i++) {
+        json_object *scene = sn_gltf_item(gltf, "scenes", i);
+        int before = sn_json_count(sn_json_get(scene, "nodes"));
+        sn_json_filter(scene, "nodes", is_left, job);
+        if (scene != sn_gltf_shown_scene(gltf) && sn_json_count(sn_json_get(scene, "nodes")) < before)
+            sn_json_push(sn_json_need_array(scene, "nodes"), json_object_new_int(job->root));
+    }
     sn_json_filter(sn_gltf_item(gltf, "nodes", job->holder), "children", is_left, job);
     sn_gltf_attach(gltf, job->root, job->holder);
     for (int i = 0; i < job->scene->node_count; i++)

@@ -5,6 +5,8 @@
 #include "formats/gltf/warp.h"
 #include "project/export/steps.h"
 
+#define UNEVEN 0.01f /* the least difference between a frame's axes that shows in a pose */
+
 typedef struct settled_node {
     bool rigid; /* it keeps its turn */
     sinew_matrix frame, correction, inverse;
@@ -169,4 +171,35 @@ sinew_status sn_settle_scene(sinew_context *context, sn_gltf *gltf, const sn_sce
     for (int i = 0; i < scene->node_count; i++)
         sn_gltf_set_node_transform(sn_gltf_item(gltf, "nodes", i), job.nodes[i].rest);
     return SINEW_OK;
+}
+
+static bool is_uneven(const sinew_matrix *frame) {
+    bool uneven = false;
+    for (int k = 0; k < 3; k++) {
+        sinew_vec3 axis = sn_matrix_column(frame, k), next = sn_matrix_column(frame, (k + 1) % 3);
+        uneven |=
+            sn_length(axis) > (1 + UNEVEN) * sn_length(next) || fabsf(sn_dot(sn_unit(axis), sn_unit(next))) > UNEVEN;
+    }
+    return uneven;
+}
+
+/* A node that turns below such a scale is sheared, which no key can say. */
+void sn_warn_of_uneven_scale(sinew_context *context, const sn_gltf *gltf, const sn_scene *scene) {
+    for (int i = 0; i < sn_gltf_count(gltf, "animations"); i++) {
+        const json_object *channels = sn_json_get(sn_gltf_item(gltf, "animations", i), "channels");
+        for (int k = 0; k < sn_json_count(channels); k++) {
+            const json_object *target = sn_json_get(sn_json_at(channels, k), "target");
+            int node = sn_json_text_is(target, "path", "rotation") ? sn_json_index(target, "node") : -1, top = -1;
+            for (; node >= 0 && (node = scene->nodes[node].parent) >= 0 && is_uneven(&scene->nodes[node].bind);)
+                top = node;
+            if (top < 0)
+                continue;
+            sn_warn(
+                context, "uneven-scale",
+                "node \"%s\" is scaled by more along one axis than another, which clips cannot keep, so their poses "
+                "shift. Apply that scale in your modelling tool, and export it again.",
+                sn_json_text(sn_gltf_item(gltf, "nodes", top), "name", ""));
+            return;
+        }
+    }
 }

@@ -23,8 +23,10 @@ static size_t visit_targets(sn_gltf *gltf, int view) {
                     if (!needs_zeros(gltf, accessor))
                         continue;
                     most = sn_max_size(most, sn_gltf_accessor_count(gltf, accessor));
-                    if (view >= 0)
-                        sn_json_set_int(sn_gltf_item(gltf, "accessors", accessor), "bufferView", view);
+                    if (view < 0)
+                        continue;
+                    sn_json_set_int(sn_gltf_item(gltf, "accessors", accessor), "bufferView", view);
+                    sn_json_remove(sn_gltf_item(gltf, "accessors", accessor), "byteOffset"); /* it was not checked */
                 }
             }
         }

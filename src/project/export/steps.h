@@ -23,6 +23,7 @@ static inline bool sn_exports_person(const sn_exporting *job) {
 /* settle.c. Applies a matrix (`data`) to the whole scene and its clips, and settles it: every node stands in the
    bind pose and has no scale, and nodes above the bones have no turn. The later steps need a settled scene. */
 sn_edit_fn sn_settle_scene;
+void sn_warn_of_uneven_scale(sinew_context *context, const sn_gltf *gltf, const sn_scene *scene);
 
 /* place.c. The lowest and highest of the mesh along a direction. */
 void sn_measure_along(const sinew_mesh *mesh, sinew_vec3 direction, float *low, float *high);
@@ -35,9 +36,10 @@ sinew_status sn_placing_matrix(sinew_context *context, const sn_exporting *job, 
 void sn_hint_at_size(sinew_context *context, const sn_exporting *job, const sn_scene *scene);
 
 /* For all of the following, `data` is the sn_exporting. */
-sn_edit_fn sn_change_stance; /* stance.c */
-sn_edit_fn sn_add_root;      /* root.c */
-sn_edit_fn sn_add_ik_bones;  /* helpers.c */
+sn_edit_fn sn_add_limb_ends, sn_join_limbs; /* limbs.c */
+sn_edit_fn sn_change_stance;                /* stance.c */
+sn_edit_fn sn_add_root;                     /* root.c */
+sn_edit_fn sn_add_ik_bones;                 /* helpers.c */
 sinew_status sn_add_twist(sinew_context *context, sinew_model *model, const sn_exporting *job);
 sn_edit_fn sn_rename_bones; /* names.c */
 sn_edit_fn sn_name_loops;
@@ -45,6 +47,12 @@ sinew_status sn_reduce_model(sinew_context *context, sinew_model *model, const s
 sinew_status sn_check_vrm(sinew_context *context, const sn_exporting *job); /* vrm.c */
 sn_edit_fn sn_make_vrm;
 sn_edit_fn sn_back_sparse_targets; /* sparse.c */
+
+/* vrm.c. The bones that VRM requires, from the hips outward. */
+enum { SN_VRM_ROLES = 15 };
+extern const sinew_role sn_vrm_roles[SN_VRM_ROLES];
+/* limbs.c. The nearest of them that another must hang below. */
+sinew_role sn_role_above(sinew_role role);
 
 /* joints.c */
 

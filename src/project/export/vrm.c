@@ -8,9 +8,16 @@
 #define VRM_LICENCE "https://vrm.dev/licenses/1.0/"
 enum { NAME_SIZE = 64 };
 
-static const sinew_chain required[] = {SINEW_CHAIN_HIPS,      SINEW_CHAIN_SPINE,     SINEW_CHAIN_HEAD,
-                                       SINEW_CHAIN_UPPER_ARM, SINEW_CHAIN_FOREARM,   SINEW_CHAIN_HAND,
-                                       SINEW_CHAIN_UPPER_LEG, SINEW_CHAIN_LOWER_LEG, SINEW_CHAIN_FOOT};
+const sinew_role sn_vrm_roles[SN_VRM_ROLES] = {
+    {SINEW_CHAIN_HIPS, SINEW_SIDE_MIDDLE},     {SINEW_CHAIN_SPINE, SINEW_SIDE_MIDDLE},
+    {SINEW_CHAIN_HEAD, SINEW_SIDE_MIDDLE},     {SINEW_CHAIN_UPPER_ARM, SINEW_SIDE_LEFT},
+    {SINEW_CHAIN_UPPER_ARM, SINEW_SIDE_RIGHT}, {SINEW_CHAIN_FOREARM, SINEW_SIDE_LEFT},
+    {SINEW_CHAIN_FOREARM, SINEW_SIDE_RIGHT},   {SINEW_CHAIN_HAND, SINEW_SIDE_LEFT},
+    {SINEW_CHAIN_HAND, SINEW_SIDE_RIGHT},      {SINEW_CHAIN_UPPER_LEG, SINEW_SIDE_LEFT},
+    {SINEW_CHAIN_UPPER_LEG, SINEW_SIDE_RIGHT}, {SINEW_CHAIN_LOWER_LEG, SINEW_SIDE_LEFT},
+    {SINEW_CHAIN_LOWER_LEG, SINEW_SIDE_RIGHT}, {SINEW_CHAIN_FOOT, SINEW_SIDE_LEFT},
+    {SINEW_CHAIN_FOOT, SINEW_SIDE_RIGHT},
+};
 
 /* The strictest choice of each term comes first. */
 static const struct {
@@ -45,20 +52,24 @@ static sinew_status check_terms(sinew_context *context, const sinew_vrm_terms *g
     return SINEW_OK;
 }
 
-/* The bone of the nearest role that VRM requires above this one. */
-static int required_above(const sinew_anatomy *anatomy, sinew_role role) {
-    switch (role.chain) {
-    case SINEW_CHAIN_HIPS:
-        return -1;
-    case SINEW_CHAIN_SPINE:
-    case SINEW_CHAIN_UPPER_LEG:
-        return sn_hips_of(anatomy);
-    case SINEW_CHAIN_HEAD:
-    case SINEW_CHAIN_UPPER_ARM:
-        return sn_first_of(anatomy, SINEW_CHAIN_SPINE, SINEW_SIDE_MIDDLE);
-    default:
-        return sn_first_of(anatomy, (sinew_chain)(role.chain - 1), role.side);
+/* Before limbs.c has `mended` the skeleton, only what it cannot mend is a fault. */
+static sinew_status check_bones(sinew_context *context, const sn_exporting *job, bool mended) {
+    for (size_t i = 0; i < SN_VRM_ROLES; i++) {
+        sinew_role role = sn_vrm_roles[i];
+        int bone = sinew_anatomy_find(job->anatomy, role);
+        int above = i == 0 ? -1 : sinew_anatomy_find(job->anatomy, sn_role_above(role));
+        char name[NAME_SIZE];
+        sinew_role_name(role, SINEW_NAMES_VRM, name, sizeof name);
+        if (bone < 0 && (mended || (role.chain != SINEW_CHAIN_HAND && role.chain != SINEW_CHAIN_FOOT)))
+            return sn_fail(context, SINEW_ERROR_UNSUITABLE,
+                           "VRM needs a %s bone, which this skeleton lacks. Rig the model again with `sinew rig`.",
+                           name);
+        if (mended && above >= 0 && !sn_is_below(job->anatomy, bone, above))
+            return sn_fail(context, SINEW_ERROR_UNSUITABLE,
+                           "VRM needs \"%s\" to hang below \"%s\". Rig the model again with `sinew rig`.",
+                           job->anatomy->skeleton->bones[bone].name, job->anatomy->skeleton->bones[above].name);
     }
+    return SINEW_OK;
 }
 
 sinew_status sn_check_vrm(sinew_context *context, const sn_exporting *job) {
@@ -72,26 +83,7 @@ sinew_status sn_check_vrm(sinew_context *context, const sn_exporting *job) {
     if (job->options->lods > 1)
         return sn_fail(context, SINEW_ERROR_UNSUITABLE,
                        "VRM has no levels of detail. Use --triangles in place of --lods.");
-    for (size_t i = 0; i < 2 * SN_COUNT(required); i++) {
-        sinew_chain chain = required[i / 2];
-        sinew_role role = {chain,
-                           !sn_chain_is_sided(chain) ? SINEW_SIDE_MIDDLE
-                           : i % 2                   ? SINEW_SIDE_RIGHT
-                                                     : SINEW_SIDE_LEFT,
-                           0};
-        int bone = sinew_anatomy_find(job->anatomy, role), above = required_above(job->anatomy, role);
-        char name[NAME_SIZE];
-        sinew_role_name(role, SINEW_NAMES_VRM, name, sizeof name);
-        if (bone < 0)
-            return sn_fail(context, SINEW_ERROR_UNSUITABLE,
-                           "VRM needs a %s bone, which this skeleton lacks. Rig the model again with `sinew rig`.",
-                           name);
-        if (above >= 0 && !sn_is_below(job->anatomy, bone, above))
-            return sn_fail(context, SINEW_ERROR_UNSUITABLE,
-                           "VRM needs \"%s\" to hang below \"%s\". Rig the model again with `sinew rig`.",
-                           job->anatomy->skeleton->bones[bone].name, job->anatomy->skeleton->bones[above].name);
-    }
-    return SINEW_OK;
+    return check_bones(context, job, false);
 }
 
 static void set_text_if_given(json_object *meta, const char *key, const char *text) {
@@ -147,6 +139,8 @@ static void express_morphs(json_object *vrm, const sn_gltf *gltf) {
 sinew_status sn_make_vrm(sinew_context *context, sn_gltf *gltf, const sn_scene *scene, sn_arena *scratch, void *data) {
     (void)scratch;
     const sn_exporting *job = data;
+    if (job->options->format == SINEW_FORMAT_VRM)
+        SN_TRY(check_bones(context, job, true));
     json_object *vrm = sn_json_need_object(sn_json_need_object(gltf->root, "extensions"), "VRMC_vrm");
     sn_gltf_declare_extension(gltf, "VRMC_vrm");
     sn_json_set_text(vrm, "specVersion", "1.0");
