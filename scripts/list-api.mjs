@@ -1,10 +1,11 @@
-// Lists all that a user's program can depend on, a fact a line: functions, struct layouts, constants and flags.
+// Lists all that a user's program can depend on, a fact a line: functions, struct layouts, constants, flags,
+// the fields of reports, and the editor's routes and commands.
 // Run by itself, it adds the new facts to tests/release/api.txt. It never takes one out.
 import { spawnSync } from "node:child_process";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { succeed } from "../tests/support/building.mjs";
-import { buildPath, sourcePath } from "../tests/support/sinew.mjs";
+import { buildPath, runProgram, scratchPath, sourcePath } from "../tests/support/sinew.mjs";
 
 const RECORD = sourcePath("tests/release/api.txt");
 const HEADER = sourcePath("include/sinew/sinew.h");
@@ -72,7 +73,55 @@ function flagFacts() {
     );
 }
 
-export const currentApi = () => [...new Set([...headerFacts(), ...flagFacts()])];
+// Between them, these bring out every field. That of `edit` is left to its own tests.
+const REPORTING = [
+    "sample person --triangles 800 -o a.glb",
+    "rig a.glb --fingers none --twist 1 --preview a.png",
+    "rig a.glb --skip-existing",
+    "rig missing.glb",
+    "animate a_Rigged.glb idle -o b.glb",
+    "animate a_Rigged.glb b.glb --root",
+    "weights a_Rigged.glb --method envelope -o c.glb",
+    "check c.glb --influences 1",
+    "pose b.glb",
+    "twist b.glb",
+    "fit b.glb --skeleton b.glb",
+    "preview a.glb --size 64",
+    "info b.glb --list",
+    "convert b.glb --height 900 -o c.glb",
+    "deform scene.json",
+    "soft a.glb --seconds 0 --tets 200 -o a.softbody",
+];
+// Their keys are names, and no fields.
+const TABLES = [".markers", ".sources[].map"];
+
+function fieldFacts(path, value) {
+    if (value === null || typeof value !== "object" || TABLES.some((table) => path.endsWith(table))) return [];
+    if (Array.isArray(value)) return value.flatMap((item) => fieldFacts(`${path}[]`, item));
+    return Object.entries(value).flatMap(([key, field]) => [`${path}.${key}`, ...fieldFacts(`${path}.${key}`, field)]);
+}
+
+function reportFacts() {
+    copyFileSync(sourcePath("tests/fixtures/scene/version1.json"), scratchPath("scene.json"));
+    return REPORTING.flatMap((line) => {
+        const words = [...line.split(" "), "--json"];
+        const { out } = runProgram(buildPath("sinew"), words, { cwd: scratchPath("") });
+        const { warnings, ...report } = JSON.parse(out); // which job warns may change
+        return [...fieldFacts(`report sinew ${words[0]} `, report), ...fieldFacts("report sinew ", { warnings })];
+    });
+}
+
+function editorFacts() {
+    const folder = sourcePath("apps/server");
+    const code = readdirSync(folder).map((name) => readFileSync(`${folder}/${name}`, "utf8"));
+    const all = (pattern) => [...code.join("").matchAll(pattern)];
+    return [
+        ...all(/\{"(GET|POST)", "(\S+)",/g).map(([, method, path]) => `editor route ${method} ${path}`),
+        ...all(/\{"(\w+)", \w+, (?:0|COMMAND_[^}]*)\}/g).map(([, name]) => `editor command ${name}`),
+    ];
+}
+
+export const currentApi = () => [...new Set([...headerFacts(), ...flagFacts(), ...reportFacts(), ...editorFacts()])];
 export const recordedApi = () => (existsSync(RECORD) ? readFileSync(RECORD, "utf8").trim().split("\n") : []);
 
 if (process.argv[1] === fileURLToPath(import.meta.url))

@@ -24,12 +24,8 @@ static bool is_wanted(animating *job, const char *name) {
 
 /* Takes the clip over. */
 static void keep(animating *job, sinew_clip *clip, const char *origin) {
-    job->clips = realloc(job->clips, (job->count + 1) * sizeof(sinew_clip *));
-    job->origins = realloc(job->origins, (job->count + 1) * sizeof *job->origins);
-    if (!job->clips || !job->origins) {
-        fputs("sinew: out of memory.\n", stderr);
-        exit(CLI_FAILED);
-    }
+    job->clips = cli_must(realloc(job->clips, (job->count + 1) * sizeof(sinew_clip *)));
+    job->origins = cli_must(realloc(job->origins, (job->count + 1) * sizeof *job->origins));
     job->clips[job->count] = clip;
     job->origins[job->count++] = origin;
 }
@@ -111,14 +107,6 @@ static sinew_status gather_file(animating *job, const char *path) {
     return status;
 }
 
-static bool looks_like_clip(const char *name) {
-    static const char *const endings[] = {".glb", ".gltf", ".vrma", ".fbx", ".bvh", ".dae"};
-    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
-        if (strcasecmp(cli_path_ending(name), endings[i]) == 0)
-            return true;
-    return false;
-}
-
 /* A library may hold a model without clips, or another creature's: those are passed over with a warning. */
 static int gather_member(animating *job, const char *path) {
     cli *run = job->run;
@@ -145,12 +133,12 @@ static int gather_folder(animating *job, const char *folder, int depth) {
         return cli_fail_with(job->run, folder, "cannot read the folder: %s.", strerror(errno));
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
-        const char *path = cli_format(job->run, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
+        const char *path = cli_path_join(job->run, folder, name);
         struct stat facts;
         bool visible = code == CLI_DONE && name[0] != '.' && lstat(path, &facts) == 0;
         if (visible && S_ISDIR(facts.st_mode) && depth < DEEPEST_FOLDER)
             code = gather_folder(job, path, depth + 1);
-        else if (visible && looks_like_clip(name))
+        else if (visible && cli_path_ends_in(name, ".glb, .gltf, .vrma, .fbx, .bvh, .dae"))
             code = gather_member(job, path);
         free(entries[i]);
     }
@@ -175,7 +163,7 @@ int animate_gather(animating *job, const char *operand) {
     struct stat facts;
     bool exists = stat(operand, &facts) == 0;
     if (!exists && !strpbrk(operand, "./"))
-        return gather_builtin(job, operand);
+        return gather_builtin(job, cli_builtin_clip_name(operand) ? cli_builtin_clip_name(operand) : operand);
     if (exists && S_ISDIR(facts.st_mode))
         return gather_folder(job, operand, 0);
     if (gather_file(job, operand) != SINEW_OK)

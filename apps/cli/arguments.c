@@ -9,7 +9,7 @@
 static const cli_flag output_flag[] = {{"-o", "FILE", NULL}, {0}};
 
 static const cli_flag common_flags[] = {
-    {"--json", NULL, "print one JSON object a model on stdout, and nothing else there"},
+    {"--json", NULL, "print one JSON object for each model on stdout, and nothing else there"},
     {"--threads", "N", "use N threads (default: one for each core)"},
     {"--allow-outside-files", NULL, "follow a model's references out of its own folder"},
     {"--quiet", NULL, "say nothing but warnings and errors"},
@@ -31,13 +31,22 @@ static const cli_flag *find_flag(const cli_command *command, const char *name, s
     return NULL;
 }
 
+static int no_such_flag(cli *run, const char *word) {
+    const char *meant = cli_resembles(word, "--output") && run->command->output ? "-o" : NULL;
+    for (int list = 0; list < CLI_FLAG_LISTS; list++)
+        for (const cli_flag *flag = cli_flag_list(run->command, list); !meant && flag && flag->name; flag++)
+            meant = cli_resembles(word, flag->name) ? flag->name : NULL;
+    return cli_usage_error(run, "there is no flag %s%s", word,
+                           meant ? cli_format(run, ". Did you mean %s?", meant) : "");
+}
+
 /* Takes the flag at words[*at], with its value. */
 static int parse_flag(cli *run, int count, char **words, int *at) {
     const char *word = strcmp(words[*at], "-h") == 0 ? "--help" : words[*at];
     size_t length = strcspn(word, "=");
     const cli_flag *flag = find_flag(run->command, word, length);
     if (!flag)
-        return cli_usage_error(run, "there is no flag %.*s", (int)length, word);
+        return no_such_flag(run, cli_format(run, "%.*s", (int)length, word));
     const char *value = word[length] ? word + length + 1 : NULL;
     if (value && !flag->value)
         return cli_usage_error(run, "%s takes no value", flag->name);
@@ -46,6 +55,8 @@ static int parse_flag(cli *run, int count, char **words, int *at) {
             return cli_usage_error(run, "%s needs a value: %s", flag->name, flag->value);
         value = words[++*at];
     }
+    if (value && !value[0] && strcmp(flag->value, "TEXT") != 0 && strcmp(flag->value, "NAME") != 0)
+        return cli_usage_error(run, "%s needs a value: %s", flag->name, flag->value);
     run->given[run->given_count++] = (cli_given){flag, value};
     return CLI_DONE;
 }
@@ -68,10 +79,12 @@ int cli_parse(cli *run, int count, char **words) {
     if (run->operand_count < command->least_operands)
         return cli_usage_error(run, "it needs %s", command->operands);
     if (command->most_operands >= 0 && run->operand_count > command->most_operands)
-        return cli_usage_error(run, "it takes only %s, so \"%s\" is one too many", command->operands,
-                               run->operands[command->most_operands]);
-    if (cli_has(run, "-o") && !cli_text(run, "-o")[0])
-        return cli_usage_error(run, "-o needs a file's name");
+        return cli_usage_error(run, "it takes only %s, so \"%s\" is one too many%s", command->operands,
+                               run->operands[command->most_operands],
+                               command->output && !cli_has(run, "-o") ? ". The output is named with -o" : "");
+    for (int i = 0; i < run->operand_count; i++)
+        if (!run->operands[i][0])
+            return cli_usage_error(run, "it needs %s, and was given an empty name", command->operands);
     return CLI_DONE;
 }
 
@@ -135,17 +148,34 @@ float cli_number(cli *run, const char *flag, float low, float high, float fallba
     return fallback;
 }
 
-int cli_choice(cli *run, const char *flag, int fallback) {
-    const cli_given *given = last_given(run, flag);
-    if (!given)
-        return fallback;
-    const char *choice = given->flag->value;
+/* Letter case does not count, and nor does an axis's plus sign. */
+static int find_choice(const cli_given *given) {
+    const char *choice = given->flag->value, *typed = given->value + (given->value[0] == '+');
     for (int index = 0; *choice; index++) {
+        choice += *choice == '+';
         size_t length = strcspn(choice, "|");
-        if (strlen(given->value) == length && strncasecmp(choice, given->value, length) == 0)
+        if (strlen(typed) == length && strncasecmp(choice, typed, length) == 0)
             return index;
         choice += length + (choice[length] == '|');
     }
-    cli_usage_error(run, "%s takes %s, not \"%s\"", flag, given->flag->value, given->value);
-    return fallback;
+    return -1;
+}
+
+int cli_choice(cli *run, const char *flag, int fallback) {
+    int choice = fallback;
+    for (const cli_given *given = run->given; given < run->given + run->given_count; given++) {
+        if (strcmp(given->flag->name, flag) != 0 || (choice = find_choice(given)) >= 0)
+            continue;
+        cli_usage_error(run, "%s takes %s, not \"%s\"", flag, given->flag->value, given->value);
+        return fallback;
+    }
+    return choice;
+}
+
+const char *cli_builtin_clip_name(const char *typed) {
+    for (sinew_body_plan plan = SINEW_PLAN_HUMANOID; plan <= SINEW_PLAN_QUADRUPED; plan++)
+        for (size_t i = 0; sinew_builtin_name(plan, i); i++)
+            if (strcasecmp(sinew_builtin_name(plan, i), typed) == 0)
+                return sinew_builtin_name(plan, i);
+    return NULL;
 }

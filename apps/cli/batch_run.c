@@ -51,8 +51,10 @@ static void record(batch *all, size_t index, int outcome, char *report) {
                                         [CLI_FAILED] = "FAILED",
                                         [BATCH_DOUBTFUL] = "done, but doubtful",
                                         [BATCH_SKIPPED] = "skipped, as its output is there"};
-    all->outcomes[outcome]++;
-    cli_say(all->run, "[%zu/%zu] %s: %s", ++all->finished, all->count, all->items[index].model, words[outcome]);
+    if (outcome != CLI_FAILED || !cli_interrupted()) { /* one that was cancelled is still to go */
+        all->outcomes[outcome]++;
+        cli_say(all->run, "[%zu/%zu] %s: %s", ++all->finished, all->count, all->items[index].model, words[outcome]);
+    }
     all->reports[index] = report ? report : calloc(1, 1);
     for (; all->printed < all->count && all->reports[all->printed]; all->printed++) {
         fputs(all->reports[all->printed], stdout);

@@ -71,14 +71,16 @@ bool cli_print_completions(const char *shell); /* false for a shell that it does
    reads all its flags and then returns CLI_USAGE if `misused` is set. */
 int cli_parse(cli *run, int count, char **words);
 /* A command's flags: -o, its own, those for export, and those of all. A list that it does not take is NULL. */
-enum { CLI_FLAG_LISTS = 4 };
+enum { CLI_OUTPUT_FLAG, CLI_OWN_FLAGS, CLI_EXPORT_FLAGS, CLI_COMMON_FLAGS, CLI_FLAG_LISTS };
 const cli_flag *cli_flag_list(const cli_command *command, int index);
 bool cli_has(const cli *run, const char *flag);
 const char *cli_text(const cli *run, const char *flag); /* the last value given, or NULL */
 const char *cli_repeated(const cli *run, const char *flag, int index);
 int cli_integer(cli *run, const char *flag, int low, int high, int fallback);
 float cli_number(cli *run, const char *flag, float low, float high, float fallback);
-int cli_choice(cli *run, const char *flag, int fallback); /* the value's place among the flag's choices */
+int cli_choice(cli *run, const char *flag, int fallback); /* the last value's place among the flag's choices */
+/* The built-in clip of that name in any letter case, or NULL. */
+const char *cli_builtin_clip_name(const char *typed);
 /* Reads `count` finite numbers with commas between. Returns the rest of the text, or NULL. */
 const char *cli_scan_numbers(const char *text, float *numbers, int count);
 
@@ -94,8 +96,13 @@ void cli_flush_warnings(cli *run, const char *file);
 /* Ends the work on `file`: flushes warnings and, under --json, prints `report` with "model" and "warnings" added.
    It frees `report`, and returns CLI_DONE. */
 int cli_finish(cli *run, const char *file, json_object *report);
+/* The same if `code` is CLI_DONE. A failure has been reported, so then it only frees `report`. Returns `code`. */
+int cli_end(cli *run, const char *file, json_object *report, int code);
 bool cli_show_progress(void *run, const char *stage, float done);
 double cli_seconds(void);
+
+/* text.c */
+void *cli_must(void *memory); /* ends the process if a small allocation gave NULL */
 /* Text that lives as long as the run. */
 const char *cli_format(cli *run, const char *format, ...) CLI_PRINTF(2);
 void cli_free_texts(cli *run);
@@ -103,9 +110,16 @@ void cli_free_texts(cli *run);
 const char *cli_shell_word(cli *run, const char *text);
 /* The last dot of the file's name, or the path's end. */
 const char *cli_path_ending(const char *path);
-/* JSON values: text with any bytes that are not UTF-8 replaced, and a number with a float's digits. */
+const char *cli_path_name(const char *path);
+const char *cli_path_join(cli *run, const char *folder, const char *name);
+bool cli_path_ends_in(const char *path, const char *endings); /* as ".png, .gif", in any letter case */
+/* Whether a flag or a command may have been meant by a word that is none. */
+bool cli_resembles(const char *typed, const char *meant);
+
+/* values.c. Text gets any bytes that are not UTF-8 replaced, and a number has a float's digits. */
 json_object *cli_json_text(const char *text);
 json_object *cli_json_number(double value);
+json_object *cli_json_point(sinew_vec3 point);
 
 /* outputs.c */
 bool cli_is_folder(const char *path);
@@ -126,6 +140,7 @@ int cli_guard_inputs(cli *run, const char *input, const char *output);
 extern const cli_flag cli_export_flags[];
 const char *cli_given_export_flag(const cli *run); /* the name of one that was given, or NULL */
 void cli_check_export_flags(cli *run);             /* before any work; it may set `misused` */
+const char *cli_loop_suffix(cli *run);             /* what --for puts after a looping clip's name, or NULL */
 sinew_load_options cli_load_options(const cli *run);
 int cli_load_model(cli *run, const char *path, sinew_model **model);
 /* A suffix such as "_Rigged.glb", with the ending that --for asks for. */

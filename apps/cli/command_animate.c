@@ -14,10 +14,8 @@ typedef struct clip_edits {
 static clip_edits read_edits(cli *run) {
     clip_edits edits = {{0, INFINITY}, cli_number(run, "--fps", 1, 1000, 0)};
     const char *trim = cli_text(run, "--trim"), *rest = trim ? cli_scan_numbers(trim, edits.trim, 2) : "";
-    if (!rest || *rest || edits.trim[0] < 0 || edits.trim[1] <= edits.trim[0]) {
+    if (!rest || *rest || edits.trim[0] < 0 || edits.trim[1] <= edits.trim[0])
         cli_usage_error(run, "--trim takes a start and a later end in seconds, as 0.5,2; not \"%s\".", trim);
-        run->misused = true;
-    }
     return edits;
 }
 
@@ -49,7 +47,7 @@ static sinew_status name_clip(const animating *job, size_t index) {
     const char *own = cli_has(run, "--name") ? cli_text(run, "--name") : sinew_clip_name(job->clips[index]);
     const char *name = own, *origin = job->origins[index];
     if (origin && is_taken(job, index, name)) {
-        const char *stem = strrchr(origin, '/') ? strrchr(origin, '/') + 1 : origin;
+        const char *stem = cli_path_name(origin);
         stem = cli_format(run, "%.*s", (int)(cli_path_ending(stem) - stem), stem);
         name = own = strcmp(stem, own) == 0 ? own : cli_format(run, "%s_%s", stem, own);
     }
@@ -73,7 +71,7 @@ static json_object *describe_clip(const animating *job, size_t index) {
 
 /* Also by the name that a new loop will have once --for has marked it. */
 static bool is_replaced(const animating *job, const char *old) {
-    const char *suffix = sinew_export_preset((sinew_engine)(cli_choice(job->run, "--for", -1) + 1)).loop_suffix;
+    const char *suffix = cli_loop_suffix(job->run);
     size_t length = strlen(old), mark = suffix ? strlen(suffix) : 0;
     return is_taken(job, job->count, old) ||
            (suffix && length > mark && strcmp(old + length - mark, suffix) == 0 &&
@@ -175,10 +173,7 @@ static int run_animate(cli *run) {
     free(job.origins);
     sinew_model_destroy(model);
     sinew_bone_map_destroy(map);
-    if (code == CLI_DONE)
-        return cli_finish(run, run->operands[0], report);
-    json_object_put(report);
-    return code;
+    return cli_end(run, run->operands[0], report, code);
 }
 
 const cli_command cli_animate_command = {
@@ -187,10 +182,10 @@ const cli_command cli_animate_command = {
     .least_operands = 2,
     .most_operands = -1,
     .summary = "Put clips from any skeleton, or built-in ones, on a rigged model",
-    .details = "A CLIP is a glTF, VRMA, FBX or BVH file, a folder of them, or a built-in name:\n"
+    .details = "A CLIP is a glTF, VRMA, FBX, DAE or BVH file, a folder of them, or a built-in name:\n"
                "idle, walk, run, jump and wave for people; idle, walk, trot and gallop for animals.\n\n"
                "  sinew animate hero_Rigged.glb idle walk.fbx clips/ -o hero.glb",
-    .output = "the model to write (default: MODEL with _Animated.glb)",
+    .output = "the model to write (default: <model>_Animated.glb)",
     .writes_model = true,
     .flags =
         (const cli_flag[]){

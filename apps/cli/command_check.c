@@ -2,12 +2,9 @@
 #include "cli/cli.h"
 
 static json_object *describe_place(int bone, sinew_vec3 point, const sinew_skeleton *skeleton) {
-    json_object *object = json_object_new_object(), *place = json_object_new_array();
-    json_object_array_add(place, cli_json_number(point.x));
-    json_object_array_add(place, cli_json_number(point.y));
-    json_object_array_add(place, cli_json_number(point.z));
+    json_object *object = json_object_new_object();
     json_object_object_add(object, "bone", bone < 0 ? NULL : cli_json_text(sinew_skeleton_bone(skeleton, bone)->name));
-    json_object_object_add(object, "place", place);
+    json_object_object_add(object, "place", cli_json_point(point));
     return object;
 }
 

@@ -1,6 +1,4 @@
 /* sinew deform: runs a scene, and writes its numbers or the deformed object. */
-#include <strings.h>
-
 #include "cli/cli.h"
 
 static int write_object(cli *run, const sinew_deform_scene *scene, const char *output, json_object *report) {
@@ -26,7 +24,7 @@ static int write_numbers(cli *run, const sinew_deform_scene *scene, const char *
 static int deform(cli *run) {
     const char *input = run->operands[0], *export_flag = cli_given_export_flag(run);
     const char *output = cli_output_path(run, input, export_flag ? "_Deformed.glb" : "_Deformed.json");
-    bool as_numbers = strcasecmp(cli_path_ending(output), ".json") == 0;
+    bool as_numbers = cli_path_ends_in(output, ".json");
     if (as_numbers && export_flag)
         return cli_usage_error(run, "%s is for a model, which %s is not. Name a .glb.", export_flag, output);
     sinew_deform_scene *scene;
@@ -36,10 +34,7 @@ static int deform(cli *run) {
     json_object_object_add(report, "points", json_object_new_uint64(sinew_deform_scene_object(scene)->point_count));
     int code = (as_numbers ? write_numbers : write_object)(run, scene, output, report);
     sinew_deform_scene_destroy(scene);
-    if (code == CLI_DONE)
-        return cli_finish(run, input, report);
-    json_object_put(report);
-    return code;
+    return cli_end(run, input, report, code);
 }
 
 const cli_command cli_deform_command = {
@@ -52,7 +47,7 @@ const cli_command cli_deform_command = {
                "the format. A .json output gets the points' positions, or the groups that an \"operation\" makes.\n"
                "A .glb or .fbx output gets the deformed object as geometry.\n\n"
                "  sinew deform elbow.json -o elbow.glb",
-    .output = "the .json file or the model to write (default: SCENE_Deformed.json)",
+    .output = "the .json file or the model to write (default: <scene>_Deformed.json)",
     .writes_model = true,
     .other_endings = ".json",
     .flags = (const cli_flag[]){{0}},

@@ -1,3 +1,4 @@
+/* sinew edit: serves the editor until Ctrl+C. */
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
@@ -130,9 +131,9 @@ const cli_command cli_edit_command = {
     .operands = "[MODEL]",
     .least_operands = 0,
     .most_operands = 1,
-    .summary = "fix markers, bones and weights in a browser, and try poses and clips",
+    .summary = "Fix markers, bones and weights in a browser, and try poses and clips",
     .details =
-        "Prints an address that works only on this computer, and opens it. Changes are saved in the model's rig\n"
+        "It prints an address that works only on this computer, and opens it. Changes are saved in the model's rig\n"
         "file as you go. Without a model, the page offers samples and takes a dropped file, which it copies\n"
         "into the current folder.\n\n"
         "  sinew edit hero.glb",

@@ -68,10 +68,7 @@ static int run_fit(cli *run) {
                    ? fit(run, target, &options, report)
                    : cli_fail_with(run, path, "it has no skeleton. Choose a rigged model or a clip.");
     sinew_model_destroy(target);
-    if (code == CLI_DONE)
-        return cli_finish(run, run->operands[0], report);
-    json_object_put(report);
-    return code;
+    return cli_end(run, run->operands[0], report, code);
 }
 
 const cli_command cli_fit_command = {
@@ -84,7 +81,7 @@ const cli_command cli_fit_command = {
         "The mesh, rigged or still, is posed and stretched onto the target's joints. The target's names, hierarchy\n"
         "and rest pose are kept exactly.\n\n"
         "  sinew fit dwarf.glb --skeleton mannequin.fbx --keep-proportions",
-    .output = "the model to write (default: MODEL with _Fitted.glb)",
+    .output = "the model to write (default: <model>_Fitted.glb)",
     .writes_model = true,
     .flags = (const cli_flag[]){{"--skeleton", "TARGET", "a rigged model or a bare skeleton: glTF, VRM, FBX or DAE"},
                                 {"--keep-proportions", NULL, "move the target's joints to the mesh instead"},

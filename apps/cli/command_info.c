@@ -25,14 +25,6 @@ static void print_facts(cli *run, const sinew_model *model) {
            counted(run, facts->morph_target_count, "morph target", "morph targets"));
 }
 
-static json_object *point_as_json(sinew_vec3 point) {
-    json_object *array = json_object_new_array();
-    json_object_array_add(array, cli_json_number(point.x));
-    json_object_array_add(array, cli_json_number(point.y));
-    json_object_array_add(array, cli_json_number(point.z));
-    return array;
-}
-
 static json_object *facts_as_json(const sinew_model *model) {
     const sinew_model_info *facts = sinew_model_describe(model);
     const struct {
@@ -52,8 +44,8 @@ static json_object *facts_as_json(const sinew_model *model) {
     json_object_object_add(report, "format", cli_json_text(facts->format));
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
         json_object_object_add(report, counts[i].key, json_object_new_uint64(counts[i].count));
-    json_object_object_add(report, "low", point_as_json(facts->low));
-    json_object_object_add(report, "high", point_as_json(facts->high));
+    json_object_object_add(report, "low", cli_json_point(facts->low));
+    json_object_object_add(report, "high", cli_json_point(facts->high));
     return report;
 }
 

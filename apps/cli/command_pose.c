@@ -40,12 +40,9 @@ static size_t read_turns(cli *run, sinew_bone_turn *turns) {
     return count;
 }
 
-/* The built-in clip of that name, in any letter case. NULL if there is none, or the model has its own. */
+/* NULL if there is none, or the model has its own of that name. */
 static const char *builtin_for(const sinew_model *model, const char *name) {
-    const char *found = NULL;
-    for (sinew_body_plan plan = SINEW_PLAN_HUMANOID; plan <= SINEW_PLAN_QUADRUPED; plan++)
-        for (size_t i = 0; sinew_builtin_name(plan, i); i++)
-            found = strcasecmp(sinew_builtin_name(plan, i), name) == 0 ? sinew_builtin_name(plan, i) : found;
+    const char *found = cli_builtin_clip_name(name);
     for (size_t i = 0; i < sinew_model_clip_count(model); i++)
         found = strcasecmp(sinew_model_clip_name(model, i), name) == 0 ? NULL : found;
     return sinew_model_skeleton(model) ? found : NULL;
@@ -77,16 +74,11 @@ static int pose_file(cli *run, const sinew_still_options *options) {
                    ? cli_write_model(run, model, input, cli_output_path(run, input, "_Posed.glb"), report)
                    : cli_fail(run, input);
     sinew_model_destroy(model);
-    if (code == CLI_DONE)
-        return cli_finish(run, input, report);
-    json_object_put(report);
-    return code;
+    return cli_end(run, input, report, code);
 }
 
 static int run_pose(cli *run) {
-    sinew_bone_turn *turns = calloc((size_t)run->given_count + 1, sizeof *turns);
-    if (!turns)
-        return cli_fail_with(run, NULL, "out of memory. Close other programs and try again.");
+    sinew_bone_turn *turns = cli_must(calloc((size_t)run->given_count + 1, sizeof *turns));
     sinew_still_options options = sinew_still_defaults();
     options.turns = turns;
     options.turn_count = read_turns(run, turns);

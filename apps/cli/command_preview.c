@@ -32,7 +32,7 @@ const cli_command cli_preview_command = {
     .details = "It needs no GPU or display. A .png is a sheet of views; a .gif is a film.\n\n"
                "  sinew preview knight_Rigged.glb\n"
                "  sinew preview knight_Rigged.glb --clip walk -o walk.gif",
-    .output = "a .png or .gif (default: MODEL_Preview.png, or .gif with --clip)",
+    .output = "a .png or .gif (default: <model>_Preview.png, or .gif with --clip)",
     .other_endings = ".png, .gif",
     .flags = (const cli_flag[]){{"--clip", "NAME", "one of the model's clips, or a built-in one such as walk"},
                                 {"--size", "PIXELS", "the side of each view (default: 400)"},

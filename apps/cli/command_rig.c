@@ -32,17 +32,27 @@ typedef struct request {
     sinew_project_options options;
 } request;
 
+/* Each setting's flag, and the one template that has it, or AUTO for both. */
+static const struct {
+    const char *flag;
+    unsigned field;
+    sinew_template kind;
+} fields[] = {
+    {"--fingers", SINEW_SETTING_FINGERS, SINEW_TEMPLATE_HUMANOID},
+    {"--spine", SINEW_SETTING_SPINE, SINEW_TEMPLATE_AUTO},
+    {"--neck", SINEW_SETTING_NECK, SINEW_TEMPLATE_QUADRUPED},
+    {"--tail", SINEW_SETTING_TAIL, SINEW_TEMPLATE_QUADRUPED},
+    {"--no-ears", SINEW_SETTING_EARS, SINEW_TEMPLATE_QUADRUPED},
+    {"--no-jaw", SINEW_SETTING_JAW, SINEW_TEMPLATE_QUADRUPED},
+    {"--twist", SINEW_SETTING_TWIST, SINEW_TEMPLATE_AUTO},
+};
+
+static const char *const kinds[] = {"auto", "humanoid", "quadruped", "custom"};
+
 static void read_settings(cli *run, request *wish) {
     static const sinew_axis facings[] = {SINEW_AXIS_AUTO,    SINEW_AXIS_PLUS_Z, SINEW_AXIS_MINUS_Z, SINEW_AXIS_PLUS_X,
                                          SINEW_AXIS_MINUS_X, SINEW_AXIS_PLUS_Y, SINEW_AXIS_MINUS_Y};
     static const sinew_axis ups[] = {SINEW_AXIS_AUTO, SINEW_AXIS_PLUS_Y, SINEW_AXIS_PLUS_Z};
-    static const struct {
-        const char *flag;
-        unsigned field;
-    } fields[] = {{"--fingers", SINEW_SETTING_FINGERS}, {"--spine", SINEW_SETTING_SPINE},
-                  {"--neck", SINEW_SETTING_NECK},       {"--tail", SINEW_SETTING_TAIL},
-                  {"--no-ears", SINEW_SETTING_EARS},    {"--no-jaw", SINEW_SETTING_JAW},
-                  {"--twist", SINEW_SETTING_TWIST}};
     sinew_template_settings *settings = &wish->settings;
     settings->kind = (sinew_template)cli_choice(run, "--template", SINEW_TEMPLATE_AUTO);
     settings->faces = facings[cli_choice(run, "--faces", -1) + 1];
@@ -61,9 +71,20 @@ static void read_settings(cli *run, request *wish) {
         cli_usage_error(run, "a model cannot face along its up axis: change --faces or --up");
 }
 
+/* Not in a batch, where one set of flags serves people and animals. */
+static void warn_of_idle_flags(cli *run, sinew_project *project) {
+    sinew_template kind = sinew_rig_template(sinew_project_rig(project))->kind;
+    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
+        if (cli_has(run, fields[i].flag) &&
+            (kind == SINEW_TEMPLATE_CUSTOM || (fields[i].kind && fields[i].kind != kind)))
+            cli_warn(run, sinew_project_model_path(project), "flag-unused",
+                     "%s does nothing for a %s skeleton. Choose another with --template, or change the bones in "
+                     "`sinew edit`.",
+                     fields[i].flag, kinds[kind]);
+}
+
 /* Adds the rig to the report, and says what to look at. Returns whether anything is doubtful. */
 static bool describe(cli *run, sinew_project *project, json_object *report) {
-    static const char *const kinds[] = {"auto", "humanoid", "quadruped", "custom"};
     static const char *const axes[] = {"auto", "+x", "-x", "+y", "-y", "+z", "-z"};
     const sinew_rig *rig = sinew_project_rig(project);
     const sinew_template_settings *settings = sinew_rig_template(rig);
@@ -74,11 +95,7 @@ static bool describe(cli *run, sinew_project *project, json_object *report) {
     for (int i = 0; i < sinew_marker_count(settings->kind); i++) {
         const sinew_marker *marker = &sinew_rig_markers(rig)[i];
         const char *name = sinew_marker_describe(settings->kind, i)->name;
-        json_object *place = json_object_new_array();
-        json_object_array_add(place, cli_json_number(marker->position.x));
-        json_object_array_add(place, cli_json_number(marker->position.y));
-        json_object_array_add(place, cli_json_number(marker->position.z));
-        json_object_object_add(markers, name, place);
+        json_object_object_add(markers, name, cli_json_point(marker->position));
         if (marker->doubtful) {
             json_object_array_add(doubtful, cli_json_text(name));
             names = cli_format(run, "%s%s%s", names, names[0] ? ", " : "", name);
@@ -165,10 +182,9 @@ static int rig_one(cli *run, const batch_item *item, const void *data) {
         cli_make_folders(output);
     json_object *report = json_object_new_object();
     int outcome = write_outputs(run, project, output, report);
-    if (outcome == CLI_FAILED)
-        json_object_put(report);
-    else
-        cli_finish(run, item->model, report);
+    if (outcome != CLI_FAILED && !item->stem)
+        warn_of_idle_flags(run, project);
+    cli_end(run, item->model, report, outcome == CLI_FAILED ? CLI_FAILED : CLI_DONE);
     sinew_project_destroy(project);
     return outcome;
 }
@@ -184,6 +200,8 @@ static int rig_many(cli *run, const request *wish) {
         code = cli_usage_error(run, "with a folder or several models, -o names a folder");
     if (code == CLI_DONE)
         code = batch_run(run, items, count, rig_one, wish);
+    if (code == CLI_FAILED && run->operand_count == 2 && !cli_has(run, "-o") && access(run->operands[1], F_OK) != 0)
+        cli_say(run, "If %s was meant as the output, put -o before it.", run->operands[1]);
     free(items);
     return code;
 }
@@ -191,17 +209,16 @@ static int rig_many(cli *run, const request *wish) {
 static int run_rig(cli *run) {
     request wish = {sinew_template_defaults(), cli_load_options(run), sinew_project_defaults()};
     read_settings(run, &wish);
-    const char *preview = cli_text(run, "--preview"), *ending = preview ? cli_path_ending(preview) : "";
-    if (preview && strcasecmp(ending, ".png") != 0 && strcasecmp(ending, ".gif") != 0)
+    const char *preview = cli_text(run, "--preview");
+    if (preview && !cli_path_ends_in(preview, ".png, .gif"))
         cli_usage_error(run, "--preview takes the name of a .png or .gif file, not \"%s\"", preview);
     const char *rig_file = cli_text(run, "--rig"), *output = cli_output_file(run);
     if (rig_file && output && cli_same_file(rig_file, output))
         cli_usage_error(run, "-o and --rig name the same file. Give the rig file a name of its own, ending in .sinew");
     if (run->misused)
         return CLI_USAGE;
-    const char **excluded = calloc((size_t)run->given_count + 1, sizeof *excluded);
-    while (excluded &&
-           (excluded[wish.options.excluded_count] = cli_repeated(run, "--exclude", (int)wish.options.excluded_count)))
+    const char **excluded = cli_must(calloc((size_t)run->given_count + 1, sizeof *excluded));
+    while ((excluded[wish.options.excluded_count] = cli_repeated(run, "--exclude", (int)wish.options.excluded_count)))
         wish.options.excluded_count++;
     wish.options.excluded = excluded;
     wish.options.settings = &wish.settings;

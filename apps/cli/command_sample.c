@@ -1,22 +1,16 @@
 /* sinew sample: writes a model to try the other commands on. */
-#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/cli.h"
 
-static bool exists(const char *path) {
-    FILE *file = fopen(path, "rb");
-    if (file)
-        fclose(file);
-    return file != NULL;
-}
-
 static int run_sample(cli *run) {
-    const char *kind = run->operands[0], *output = cli_output_path(run, kind, ".glb");
+    const char *kind = run->operands[0];
     bool person = strcmp(kind, "person") == 0;
     if (!person && strcmp(kind, "animal") != 0)
         return cli_usage_error(run, "the samples are \"person\" and \"animal\", not \"%s\".", kind);
-    if (!cli_output_file(run) && exists(output))
+    const char *output = cli_output_path(run, kind, ".glb");
+    if (!cli_output_file(run) && access(output, F_OK) == 0)
         return cli_fail_with(run, output, "it is there already. To replace it, name it with -o.");
     sinew_sample_options options = sinew_sample_defaults(person ? SINEW_SAMPLE_PERSON : SINEW_SAMPLE_ANIMAL);
     sinew_sample *sample;
@@ -32,10 +26,7 @@ static int run_sample(cli *run) {
     json_object *report = json_object_new_object();
     int code = cli_write_model(run, model, kind, output, report);
     sinew_model_destroy(model);
-    if (code == CLI_DONE)
-        return cli_finish(run, kind, report);
-    json_object_put(report);
-    return code;
+    return cli_end(run, kind, report, code);
 }
 
 const cli_command cli_sample_command = {

@@ -1,7 +1,4 @@
 /* sinew soft: drops, cuts and bakes a soft body. */
-#include <string.h>
-#include <strings.h>
-
 #include "cli/cli.h"
 
 enum { FEWEST_TETS = 20, MOST_TETS = SINEW_SOFT_MAX_TETS / 4 };
@@ -26,9 +23,7 @@ static bool read_cut(cli *run, const char *text, sinew_cut *cut, float *time) {
     return true;
 }
 
-static bool ends_in(const char *path, const char *ending) { return strcasecmp(cli_path_ending(path), ending) == 0; }
-
-static bool is_picture(const char *path) { return ends_in(path, ".gif") || ends_in(path, ".png"); }
+static bool is_picture(const char *path) { return cli_path_ends_in(path, ".gif, .png"); }
 
 static sinew_status play(cli *run, sinew_soft_scene *scene, const char *output, float *seconds) {
     sinew_status status = SINEW_OK;
@@ -42,9 +37,9 @@ static sinew_status play(cli *run, sinew_soft_scene *scene, const char *output, 
     }
     if (!cli_has(run, "--seconds"))
         *seconds = sinew_soft_scene_seconds(scene);
-    sinew_soft_recording recording = ends_in(output, ".gif")  ? SINEW_SOFT_RECORD_FILM
-                                     : cli_has(run, "--bake") ? SINEW_SOFT_RECORD_MORPHS
-                                                              : SINEW_SOFT_RECORD_NOTHING;
+    sinew_soft_recording recording = cli_path_ends_in(output, ".gif") ? SINEW_SOFT_RECORD_FILM
+                                     : cli_has(run, "--bake")         ? SINEW_SOFT_RECORD_MORPHS
+                                                                      : SINEW_SOFT_RECORD_NOTHING;
     return status == SINEW_OK ? sinew_soft_scene_play(run->context, scene, *seconds, recording) : status;
 }
 
@@ -79,7 +74,7 @@ static void describe(cli *run, sinew_soft_scene *scene, float seconds, json_obje
 }
 
 static int write_output(cli *run, sinew_soft_scene *scene, const char *input, const char *output, json_object *report) {
-    if (!is_picture(output) && !ends_in(output, ".softbody")) {
+    if (!is_picture(output) && !cli_path_ends_in(output, ".softbody")) {
         sinew_model *model;
         if (sinew_soft_scene_model(run->context, scene, &model) != SINEW_OK)
             return cli_fail(run, input);
@@ -88,7 +83,7 @@ static int write_output(cli *run, sinew_soft_scene *scene, const char *input, co
         return code;
     }
     if (!is_picture(output) && sinew_soft_scene_body_count(scene) > 1)
-        cli_warn(run, input, "one-body", "A .softbody holds one body, so only the scene's first is saved.");
+        cli_warn(run, input, "one-body", "a .softbody holds one body, so only the scene's first is saved.");
     if ((is_picture(output) ? sinew_soft_scene_save_picture(run->context, scene, output)
                             : sinew_soft_body_save(run->context, sinew_soft_scene_body(scene, 0), output)) != SINEW_OK)
         return cli_fail(run, input);
@@ -111,9 +106,9 @@ static int run_soft(cli *run) {
             return CLI_USAGE;
     if (run->misused)
         return CLI_USAGE;
-    if (cli_has(run, "--bake") && (ends_in(output, ".png") || ends_in(output, ".softbody")))
+    if (cli_has(run, "--bake") && cli_path_ends_in(output, ".png, .softbody"))
         return cli_usage_error(run, "--bake writes an animation, which %s cannot hold. Name a .glb.", output);
-    if ((is_picture(output) || ends_in(output, ".softbody")) && cli_given_export_flag(run))
+    if ((is_picture(output) || cli_path_ends_in(output, ".softbody")) && cli_given_export_flag(run))
         return cli_usage_error(run, "%s is for a model, which %s is not. Name a .glb.", cli_given_export_flag(run),
                                output);
     sinew_soft_scene *scene;
@@ -126,10 +121,7 @@ static int run_soft(cli *run) {
         code = write_output(run, scene, input, output, report);
     }
     sinew_soft_scene_destroy(scene);
-    if (code == CLI_DONE)
-        return cli_finish(run, input, report);
-    json_object_put(report);
-    return code;
+    return cli_end(run, input, report, code);
 }
 
 const cli_command cli_soft_command = {
@@ -142,7 +134,7 @@ const cli_command cli_soft_command = {
                "onto a floor just below it. docs/soft-bodies.md has the scene format.\n\n"
                "  sinew soft cow.glb --cut 0,0.5,0,0,0,1@0.5 -o cow.gif\n"
                "  sinew soft cow_Rigged.glb --clip trot --detail --bake",
-    .output = "a model, a .softbody, a .png, or a .gif of the motion (default: MODEL_Soft.glb)",
+    .output = "a model, a .softbody, a .png, or a .gif of the motion (default: <model>_Soft.glb)",
     .writes_model = true,
     .other_endings = ".softbody, .png, .gif",
     .flags =

@@ -32,10 +32,7 @@ static int run_twist(cli *run) {
     json_object *report = json_object_new_object();
     int code = spread(run, model, &options, report);
     sinew_model_destroy(model);
-    if (code == CLI_DONE)
-        return cli_finish(run, run->operands[0], report);
-    json_object_put(report);
-    return code;
+    return cli_end(run, run->operands[0], report, code);
 }
 
 const cli_command cli_twist_command = {
@@ -47,7 +44,7 @@ const cli_command cli_twist_command = {
     .details =
         "A twist bone is a direct child of its limb, named <bone>_twist<number>. Without any, nothing changes.\n\n"
         "  sinew twist citizen.glb",
-    .output = "the model to write (default: MODEL with _Twisted.glb)",
+    .output = "the model to write (default: <model>_Twisted.glb)",
     .writes_model = true,
     .flags = (const cli_flag[]){{"--far-end", "parent|twist",
                                  "which bone gets the limb's far end: twist, if the engine does not roll the forearm"},

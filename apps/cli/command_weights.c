@@ -4,12 +4,12 @@
 
 #include "cli/cli.h"
 
-/* Users may leave out a prefix such as "mixamorig:". */
+/* Users may leave out a prefix such as "mixamorig:", and need not mind the letter case. */
 static int find_bone(const sinew_skeleton *skeleton, const char *name) {
     int found = sinew_skeleton_find(skeleton, name);
     for (int i = 0; found < 0 && i < sinew_skeleton_bone_count(skeleton); i++) {
-        const char *colon = strrchr(sinew_skeleton_bone(skeleton, i)->name, ':');
-        found = colon && strcmp(colon + 1, name) == 0 ? i : -1;
+        const char *whole = sinew_skeleton_bone(skeleton, i)->name, *colon = strrchr(whole, ':');
+        found = strcasecmp(whole, name) == 0 || (colon && strcasecmp(colon + 1, name) == 0) ? i : -1;
     }
     return found;
 }
@@ -76,14 +76,12 @@ static int read_treatments(cli *run, const sinew_skeleton *skeleton, sinew_mesh_
 
 static int weigh(cli *run, sinew_model *model, sinew_weigh_options options) {
     const sinew_skeleton *skeleton = sinew_model_skeleton(model);
-    int *bones = calloc(skeleton ? (size_t)sinew_skeleton_bone_count(skeleton) + 1 : 1, sizeof *bones);
-    sinew_mesh_treatment *treatments = calloc((size_t)run->given_count + 1, sizeof *treatments);
+    int *bones = cli_must(calloc(skeleton ? (size_t)sinew_skeleton_bone_count(skeleton) + 1 : 1, sizeof *bones));
+    sinew_mesh_treatment *treatments = cli_must(calloc((size_t)run->given_count + 1, sizeof *treatments));
     options.bones = bones;
     options.treatments = treatments;
-    int code = bones && treatments ? CLI_DONE : cli_fail_with(run, run->operands[0], "there is not enough memory.");
-    if (bones && skeleton && code == CLI_DONE)
-        code = read_bones(run, skeleton, bones, &options.bone_count);
-    if (treatments && skeleton && code == CLI_DONE)
+    int code = skeleton ? read_bones(run, skeleton, bones, &options.bone_count) : CLI_DONE;
+    if (skeleton && code == CLI_DONE)
         code = read_treatments(run, skeleton, treatments, &options.treatment_count);
     if (code == CLI_DONE && sinew_model_weigh(run->context, model, &options) != SINEW_OK)
         code = cli_fail(run, run->operands[0]);
@@ -138,10 +136,7 @@ static int run_weights(cli *run) {
     if (code == CLI_DONE)
         code = cli_write_model(run, model, input, cli_output_path(run, input, "_Weighted.glb"), report);
     sinew_model_destroy(model);
-    if (code == CLI_DONE)
-        return cli_finish(run, input, report);
-    json_object_put(report);
-    return code;
+    return cli_end(run, input, report, code);
 }
 
 const cli_command cli_weights_command = {
@@ -156,7 +151,7 @@ const cli_command cli_weights_command = {
         "  sinew weights knight.glb\n"
         "  sinew weights knight.glb --bones LeftArm,LeftForeArm\n"
         "  sinew weights shirt.fbx --from body.glb",
-    .output = "the model to write (default: MODEL_Weighted.glb)",
+    .output = "the model to write (default: <model>_Weighted.glb)",
     .writes_model = true,
     .flags = (const cli_flag[]){{"--method", "heat|envelope", "how to weigh (default: heat)"},
                                 {"--bones", "A,B", "weigh only these bones again; the others keep their proportions"},

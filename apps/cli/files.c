@@ -73,11 +73,15 @@ static sinew_vrm_terms read_terms(cli *run) {
                              .antisocial = allows(run, "antisocial")};
 }
 
+static sinew_engine read_engine(cli *run) { return (sinew_engine)(cli_choice(run, "--for", -1) + 1); }
+
+const char *cli_loop_suffix(cli *run) { return sinew_export_preset(read_engine(run)).loop_suffix; }
+
 /* A flag overrules the preset, and so does the ending that -o gives. */
 static sinew_export_options read_options(cli *run) {
     static const sinew_convention names[] = {SINEW_NAMES_OTHER, SINEW_NAMES_MIXAMO, SINEW_NAMES_UNREAL,
                                              SINEW_NAMES_UNITY, SINEW_NAMES_GODOT};
-    sinew_export_options options = sinew_export_preset((sinew_engine)(cli_choice(run, "--for", -1) + 1));
+    sinew_export_options options = sinew_export_preset(read_engine(run));
     int convention = cli_choice(run, "--names", -1);
     options.names = convention < 0 ? options.names : names[convention];
     options.stance = (sinew_stance)cli_choice(run, "--rest", (int)options.stance);
@@ -100,17 +104,30 @@ const char *cli_given_export_flag(const cli *run) {
     return NULL;
 }
 
+static sinew_format format_for(cli *run, const sinew_export_options *options) {
+    return read_engine(run) == SINEW_ENGINE_VRM ? SINEW_FORMAT_VRM : options->format;
+}
+
+/* Flags such as --vrm-author are named after the one format that they are for. */
+static void check_format_flags(cli *run, sinew_format written, sinew_format format) {
+    const char *ending = sinew_format_ending(format), *start = cli_format(run, "--%s-", ending + 1);
+    for (const cli_flag *flag = cli_export_flags; flag->name && written != format && !run->misused; flag++)
+        if (cli_has(run, flag->name) && strncmp(flag->name, start, strlen(start)) == 0)
+            cli_usage_error(run, "%s is for a %s file, not %s. Name one with -o", flag->name, ending,
+                            sinew_format_ending(written));
+}
+
 void cli_check_export_flags(cli *run) {
     sinew_export_options options = read_options(run);
     read_terms(run);
     cli_choice(run, "--vrm-allow", 0);
-    if (!run->misused && cli_choice(run, "--for", -1) + 1 == SINEW_ENGINE_VRM && options.format != SINEW_FORMAT_VRM &&
+    if (run->misused)
+        return;
+    if (read_engine(run) == SINEW_ENGINE_VRM && options.format != SINEW_FORMAT_VRM &&
         options.format != SINEW_FORMAT_GLB)
         cli_usage_error(run, "--for vrm writes a .vrm file, not %s", sinew_format_ending(options.format));
-}
-
-static sinew_format format_for(cli *run, const sinew_export_options *options) {
-    return cli_choice(run, "--for", -1) + 1 == SINEW_ENGINE_VRM ? SINEW_FORMAT_VRM : options->format;
+    check_format_flags(run, format_for(run, &options), SINEW_FORMAT_VRM);
+    check_format_flags(run, format_for(run, &options), SINEW_FORMAT_BVH);
 }
 
 const char *cli_model_suffix(cli *run, const char *suffix) {

@@ -39,10 +39,9 @@ const char *cli_output_file(const cli *run) { return cli_output_folder(run) ? NU
 const char *cli_output_path(cli *run, const char *input, const char *suffix) {
     if (cli_output_file(run))
         return cli_output_file(run);
-    const char *folder = cli_output_folder(run), *slash = strrchr(input, '/');
+    const char *folder = cli_output_folder(run);
     if (folder) {
-        input =
-            cli_format(run, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", slash ? slash + 1 : input);
+        input = cli_path_join(run, folder, cli_path_name(input));
         cli_make_folders(input);
     }
     return cli_format(run, "%.*s%s", (int)(cli_path_ending(input) - input), input, cli_model_suffix(run, suffix));
@@ -52,8 +51,7 @@ void cli_check_output_ending(cli *run) {
     const char *output = cli_output_file(run), *others = run->command->other_endings;
     if (!output || (run->command->writes_model && sinew_format_of_path(output, &(sinew_format){0})))
         return;
-    const char *ending = cli_path_ending(output), *found = others && *ending ? strcasestr(others, ending) : NULL;
-    if (found && strchr(", ", found[strlen(ending)]))
+    if (others && cli_path_ends_in(output, others))
         return;
     cli_usage_error(run, "-o \"%s\" does not tell the format. End it with %s%s%s, or with / for a folder", output,
                     run->command->writes_model ? ".glb, .gltf, .fbx, .vrm, .bvh" : "",

@@ -19,6 +19,7 @@ before(() => {
     for (const name of GOOD.slice(1, 4)) copyFileSync(`${models}/a.glb`, `${models}/${name}`);
     writeFileSync(`${models}/broken.glb`, "<html>404</html>");
     writeFileSync(`${models}/notes.txt`, "no model");
+    for (const name of ["a_Rigged.glb", "a_Rigged_Animated.glb"]) writeFileSync(`${models}/${name}`, "an output");
     whole = runSinew("rig", models, "-o", scratchPath("out/"), "--json");
 });
 
@@ -44,6 +45,17 @@ test("--skip-existing goes on after a kill", async () => {
     assert.ok(left.length > 0);
     assert.equal(lines(runSinew(...words).out).filter((line) => line.skipped).length, left.length);
     assertSameOutputs("resumed", GOOD);
+});
+
+test("a model that Ctrl+C cancels is still to go, and has not failed", async () => {
+    const words = ["rig", ...Array(50).fill(`${models}/a.glb`), "-o", scratchPath("stopped/"), "--threads", "1"];
+    const child = spawn(buildPath("sinew"), [...words, "--json"]);
+    const said = child.stderr.toArray();
+    await once(child.stdout, "data");
+    child.kill("SIGINT");
+    assert.deepEqual(await once(child, "exit"), [1, null]);
+    const [, done, left] = /(\d+) of 50 .* 0 failed\.\nStopped with (\d+) to go/.exec((await said).join(""));
+    assert.equal(Number(done) + Number(left), 50);
 });
 
 test("GNU parallel does the same job", () => {

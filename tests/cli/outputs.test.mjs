@@ -115,7 +115,7 @@ test("a report that cannot be written is a failure", { skip: !existsSync("/dev/f
 });
 
 test("info lists the names that flags take", () => {
-    const moving = sinew("animate", hero, "wave", "-o", scratchPath("waving.glb")).output;
+    const moving = sinew("animate", hero, "Wave", "-o", scratchPath("waving.glb")).output;
     const { meshes, bones, clips } = sinew("info", moving, "--list").names;
     assert.deepEqual([meshes, bones.length, bones[0], clips], [["Person"], 25, "Hips", ["wave"]]);
     assert.match(runSinew("info", moving, "--list").out, /Its clips:\n {2}"wave"\n$/);

@@ -1,5 +1,7 @@
 // `sinew rig` as a user runs it, and what other programs make of its output.
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, test } from "node:test";
@@ -152,9 +154,19 @@ test("a failure names the file, exits 1 and overwrites nothing", () => {
 test("wrong usage exits 2 and says what is wrong", () => {
     const mistakes = [
         [[], /Usage/],
-        [["rigg"], /no command "rigg"/],
+        [["rigg"], /no command "rigg"\. Did you mean `sinew rig`/],
+        [[person], /To rig it: sinew rig .*person\.glb/],
+        [["--json", "rig"], /Flags come after the command/],
+        [["rig", ""], /an empty name/],
+        [["rig", person, "--rig", ""], /--rig needs a value/],
+        [["rig", person, "--output", "x.glb"], /Did you mean -o\?/],
+        [["rig", person, "--vrm-license", "x"], /Did you mean --vrm-licence\?/],
+        [["rig", person, "--wings"], /no flag --wings\. See/],
+        [["rig", person, "--vrm-author", "me"], /is for a \.vrm file, not \.glb/],
+        [["rig", person, "--for", "vrm", "--vrm-allow", "all", "--vrm-allow", "violent"], /not "all"/],
+        [["convert", person, "out.glb"], /named with -o/],
         [["rig"], /needs MODEL/],
-        [["rig", person, "--spin", "2"], /no flag --spin/],
+        [["rig", person, "--spin", "2"], /no flag --spin\. Did you mean --spine/],
         [["rig", person, "--spine", "two"], /whole number/],
         [["rig", person, "--spine"], /needs a value/],
         [["rig", person, "--faces", "+y", "--up", "y"], /cannot face along its up axis/],
@@ -165,6 +177,19 @@ test("wrong usage exits 2 and says what is wrong", () => {
         assert.deepEqual([run.code, run.out], [2, ""]);
         assert.match(run.err, message);
     }
+});
+
+test("a flag for the other template gets a warning, and an axis needs no plus sign", () => {
+    const { faces, warnings } = sinew("rig", alone("idle"), "--tail", "3", "--faces", "z", "--up", "+y");
+    assert.deepEqual([faces, warnings.map(({ code }) => code)], ["+z", ["flag-unused"]]);
+});
+
+test("the files are written although nobody reads the messages", async () => {
+    const model = alone("piped");
+    const child = spawn(buildPath("sinew"), ["rig", model]);
+    child.stderr.destroy();
+    assert.deepEqual(await once(child, "exit"), [0, null]);
+    assert.deepEqual(readdirSync(scratchPath("piped")), ["hero.glb", "hero.sinew", "hero_Rigged.glb"]);
 });
 
 test("the example does the command's job through the public API", () => {

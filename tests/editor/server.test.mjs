@@ -1,5 +1,7 @@
 // The editor's server: its guards, its files, and how little it sends.
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { connect } from "node:net";
@@ -9,7 +11,7 @@ import { isDeepStrictEqual } from "node:util";
 import { Quaternion } from "three";
 import { dollGltf, editorFolder, eventually, named, startEditor } from "../support/editor.mjs";
 import { assertValidGltf, readGltfJson } from "../support/gltf.mjs";
-import { runSinew, sinew, sourcePath } from "../support/sinew.mjs";
+import { buildPath, runSinew, sinew, sourcePath } from "../support/sinew.mjs";
 
 async function startOnDoll(t, folder = editorFolder("doll.gltf")) {
     const editor = await startEditor(t, folder, "doll.gltf");
@@ -467,6 +469,14 @@ test("without the first guess, as after cancelling it, any step makes the skelet
         const { state } = await editor.send(command, fields);
         assert.ok(named(state.bones, "LeftLeg") && named(state.markers, "left_knee"), command);
     }
+});
+
+test("with --json, the address comes in a report", async () => {
+    const child = spawn(buildPath("sinew"), ["edit", "--no-open", "--json"], { cwd: editorFolder() });
+    const [line] = await once(child.stdout, "data");
+    child.kill("SIGINT");
+    assert.deepEqual(await once(child, "exit"), [0, null]);
+    assert.match(JSON.parse(line).address, /^http:\/\/127\.0\.0\.1:/);
 });
 
 test("the command fails plainly", async (t) => {

@@ -68,9 +68,11 @@ test("find_package builds the examples", () => {
     installed("check", "static.glb");
 });
 
-test("the headers are C++ too, and each stands alone", () => {
+test("each header stands alone as C++, and they are C99 without GCC's extensions", () => {
     const headers = readdirSync(`${prefix}/include/sinew`).map((name) => `${prefix}/include/sinew/${name}`);
     succeed("c++", ["-fsyntax-only", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-x", "c++", ...headers]);
+    const asMsvc = ["--target=x86_64-pc-windows-msvc", "-ffreestanding", "-std=c99", "-pedantic-errors"];
+    succeed("clang", ["-fsyntax-only", ...asMsvc, "-x", "c", `${prefix}/include/sinew/sinew.h`]);
 });
 
 test("the man page and completions know the commands and flags", () => {
@@ -85,6 +87,9 @@ test("the man page and completions know the commands and flags", () => {
     assert.equal(complete("we"), "weights");
     assert.equal(complete("rig", "hero.glb", "--fi"), "--fingers");
     assert.equal(complete("rig", "--faces", "-"), "-z -x -y");
+    assert.equal(complete("rig", "--fingers", "=", "m"), "mitten");
+    assert.equal(complete("sample", ""), "person animal");
+    assert.equal(complete("help", "r"), "rig");
     assert.equal(complete("rig", "her"), undefined);
     assert.ok(find("_sinew") && find("sinew.fish") && find("sinew_blender.py"));
 });
