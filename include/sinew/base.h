@@ -8,7 +8,8 @@
    - An options struct starts with its `size` and comes from its defaults function. NULL means the defaults.
    - A struct whose name ends in `_info` is read through the library's pointer, and may gain members at its end.
    - A bone or a marker is named by an int, with -1 for none. Other indices, and the lengths of arrays, are size_t.
-   - One thread uses a context at a time. Contexts share nothing.
+   - One thread uses a context at a time. Contexts share nothing. Change a handle only with the context that made
+     it; any thread may read one through a `const` pointer while none changes it.
    - Text and paths are UTF-8. Angles are radians. The same input gives the same bytes at any thread count. */
 #ifndef SINEW_BASE_H
 #define SINEW_BASE_H

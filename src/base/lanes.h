@@ -106,6 +106,4 @@ static inline sn_lanes sn_lanes_select(sn_lanes mask, sn_lanes yes, sn_lanes no)
     return sn_lanes_xor(no, sn_lanes_and(mask, sn_lanes_xor(yes, no)));
 }
 
-static inline sn_lanes sn_lanes_abs(sn_lanes a) { return sn_lanes_xor(a, sn_lanes_and(a, sn_lanes_all(-0.0f))); }
-
 #endif

@@ -70,7 +70,7 @@ sinew_status sn_sort_keys(sn_arena *arena, uint64_t **keys, size_t count) {
 }
 
 /* Shell's method, with Ciura's ratio between gaps. It needs no memory, which qsort may take. */
-void sn_sort_numbers(uint32_t *numbers, size_t count) {
+static void sort_numbers(uint32_t *numbers, size_t count) {
     for (size_t gap = count > SHORT_LIST ? count / 3 | 1 : 1; gap > 0; gap = gap > 1 ? gap * 4 / 9 | 1 : 0)
         for (size_t i = gap; i < count; i++) {
             uint32_t number = numbers[i];
@@ -82,7 +82,7 @@ void sn_sort_numbers(uint32_t *numbers, size_t count) {
 }
 
 size_t sn_sort_distinct(uint32_t *numbers, size_t count) {
-    sn_sort_numbers(numbers, count);
+    sort_numbers(numbers, count);
     size_t kept = count > 0;
     for (size_t i = 1; i < count; i++) {
         numbers[kept] = numbers[i];

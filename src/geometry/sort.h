@@ -26,10 +26,7 @@ static inline uint32_t sn_morton(uint32_t x, uint32_t y, uint32_t z) {
 /* A stable, parallel radix sort by the keys' values. `*keys` is the arena's, and may be replaced. */
 sinew_status sn_sort_keys(sn_arena *arena, uint64_t **keys, size_t count);
 
-/* Ascending and in place; quick on short lists. */
-void sn_sort_numbers(uint32_t *numbers, size_t count);
-
-/* Sorts, drops repeats, and returns how many are left. */
+/* Sorts in place, drops repeats, and returns how many are left. It is quick on short lists. */
 size_t sn_sort_distinct(uint32_t *numbers, size_t count);
 
 /* Where a number stands in a list that holds it. */

@@ -275,9 +275,9 @@ sinew_status sinew_transfer_weights(sinew_context *context, const sinew_surface 
     if (body_weights->vertex_count != body->source_count)
         return sn_fail(context, SINEW_ERROR_ARGUMENT, "the body has %zu vertices, but weights for %zu. Give its own.",
                        body->source_count, body_weights->vertex_count);
-    if (!(chosen.distance >= 0) || !(chosen.angle >= 0 && chosen.angle <= SN_PI))
+    if (!(chosen.distance > 0 && isfinite(chosen.distance)) || !(chosen.angle >= 0 && chosen.angle <= SN_PI))
         return sn_fail(context, SINEW_ERROR_ARGUMENT,
-                       "give a transfer distance of 0 or more, and an angle from 0 to pi.");
+                       "give a finite transfer distance above 0, and an angle from 0 to pi.");
     SN_TRY(sinew_weights_create(context, garment->source_count, chosen.influences, NULL, NULL, weights));
     sn_arena scratch = sn_arena_make(context);
     sinew_status status = transfer_all(&scratch, &(transfer){.body = body, .garment = garment, .weights = body_weights},

@@ -23,6 +23,12 @@ static sn_piece_treatment by_id(const sinew_skeleton *skeleton, sinew_treatment 
     return (sn_piece_treatment){treatment.kind, on_bone ? skeleton->bones[treatment.bone].id : 0};
 }
 
+static sinew_treatment treatment_of(const sn_rig_state *state, size_t piece) {
+    sn_piece_treatment chosen = state->chosen[piece], guessed = state->guessed[piece];
+    bool bone_was_guessed = chosen.kind == guessed.kind && !chosen.bone_id;
+    return by_index(state->skeleton, chosen.kind == SINEW_TREAT_GUESS || bone_was_guessed ? guessed : chosen);
+}
+
 sinew_status sn_body_treatments(sn_edit *edit, sinew_treatment **treatments) {
     const sinew_rig *rig = edit->rig;
     *treatments = SN_NEW(&edit->scratch, sinew_treatment, rig->body.surface->piece_count);
@@ -94,7 +100,7 @@ static sinew_status extend_to_excluded(sn_edit *edit, sinew_weights **weights) {
 static void keep_rigid_pieces(const sn_edit *edit, sinew_weights *weights) {
     const sinew_surface *surface = edit->rig->surface;
     for (size_t vertex = 0; vertex < surface->source_count; vertex++) {
-        sinew_treatment treatment = sn_treatment_of(edit->state, surface->piece_of[surface->welded_of[vertex]]);
+        sinew_treatment treatment = treatment_of(edit->state, surface->piece_of[surface->welded_of[vertex]]);
         if (treatment.kind != SINEW_TREAT_RIGID || treatment.bone < 0)
             continue;
         sn_row row;
@@ -163,17 +169,11 @@ sinew_status sinew_rig_make_weights(sinew_context *context, sinew_rig *rig) {
     return sn_edit_end(&edit, sn_edit_derive(&edit));
 }
 
-sinew_treatment sn_treatment_of(const sn_rig_state *state, size_t piece) {
-    sn_piece_treatment chosen = state->chosen[piece], guessed = state->guessed[piece];
-    bool bone_was_guessed = chosen.kind == guessed.kind && !chosen.bone_id;
-    return by_index(state->skeleton, chosen.kind == SINEW_TREAT_GUESS || bone_was_guessed ? guessed : chosen);
-}
-
 sinew_treatment sinew_rig_treatment(const sinew_rig *rig, size_t piece, bool *chosen) {
     assert(piece < rig->surface->piece_count);
     if (chosen)
         *chosen = sn_rig_now(rig)->chosen[piece].kind != SINEW_TREAT_GUESS;
-    return sn_treatment_of(sn_rig_now(rig), piece);
+    return treatment_of(sn_rig_now(rig), piece);
 }
 
 sinew_status sinew_rig_set_treatment(sinew_context *context, sinew_rig *rig, size_t piece, sinew_treatment treatment) {

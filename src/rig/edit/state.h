@@ -144,7 +144,6 @@ sinew_status sn_drop_lost_bones(sn_edit *edit);
 
 /* template.c */
 sinew_status sn_edit_figure(sn_edit *edit, sn_figure **figure);
-sinew_status sn_check_settings(sinew_context *context, const sinew_template_settings *settings);
 sinew_status sn_edit_set_template(sn_edit *edit, const sinew_template_settings *given);
 sinew_status sn_edit_guess_markers(sn_edit *edit);
 sinew_status sn_edit_build(sn_edit *edit);
@@ -152,7 +151,6 @@ sinew_status sn_edit_build(sn_edit *edit);
 /* derive.c. Tables have a row for each vertex of the mesh, and name bones by id. */
 sinew_status sn_body_treatments(sn_edit *edit,
                                 sinew_treatment **treatments); /* the chosen ones, for the body's pieces */
-sinew_treatment sn_treatment_of(const sn_rig_state *state, size_t piece);
 sinew_status sn_edit_heat(sn_edit *edit, sinew_weights **table);
 sinew_status sn_edit_envelopes(sn_edit *edit, sinew_weights **table);
 sinew_status sn_edit_derive(sn_edit *edit); /* leaves the steps to be replayed or dropped */

@@ -26,7 +26,7 @@ sinew_status sn_edit_figure(sn_edit *edit, sn_figure **figure) {
     return SINEW_OK;
 }
 
-sinew_status sn_check_settings(sinew_context *context, const sinew_template_settings *settings) {
+static sinew_status check_settings(sinew_context *context, const sinew_template_settings *settings) {
     const struct {
         const char *name;
         int value, low, high;
@@ -60,7 +60,7 @@ static sinew_status settle(sn_edit *edit, sinew_template_settings *settings) {
         SN_TRY(sn_edit_figure(edit, &figure));
         SN_TRY(sn_guess_template(edit->context, figure, settings));
     }
-    return sn_check_settings(edit->context, settings);
+    return check_settings(edit->context, settings);
 }
 
 sinew_status sn_edit_guess_markers(sn_edit *edit) {
@@ -125,7 +125,7 @@ sinew_status sn_edit_set_template(sn_edit *edit, const sinew_template_settings *
     sn_overlay_options(&settings, given);
     if (settings.kind == SINEW_TEMPLATE_HUMANOID && old.kind == SINEW_TEMPLATE_QUADRUPED && settings.spine == old.spine)
         settings.spine = sn_min_int(settings.spine, 3); /* an animal's long spine, only carried along */
-    SN_TRY(sn_check_settings(edit->context, &settings));
+    SN_TRY(check_settings(edit->context, &settings));
     SN_TRY(settle(edit, &settings));
     state->settings = settings;
     if (settings.kind != SINEW_TEMPLATE_CUSTOM)
