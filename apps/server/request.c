@@ -15,7 +15,8 @@ void message_open(message *m, const char *text, size_t size) {
     *m = (message){.reply = json_object_new_object()};
     json_tokener *tokener = size <= MESSAGE_MAX_BYTES ? json_tokener_new_ex(MAX_DEPTH) : NULL;
     if (tokener) {
-        json_tokener_set_flags(tokener, JSON_TOKENER_STRICT | JSON_TOKENER_VALIDATE_UTF8);
+        /* Not strict: json-c 0.18 then refuses all text that is not ASCII. */
+        json_tokener_set_flags(tokener, JSON_TOKENER_VALIDATE_UTF8);
         m->request = json_tokener_parse_ex(tokener, text, (int)size);
         json_tokener_free(tokener);
     }

@@ -27,16 +27,11 @@ static bool all_finite(const json_object *value) {
     return true;
 }
 
-sinew_status sn_json_parse(sinew_context *context, sn_bytes text, json_object **object) {
-    *object = NULL;
-    if (text.size >= 3 && memcmp(text.data, "\xEF\xBB\xBF", 3) == 0)
-        text = (sn_bytes){text.data + 3, text.size - 3};
-    if (text.size > INT_MAX)
-        return sn_fail(context, SINEW_ERROR_LIMIT, "its JSON is larger than 2 GB. Keep bulk data in a binary file.");
+static sinew_status parse(sinew_context *context, sn_bytes text, int flags, json_object **object) {
     json_tokener *tokener = json_tokener_new_ex(SN_JSON_MAX_DEPTH);
     if (!tokener)
         return sn_out_of_memory(context);
-    json_tokener_set_flags(tokener, JSON_TOKENER_STRICT | JSON_TOKENER_VALIDATE_UTF8);
+    json_tokener_set_flags(tokener, flags);
     json_object *parsed = json_tokener_parse_ex(tokener, (const char *)text.data, (int)text.size);
     enum json_tokener_error error = json_tokener_get_error(tokener);
     size_t line = line_at(text, error == json_tokener_success ? 0 : json_tokener_get_parse_end(tokener));
@@ -55,6 +50,36 @@ sinew_status sn_json_parse(sinew_context *context, sn_bytes text, json_object **
         return sn_fail(context, SINEW_ERROR_MALFORMED, "its JSON is cut short at line %zu. Get the whole file.", line);
     return sn_fail(context, SINEW_ERROR_MALFORMED, "its JSON is broken at line %zu: %s. Mend it, or export it again.",
                    line, error == json_tokener_success ? "an object was expected" : json_tokener_error_desc(error));
+}
+
+/* When strict, json-c 0.18 takes each byte above 127 for a control character. So the grammar is checked without them.
+ */
+static sinew_status check_grammar(sinew_context *context, sn_bytes text) {
+    sn_arena scratch = sn_arena_make(context);
+    uint8_t *masked = SN_NEW_UNCLEARED(&scratch, uint8_t, text.size);
+    SN_TRY(sn_arena_status(&scratch));
+    for (size_t i = 0; i < text.size; i++)
+        masked[i] = text.data[i] > 127 ? '?' : text.data[i];
+    json_object *unused = NULL;
+    sinew_status status = parse(context, (sn_bytes){masked, text.size}, JSON_TOKENER_STRICT, &unused);
+    json_object_put(unused);
+    sn_arena_free(&scratch);
+    return status;
+}
+
+sinew_status sn_json_parse(sinew_context *context, sn_bytes text, json_object **object) {
+    *object = NULL;
+    if (text.size >= 3 && memcmp(text.data, "\xEF\xBB\xBF", 3) == 0)
+        text = (sn_bytes){text.data + 3, text.size - 3};
+    if (text.size > INT_MAX)
+        return sn_fail(context, SINEW_ERROR_LIMIT, "its JSON is larger than 2 GB. Keep bulk data in a binary file.");
+    uint8_t bits = 0;
+    for (size_t i = 0; i < text.size; i++)
+        bits |= text.data[i];
+    if (bits <= 127)
+        return parse(context, text, JSON_TOKENER_STRICT, object);
+    SN_TRY(check_grammar(context, text));
+    return parse(context, text, JSON_TOKENER_VALIDATE_UTF8, object);
 }
 
 static bool is_object(const json_object *value) { return json_object_is_type(value, json_type_object); }

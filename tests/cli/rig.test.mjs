@@ -64,7 +64,8 @@ test("three.js bends an elbow, and the hand moves", async () => {
 test("Blender bends an elbow, and the hand moves", { skip: withoutBlender }, () => {
     const script = `
 bpy.ops.import_scene.gltf(filepath=given)
-armature, mesh = (next(o for o in bpy.data.objects if o.type == kind) for kind in ("ARMATURE", "MESH"))
+armature = next(o for o in bpy.data.objects if o.type == "ARMATURE")
+mesh = next(o for o in armature.children if o.type == "MESH")
 def points():
     posed = mesh.evaluated_get(bpy.context.evaluated_depsgraph_get())
     return [posed.matrix_world @ vertex.co for vertex in posed.data.vertices]
