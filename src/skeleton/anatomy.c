@@ -127,11 +127,26 @@ static void measure_reaches(sinew_anatomy *anatomy) {
     }
 }
 
+/* Animals may have a person's names too, as on a Biped, but their backs do not rise along their legs. */
+static bool is_named_and_upright(const sinew_anatomy *anatomy) {
+    static const sinew_chain chains[] = {SINEW_CHAIN_FOOT, SINEW_CHAIN_UPPER_LEG, SINEW_CHAIN_UPPER_ARM};
+    sinew_vec3 middles[SN_COUNT(chains)] = {0};
+    for (size_t i = 0; i < SN_COUNT(chains); i++) {
+        SN_EACH_SIDE(side) {
+            int bone = sn_find_listed_bone(anatomy->skeleton, anatomy->convention, (sinew_role){chains[i], side});
+            if (bone < 0)
+                return false;
+            middles[i] = sn_add_scaled(middles[i], sn_head_of(anatomy, bone), 0.5f);
+        }
+    }
+    return sn_dot(sn_unit(sn_sub(middles[2], middles[1])), sn_unit(sn_sub(middles[1], middles[0]))) > 0.8f;
+}
+
 static void recognise(sinew_anatomy *anatomy, const sinew_role *hints) {
     for (int i = 0; i < anatomy->skeleton->count; i++)
         anatomy->facts[i].words = sn_read_words(anatomy->skeleton->bones[i].name, &anatomy->facts[i].side);
     read_convention(anatomy);
-    bool said_person = false;
+    bool said_person = is_named_and_upright(anatomy);
     for (int i = 0; hints && i < anatomy->skeleton->count; i++) {
         if (hints[i].chain != SINEW_CHAIN_NONE)
             trust_role(anatomy, i, hints[i], 2);

@@ -203,6 +203,22 @@ static void knees_show_the_front_where_sides_are_misnamed_and_there_are_no_toes(
     assert_table_recognised(*state, robot, sizeof robot / sizeof *robot, "RL", SINEW_PLAN_HUMANOID);
 }
 
+static void arms_held_forward_over_long_feet_are_no_front_legs(void **state) {
+    static const joint robot[] = {
+        {"DEF-spine", 0, {0, 1.1f, 0}},
+        {"DEF-spine.003", 0, {0, 2.1f, 0}},
+        {"DEF-spine.006", 1, {0, 2.7f, 0}},
+        {"DEF-upper_arm", 1, {0.9f, 2.4f, 0}, SINEW_CHAIN_UPPER_ARM},
+        {"DEF-forearm", 3, {0.9f, 2.4f, 0.5f}},
+        {"DEF-hand", 4, {0.9f, 2.4f, 1}},
+        {"DEF-thigh", 0, {0.7f, 1, 0}, SINEW_CHAIN_UPPER_LEG},
+        {"DEF-shin", 6, {0.7f, 0.5f, 0.02f}},
+        {"DEF-foot", 7, {0.7f, 0.1f, 0}},
+        {"DEF-toe", 8, {0.7f, 0.03f, 0.7f}},
+    };
+    assert_table_recognised(*state, robot, sizeof robot / sizeof *robot, "LR", SINEW_PLAN_HUMANOID);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(every_listed_convention_is_recognised),
@@ -212,6 +228,7 @@ int main(void) {
         TEST(an_animal_that_grows_from_its_chest_faces_where_its_head_forks),
         TEST(crouched_legs_that_end_at_the_knee_are_an_animals),
         TEST(knees_show_the_front_where_sides_are_misnamed_and_there_are_no_toes),
+        TEST(arms_held_forward_over_long_feet_are_no_front_legs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
