@@ -49,6 +49,8 @@ export interface View extends Tool {
     leave?(): void;
 }
 
+const EVEN_COVERAGE = 0.8;
+
 export const vector = (point: Point) => new Vector3(...point);
 
 /** The bone's entry in a table of rotations from the server, or no rotation. */
@@ -66,7 +68,6 @@ export class Editor {
     posed: Posed = { atRest: true };
     /** Bone ids; the last is the picked one. */
     selection: number[] = [];
-    symmetry = true;
     views: View[] = [];
     view?: View;
     readonly viewport = new Viewport();
@@ -76,12 +77,26 @@ export class Editor {
         receive: (reply, request) => this.receive(reply, request),
         update: refresh,
     });
+    private chosenSymmetry?: boolean;
     private revision?: number;
     private readonly listeners: ((reply: Reply) => void)[] = [];
 
     constructor() {
         hooks.settled = () => this.connection.idle;
         hooks.redraw = () => this.viewport.redraw();
+    }
+
+    /** Whether the model stands so unevenly that a mirrored move would put the other side's joint beside its limb. */
+    get uneven(): boolean {
+        return (this.state.mirror?.coverage ?? 1) < EVEN_COVERAGE;
+    }
+
+    get symmetry(): boolean {
+        return this.chosenSymmetry ?? !this.uneven;
+    }
+
+    set symmetry(on: boolean) {
+        this.chosenSymmetry = on;
     }
 
     send(command: string, fields: object = {}): Promise<Reply> {
@@ -124,7 +139,7 @@ export class Editor {
     private replaceFigure({ mesh }: Reply): void {
         this.figure?.dispose();
         this.figure = mesh && new Figure(mesh);
-        this.weights = undefined;
+        this.weights = this.chosenSymmetry = undefined;
         this.posed = { atRest: true };
         if (this.figure) this.viewport.scene.add(this.figure.object);
         this.viewport.render();

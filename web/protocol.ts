@@ -93,7 +93,6 @@ export interface WeightsState {
     stale: boolean;
     painted: number;
     pieceCount: number;
-    mirror?: { left: Point; offset: number; coverage: number };
     piece?: { index: number; treatment: Treatment; chosen: boolean; bone?: number };
 }
 
@@ -161,6 +160,8 @@ export interface State {
     settings?: Settings;
     markers?: Record<number, Marker>;
     bones?: Record<number, Bone>;
+    /** `coverage` is the share of the model that has a mirror image. */
+    mirror?: { left: Point; offset: number; coverage: number };
     weights?: WeightsState;
     pose?: PoseState;
     clips?: Record<number, Clip>;

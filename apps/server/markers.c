@@ -95,8 +95,20 @@ static void describe_settings(editor *e, json_object *object) {
     put_flag(object, "jaw", settings->jaw);
 }
 
+static void describe_mirror(editor *e, json_object *state) {
+    sinew_mirror mirror;
+    if (sinew_rig_template(e->rig)->kind == SINEW_TEMPLATE_AUTO ||
+        sinew_rig_mirror(e->context, e->rig, &mirror) != SINEW_OK)
+        return;
+    json_object *object = put_object(state, "mirror");
+    put_point(object, "left", mirror.left);
+    put_number(object, "offset", mirror.offset);
+    put_number(object, "coverage", mirror.coverage);
+}
+
 static void describe(editor *e, json_object *state) {
     describe_settings(e, put_object(state, "settings"));
+    describe_mirror(e, state);
     sinew_template kind = sinew_rig_template(e->rig)->kind;
     const sinew_marker *markers = sinew_rig_markers(e->rig);
     json_object *all = put_object(state, "markers");

@@ -91,13 +91,6 @@ static void describe(editor *e, json_object *state) {
     put_flag(weights, "stale", e->model_changed || sinew_rig_weights_are_stale(e->rig));
     put_integer(weights, "painted", (int64_t)sinew_rig_painted_count(e->rig));
     put_integer(weights, "pieceCount", (int64_t)sinew_surface_piece_count(sinew_rig_surface(e->rig)));
-    sinew_mirror mirror;
-    if (sinew_rig_mirror(e->context, e->rig, &mirror) == SINEW_OK) {
-        json_object *object = put_object(weights, "mirror");
-        put_point(object, "left", mirror.left);
-        put_number(object, "offset", mirror.offset);
-        put_number(object, "coverage", mirror.coverage);
-    }
     if (e->piece >= 0)
         describe_piece(e, put_object(weights, "piece"));
 }

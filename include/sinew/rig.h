@@ -50,7 +50,7 @@ SINEW_API sinew_status sinew_rig_centre_markers(sinew_context *context, sinew_ri
 SINEW_API sinew_status sinew_rig_build_skeleton(sinew_context *context, sinew_rig *rig);
 
 /* The marker stops being doubtful or absent. With `symmetric`, its twin goes to the mirrored place, and a marker
-   without a twin stays on the mirror plane. */
+   without a twin stays on the mirror plane. Absent fingertips go with their forearm. */
 SINEW_API sinew_status sinew_rig_move_marker(sinew_context *context, sinew_rig *rig, int marker, sinew_vec3 position,
                                              bool symmetric);
 

@@ -1,6 +1,6 @@
 // The editor's page in Chromium, driven by the mouse as an artist would.
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { AnimationMixer, Vector3 } from "three";
@@ -162,6 +162,8 @@ test("an artist goes through all four steps, and the file holds each change", op
     await moveMarkers(ui, editor);
     await ui.press("Build Skeleton and Weights");
     assert.ok(await ui.page.getByRole("tab", { name: "Weights", selected: true }).isVisible());
+    await ui.choose("tab", "Markers");
+    assert.ok(await ui.button("Go On to Weights").isVisible(), "good weights are not made again");
     await editBones(ui, editor);
     const painted = await paintWeights(ui, editor);
     await turnJoints(ui);
@@ -234,6 +236,9 @@ test("clips are played, keyed with IK and hand sliders, and exported", options, 
     assert.ok(finger.angleTo(straight) > 0.8);
 
     await ui.press("Export Options");
+    await ui.key("Escape");
+    assert.ok(await ui.field("Engine").isHidden());
+    await ui.press("Export Options");
     await ui.field("Engine").selectOption("Unity");
     await ui.type("Height, m", "2");
     await ui.press("Export Rigged Model");
@@ -245,6 +250,20 @@ test("clips are played, keyed with IK and hand sliders, and exported", options, 
     await ui.press("Pause");
     await ui.drop("doll.gltf", dollGltf());
     assert.match(await ui.page.getByRole("alert").innerText(), /^doll\.gltf.*clip/);
+});
+
+test("a narrow window shows every control, and an uneven model starts without symmetry", options, async (t) => {
+    const folder = editorFolder();
+    const doll = JSON.parse(dollGltf(100));
+    doll.nodes[0].rotation = [0, 0, Math.sin(0.1), Math.cos(0.1)];
+    writeFileSync(join(folder, "doll.gltf"), JSON.stringify(doll));
+    const screen = { viewport: { width: 680, height: 500 }, deviceScaleFactor: 0.4 };
+    const ui = await openPage(t, browser, await startEditor(t, folder, "doll.gltf"), screen);
+    await ui.page.getByText("two sides differ").waitFor();
+    assert.ok(!(await ui.page.getByRole("checkbox", { name: "Symmetry" }).isChecked()));
+    assert.equal(await ui.page.evaluate(() => document.documentElement.scrollWidth), 680);
+    await ui.press("Export Rigged Model");
+    assert.match(await ui.page.getByText("units tall").innerText(), /metres\. Give it a height under Export Options/);
 });
 
 test("a dropped model is rigged by hand, and names stay text", options, async (t) => {

@@ -218,6 +218,17 @@ test("a marker move and a dab send only what changed", async (t) => {
     assert.ok((await editor.send("sync")).bytes < 200);
 });
 
+test("a hand without fingers points on from a wrist that is moved far", async (t) => {
+    const { editor, state } = await startOnDoll(t);
+    const [x, y, z] = named(state.markers, "left_elbow").position;
+    assert.ok(named(state.markers, "left_middle").absent);
+    await editor.send("move_marker", { marker: named(state.markers, "left_wrist").index, position: [x, y + 0.3, z] });
+    const { markers } = (await editor.look()).state;
+    const [across, up] = named(markers, "left_middle").position;
+    assert.ok(Math.abs(across - x) < 0.03 && up > y + 0.35, `${[across, up]}`);
+    assert.deepEqual(named(markers, "right_middle"), named(state.markers, "right_middle"));
+});
+
 test("changes outlive a kill, a quit and a new version of the model", async (t) => {
     const first = await startOnDoll(t);
     const { folder } = first;

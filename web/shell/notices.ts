@@ -9,12 +9,24 @@ const SHOWN_MILLISECONDS = { done: 9000, warning: 14000 };
 /** The library's messages start in lower case. A file's name must stay as it is. */
 const asSentence = (text: string) => text.replace(/^[a-z](?=[a-z']*[ ,])/, (first) => first.toUpperCase());
 
+/** By a warning's code: what takes the place of its last sentence, which names a flag of the command. */
+const REMEDIES: Record<string, string> = {
+    "odd-size": "Give it a height under Export Options, left of the file name.",
+    "vrm-author": "Name one under Export Options, left of the file name.",
+    "one-clip": "Tick only the one that you want, on the Pose tab.",
+    "bones-outside": "If it was moved or scaled, press Guess Markers Again.",
+};
+
+function forEditor({ text, code = "" }: Notice): string {
+    return asSentence(REMEDIES[code] ? `${text.slice(0, text.lastIndexOf(". "))}. ${REMEDIES[code]}` : text);
+}
+
 export class Notices {
     readonly root = element("div", { class: "notices" });
 
     /** One that offers an action stays until that is taken or declined. */
-    show({ kind, text: given }: Notice, action?: { label: string; run(): void }): void {
-        const text = asSentence(given);
+    show(notice: Notice, action?: { label: string; run(): void }): void {
+        const [{ kind }, text] = [notice, forEditor(notice)];
         for (const old of [...this.root.children]) if (old.firstChild?.textContent === text) old.remove();
         const shown = element("div", { class: `notice ${kind}`, role: kind === "error" ? "alert" : "status" });
         shown.append(element("p", {}, text));

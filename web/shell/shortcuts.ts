@@ -66,6 +66,7 @@ export function installShortcuts(editor: Editor, stage: Stage): HTMLElement {
     document.body.append(dialog);
 
     addEventListener("keydown", (event) => {
+        if (event.key === "Escape" && document.querySelector(".popover:popover-open")) return; // it closes that
         if (dialog.open && event.key === "?") dialog.close();
         else if (!dialog.open && !event.altKey && !event.defaultPrevented && !belongsToControl(event)) {
             const control = event.ctrlKey || event.metaKey;

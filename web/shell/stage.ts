@@ -3,7 +3,7 @@ import { Box3, GridHelper, Matrix4, Vector3 } from "three";
 import type { Editor } from "../editor";
 import type { Axis } from "../protocol";
 import { button } from "../ui/controls";
-import { element, liveText, shownIf, watch, watchChange } from "../ui/dom";
+import { element, liveText, setAttributes, shownIf, watch, watchChange } from "../ui/dom";
 
 /** Yaw and pitch. The side is the character's left. */
 const ANGLES = { front: [0, 0], side: [Math.PI / 2, 0], top: [0, Math.PI / 2], corner: [0.9, 0.45] } as const;
@@ -41,6 +41,7 @@ export class Stage {
         viewport.root.append(views);
         this.banners = this.makeBanners();
         const hint = liveText(() => editor.view?.hint() ?? "", "hint");
+        watch(() => setAttributes(hint, { title: editor.view?.hint() })); // a narrow window cuts it short
         const footers = editor.views.flatMap((view) => (view.footer ? [view.footer] : []));
         for (const view of editor.views) if (view.footer) shownIf(() => editor.view === view, view.footer);
         this.root = element("div", { class: "stage" }, viewport.root, ...footers, hint);

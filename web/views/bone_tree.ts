@@ -5,7 +5,8 @@ import { element, setAttributes, shownIf, watchChange } from "../ui/dom";
 import { flyToBone } from "./skeleton";
 import { boneColour } from "./tints";
 
-const MOST_INDENT_PIXELS = 90;
+/** The deepest bone is indented by at most this much of the list's width. */
+const MOST_INDENT_PERCENT = 40;
 const INDENT_PIXELS = 11;
 
 interface Row {
@@ -74,12 +75,12 @@ class BoneTree {
                   .filter(({ name }) => name.toLowerCase().includes(wanted))
                   .map((bone) => ({ bone, depth: 0, isParent: false }))
             : inTreeOrder(this.editor.bones, this.folded);
-        const indent = Math.min(INDENT_PIXELS, MOST_INDENT_PIXELS / Math.max(...this.rows.map(({ depth }) => depth)));
-        this.tree.replaceChildren(...this.rows.map((row) => this.item(row, indent)));
+        const deepest = Math.max(1, ...this.rows.map(({ depth }) => depth));
+        this.tree.replaceChildren(...this.rows.map((row) => this.item(row, deepest)));
         this.showSelection();
     }
 
-    private item({ bone, depth, isParent }: Row, indent: number): HTMLElement {
+    private item({ bone, depth, isParent }: Row, deepest: number): HTMLElement {
         const twisty = element("i", { class: "twisty" });
         const swatch = element("i", { class: "swatch" });
         if (bone.deforms) swatch.style.background = `rgb(${boneColour(bone.index).join(" ")})`;
@@ -98,7 +99,7 @@ class BoneTree {
             swatch,
             element("span", { title: bone.name }, this.editor.label(bone)),
         );
-        item.style.paddingLeft = `${depth * indent}px`;
+        item.style.paddingLeft = `min(${depth * INDENT_PIXELS}px, ${(MOST_INDENT_PERCENT * depth) / deepest}%)`;
         item.addEventListener("click", (event) => {
             if (event.target === twisty && isParent) this.fold(bone.id, !this.folded.has(bone.id));
             else this.select(bone.id, event);

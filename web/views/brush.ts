@@ -82,7 +82,7 @@ export class Brush {
         overlay.line(pixels, "ring-shadow");
         overlay.line(pixels, "ring");
         overlay.circle(camera.project(hit.point), 1.5, "ring-centre");
-        const plane = editor.state.weights?.mirror;
+        const plane = editor.state.mirror;
         if (!this.mirror || !plane || !editor.posed.atRest) return;
         const left = vector(plane.left);
         const mirrored = ring.map((point) => point.addScaledVector(left, 2 * (plane.offset - point.dot(left))));

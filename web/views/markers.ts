@@ -40,6 +40,8 @@ class MarkersView implements View {
     centring = true;
     /** The marker that was last clicked or dragged. */
     private current?: number;
+    /** The marker whose name in the list is under the pointer. */
+    private pointedAt?: number;
     /** It follows the pointer at once, ahead of the server. */
     private dragged?: { index: number; position: Vector3 };
 
@@ -115,6 +117,10 @@ class MarkersView implements View {
             "Placing",
             shownIf(doubts, liveText(doubtText, "callout")),
             toggle("Symmetry", own(editor, "symmetry"), "Moves the other side too"),
+            shownIf(
+                () => editor.uneven && !editor.symmetry,
+                liveText(() => "The model's two sides differ, so place each by itself.", "note indented"),
+            ),
             toggle(
                 "Centring",
                 own(this, "centring"),
@@ -151,13 +157,19 @@ class MarkersView implements View {
             const { error, cancelled } = await editor.send("make_weights");
             if (!error && !cancelled) editor.openNamed("Weights");
         };
+        // Making weights again would drop whole-model edits, or those that the model came with.
+        const built = () => editor.state.weights?.stale === false;
         const byHand = () => this.template === "custom" && editor.bones.length === 0;
         return element(
             "footer",
             {},
             shownIf(
-                () => !byHand(),
+                () => !byHand() && !built(),
                 button("Build Skeleton and Weights", () => void build(), { kind: "primary" }),
+            ),
+            shownIf(
+                built,
+                button("Go On to Weights", () => editor.openNamed("Weights"), { kind: "primary" }),
             ),
             shownIf(
                 byHand,
@@ -168,16 +180,22 @@ class MarkersView implements View {
 
     private listItem(marker: Marker): HTMLElement {
         const { camera } = this.editor.viewport;
-        const item = button(marker.label, () => {
+        const item = button("", () => {
             this.current = marker.index;
             const position = this.editor.state.markers?.[marker.index].position ?? marker.position;
             camera.flyTo(vector(position), camera.extent * (marker.fingertip ? 0.15 : 0.4));
             this.editor.changed();
             this.list.querySelector<HTMLElement>(".current")?.focus();
         });
+        const point = (index?: number) => {
+            this.pointedAt = index;
+            this.editor.viewport.redraw();
+        };
+        item.addEventListener("pointerenter", () => point(marker.index));
+        item.addEventListener("pointerleave", () => point(undefined));
         item.className = `${this.classesOf(marker)} ${marker.index === this.current ? "current" : ""}`;
         item.title = marker.hint;
-        item.prepend(element("i", { class: "dot" }));
+        item.append(element("i", { class: "dot" }), element("span", {}, marker.label));
         const flag = marker.absent ? "not found" : marker.doubtful ? "check" : "";
         if (flag) item.append(element("small", { "aria-hidden": "true" }, flag));
         return item;
@@ -192,6 +210,7 @@ class MarkersView implements View {
         };
         const groups = [...group("Body", false), ...group("Fingertips", true)];
         const { scrollTop } = this.list;
+        this.pointedAt = undefined;
         this.list.replaceChildren(...(groups.length ? groups : [note("No markers.")]));
         this.list.scrollTop = scrollTop;
     }
@@ -219,6 +238,10 @@ class MarkersView implements View {
         });
     }
 
+    private standsOut({ index }: Marker): boolean {
+        return index === (this.pointedAt ?? this.current);
+    }
+
     private drawMarker(marker: Marker): void {
         const { camera, overlay } = this.editor.viewport;
         const pixel = camera.project(
@@ -233,12 +256,13 @@ class MarkersView implements View {
             hint: marker.absent ? `${marker.hint} It was not found: if it is there, drag this onto it.` : marker.hint,
             press: (pointer) => this.drag(marker, pointer),
         });
-        const classes = `${this.classesOf(marker)} ${hovered} ${marker.index === this.current ? "current" : ""}`;
+        const classes = `${this.classesOf(marker)} ${hovered} ${this.standsOut(marker) ? "current" : ""}`;
         if (marker.doubtful && !marker.absent) overlay.circle(pixel, radius + 6, "halo");
         overlay.circle(pixel, radius, "marker-shadow");
         overlay.circle(pixel, radius, `marker ${classes}`, { "data-marker": marker.name });
-        if (!marker.fingertip) overlay.circle(pixel, 2, `marker-centre ${classes}`);
-        if (marker.index === this.current && !hovered)
+        if (!marker.fingertip)
+            overlay.circle(pixel, marker.doubtful ? 4 : 2, `marker-centre ${marker.absent ? "absent" : marker.side}`);
+        if (this.standsOut(marker) && !hovered)
             overlay.text(new Vector2(0, -radius - 9).add(pixel), marker.label, "label");
     }
 
@@ -246,7 +270,7 @@ class MarkersView implements View {
         const { camera } = this.editor.viewport;
         drawSkeleton(this.editor, { thin: this.markers.length > 0 });
         const depth = (marker: Marker) =>
-            marker.index === this.current ? -Number.MAX_VALUE : camera.depth(vector(marker.position));
+            this.standsOut(marker) ? -Number.MAX_VALUE : camera.depth(vector(marker.position));
         for (const marker of this.markers.sort((a, b) => depth(b) - depth(a))) this.drawMarker(marker);
     }
 }

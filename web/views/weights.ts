@@ -166,8 +166,7 @@ class WeightsView implements View {
     private brushSection(): HTMLElement {
         const { brush, editor } = this;
         const share = { min: 0, max: 1 };
-        const coverage = () =>
-            `${percent(editor.state.weights?.mirror?.coverage ?? 0)} of the model has a mirror image`;
+        const coverage = () => `${percent(editor.state.mirror?.coverage ?? 0)} of the model has a mirror image`;
         return section(
             "Brush",
             segmented("Brush", BRUSHES, own(brush, "kind")),

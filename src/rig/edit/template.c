@@ -1,6 +1,7 @@
 /* The first stages of a rig: template, markers, and the skeleton that they give. */
 #include "base/hash.h"
 #include "rig/edit/drafts.h"
+#include "rig/guess/person/person.h"
 #include "sinew/twist.h"
 
 sinew_status sn_edit_figure(sn_edit *edit, sn_figure **figure) {
@@ -171,6 +172,20 @@ sinew_status sinew_rig_centre_markers(sinew_context *context, sinew_rig *rig) {
     return sn_edit_end(&edit, centre_markers(&edit));
 }
 
+/* Fingertips that were not found only say which way the hand points, so they go with the forearm. */
+static void carry_absent_fingertips(const sinew_marker *before, sinew_marker *now, int side) {
+    sinew_vec3 old_wrist = before[SN_WRIST + side].position, wrist = now[SN_WRIST + side].position;
+    sinew_vec3 old_elbow = before[SN_ELBOW + side].position, elbow = now[SN_ELBOW + side].position;
+    if (sn_distance(old_wrist, wrist) == 0 && sn_distance(old_elbow, elbow) == 0)
+        return;
+    sinew_quat swing = sn_quat_between(sn_sub(old_wrist, old_elbow), sn_sub(wrist, elbow));
+    for (int finger = 0; finger < SN_FINGERS; finger++) {
+        sinew_marker *tip = &now[sn_fingertip(side, finger)];
+        if (tip->absent)
+            tip->position = sn_add(wrist, sn_rotate(swing, sn_sub(tip->position, old_wrist)));
+    }
+}
+
 static sinew_status move_marker(sn_edit *edit, int marker, sinew_vec3 position, bool symmetric) {
     sn_rig_state *state = edit->state;
     if (!state->has_markers || marker < 0 || marker >= sinew_marker_count(state->settings.kind))
@@ -188,6 +203,8 @@ static sinew_status move_marker(sn_edit *edit, int marker, sinew_vec3 position, 
             state->markers[info->twin] = (sinew_marker){.position = sn_reflect(&mirror, position)};
     }
     state->markers[marker] = (sinew_marker){.position = position};
+    for (int side = 0; side < 2 && state->settings.kind == SINEW_TEMPLATE_HUMANOID; side++)
+        carry_absent_fingertips(sn_rig_now(edit->rig)->markers, state->markers, side);
     return follow_markers(edit);
 }
 
