@@ -91,14 +91,14 @@ static track rotation_track(const clip *made, const struct aiQuatKey *source, un
     return keys;
 }
 
-/* A key lists only the targets that are keyed at its time. The others lie between their own keys. */
-static void fill_gaps(track *keys, size_t target) {
+/* A key lists only the targets that are keyed at its time. The others lie between their own keys, or at `rest`. */
+static void fill_gaps(track *keys, size_t target, float rest) {
     float *values = keys->values + target;
     size_t width = keys->width, before = SIZE_MAX;
     for (size_t next = 0; next <= keys->count; next++) {
         if (next < keys->count && isnan(values[next * width]))
             continue;
-        float to = next < keys->count ? values[next * width] : before == SIZE_MAX ? 0 : values[before * width];
+        float to = next < keys->count ? values[next * width] : before == SIZE_MAX ? rest : values[before * width];
         for (size_t i = before + 1; i < next; i++) {
             bool between = before != SIZE_MAX && next < keys->count;
             float left = between ? (keys->times[next] - keys->times[i]) / (keys->times[next] - keys->times[before]) : 0;
@@ -108,7 +108,8 @@ static void fill_gaps(track *keys, size_t target) {
     }
 }
 
-static track morph_track(const clip *made, const struct aiMeshMorphAnim *source, size_t target_count) {
+static track morph_track(const clip *made, const struct aiMeshMorphAnim *source, const node *holder) {
+    size_t target_count = holder->target_count;
     track keys = start_track(source->mNumKeys, target_count);
     for (size_t i = 0; i < source->mNumKeys * target_count; i++)
         keys.values[i] = NAN;
@@ -119,7 +120,7 @@ static track morph_track(const clip *made, const struct aiMeshMorphAnim *source,
                 weights[key->mValues[i]] = (float)key->mWeights[i];
     }
     for (size_t target = 0; target < target_count; target++)
-        fill_gaps(&keys, target);
+        fill_gaps(&keys, target, holder->target_weights[target]);
     return keys;
 }
 
@@ -160,7 +161,7 @@ static void convert_clip(conversion *job, const struct aiAnimation *source) {
         if (target < 0 || morphed[target])
             continue;
         morphed[target] = true;
-        add_channel(&made, target, "weights", morph_track(&made, keys, job->nodes[target].target_count));
+        add_channel(&made, target, "weights", morph_track(&made, keys, &job->nodes[target]));
     }
     free(moved);
     free(morphed);

@@ -35,6 +35,7 @@ typedef struct node {
     matrix shear;       /* what the three parts cannot hold, which the node's mesh and children take on */
     const pivot *pivot; /* or NULL */
     unsigned target_count;
+    float *target_weights;
 } node;
 
 typedef struct conversion {
@@ -51,6 +52,7 @@ typedef struct conversion {
     pivot *pivots;
     int pivot_count;
     json_object *pivot_of_name;
+    json_object *weight_of_channel;
     struct skin *skins;
     int skin_count;
 } conversion;
@@ -85,6 +87,10 @@ struct aiQuaternion unit_rotation(struct aiQuaternion rotation);
 bool may_have_pivots(const char *bytes, size_t size);
 void find_pivots(conversion *job, const struct aiNode *real);
 const pivot *pivot_of(const conversion *job, const struct aiNode *source); /* or NULL */
+
+/* morph_weights.c. A zero byte follows the file. */
+void find_morph_weights(conversion *job, const char *bytes, size_t size);
+float morph_weight(const conversion *job, const struct aiAnimMesh *target);
 
 /* skins.c. `choose_skin` takes a node, and gives -1 if it has no bones. `weigh` takes the skin and the node, and
    fills INFLUENCES slots for each vertex. */

@@ -45,6 +45,7 @@ static char *read_input(size_t *size) {
         bytes = resize(bytes, room, 1);
         *size += fread(bytes + *size, 1, room - *size, stdin);
     }
+    bytes[*size] = '\0';
     return bytes;
 }
 
@@ -102,6 +103,8 @@ int main(int count, char **words) {
         find_pivots(&job, pivoted->mRootNode);
         aiReleaseImport(pivoted);
     }
+    if (job.fbx)
+        find_morph_weights(&job, bytes, size);
     aiAttachLogStream(&(struct aiLogStream){watch_log, (char *)job.root});
     job.scene = import(bytes, size, words[1], BY_NAME);
     reading way = needs_ids(job.scene) ? BY_ID : BY_NAME;

@@ -220,6 +220,12 @@ static int add_mesh(conversion *job, int index, int skin, const struct aiMesh *f
     for (unsigned i = 0; i < fullest->mNumAnimMeshes; i++)
         json_object_array_add(need_list(need_object(item, "extras"), "targetNames"),
                               target_name(fullest->mAnimMeshes[i]->mName.data));
+    const node *made = &job->nodes[index];
+    bool weighted = false;
+    for (unsigned i = 0; i < made->target_count; i++)
+        weighted |= made->target_weights[i] != 0;
+    if (weighted)
+        set_numbers(item, "weights", made->target_weights, (int)made->target_count);
     return added;
 }
 
@@ -249,6 +255,9 @@ void convert_meshes(conversion *job) {
         if (!fullest)
             continue;
         holder->target_count = fullest->mNumAnimMeshes;
+        holder->target_weights = allocate(holder->target_count, sizeof(float));
+        for (unsigned k = 0; k < holder->target_count; k++)
+            holder->target_weights[k] = morph_weight(job, fullest->mAnimMeshes[k]);
         int skin = choose_skin(job, i);
         unsigned first = holder->source->mMeshes[0];
         bool shareable = skin < 0 && !holder->sheared && !holder->pivot;

@@ -7,7 +7,7 @@ import { runBlender, withoutBlender } from "../support/blender.mjs";
 import { assertValidGltf } from "../support/gltf.mjs";
 import { buildPath, runProgram, scratchPath, sinew, sourcePath } from "../support/sinew.mjs";
 import { loadInThree, worldPositions } from "../support/three.mjs";
-import { assertClose, PNG, put, seed, written } from "./files.mjs";
+import { assertClose, CORNERS, PNG, put, seed, tetrahedron, written } from "./files.mjs";
 
 /** Every vertex, at this time in the first clip. */
 async function positionsAt(path, seconds) {
@@ -94,6 +94,31 @@ test("a moved pivot shifts and mirrors its own mesh, skinned or still, and not i
         const first = scene.getObjectByProperty("isMesh", true).geometry.index.array.slice(0, 3);
         assertClose(new Triangle(...Array.from(first, (i) => points[i])).getNormal(new Vector3()).toArray(), [0, 0, 1]);
     }
+});
+
+test("an FBX's morph targets keep the weights that they rest at, in binary and in text", () => {
+    const gltf = tetrahedron();
+    const [mesh] = gltf.meshes;
+    mesh.primitives[0].targets = Array(3).fill({ POSITION: gltf.accessor(CORNERS) });
+    Object.assign(mesh, { weights: [0.25, 0, 1], extras: { targetNames: ["Smile", "Blink", "Jaw.Open"] } });
+    const { output } = sinew("convert", gltf.write("face.gltf"), "-o", scratchPath("face.fbx"));
+    assert.deepEqual(written("convert", output).meshes[0].weights, mesh.weights);
+    const objects = `Objects:  {
+        Geometry: 30, "Geometry::Wave", "Shape" {
+            Indexes: *1 { a: 2 }
+            Vertices: *3 { a: 0,10,0 }
+            Normals: *3 { a: 0,0,0 }
+        }
+        Deformer: 31, "Deformer::Shapes", "BlendShape" {
+        }
+        Deformer: 32, "SubDeformer::Shapes.Wave", "BlendShapeChannel" {
+            DeformPercent: 75
+        }`;
+    const text = seed("framing/flag.fbx")
+        .toString()
+        .replace("Objects:  {", objects)
+        .replace("Connections:  {", '$&\nC: "OO",31,10\nC: "OO",32,31\nC: "OO",30,32');
+    assert.deepEqual(written("convert", put("wave.fbx", text)).meshes[0].weights, [0.75]);
 });
 
 test("a DAE in centimetres with Z up, whose second instance is sheared", async () => {

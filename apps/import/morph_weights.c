@@ -1,0 +1,72 @@
+/* The weight that an FBX morph target has while no clip plays. assimp does not hand it on, so it is looked up in the
+   file's bytes: it is the DeformPercent of the BlendShapeChannel whose name the target bears. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "import.h"
+
+enum { LONGEST_NAME = 1024, TEXT_HEADER = 5 };
+
+/* Returns the place after the mark, or NULL. */
+#define FIND(at, end, mark) find(at, end, mark, sizeof(mark) - 1)
+static const char *find(const char *at, const char *end, const char *mark, size_t length) {
+    const char *found = memmem(at, (size_t)(end - at), mark, length);
+    return found ? found + length : NULL;
+}
+
+/* Channels of one name that disagree cannot be told apart, and get 0. */
+static void note_weight(conversion *job, const char *name, size_t length, double percent) {
+    char *key = memcpy(allocate(length + 1, 1), name, length);
+    json_object *known = json_object_object_get(job->weight_of_channel, key);
+    float weight = fabs(percent) < 1e6 ? (float)(percent / 100) : 0;
+    set_number(job->weight_of_channel, key, known && json_object_get_double(known) != weight ? 0 : weight);
+    free(key);
+}
+
+/* A text is an S, its length and its bytes, which here are the name and then the class. */
+static void read_binary(conversion *job, const char *bytes, const char *end) {
+    static const char class_name[] = "\0\1SubDeformer", mark[] = "\0\1SubDeformerS\x11\0\0\0BlendShapeChannel";
+    for (const char *at = FIND(bytes, end, mark), *next; at; at = next) {
+        next = FIND(at, end, mark);
+        const char *name_end = at - (sizeof mark - 1), *value = FIND(at, next ? next : end, "\rDeformPercentD");
+        double percent = 0;
+        if (value && (size_t)(end - value) >= sizeof percent)
+            memcpy(&percent, value, sizeof percent);
+        for (size_t length = 0; length < LONGEST_NAME && length + TEXT_HEADER <= (size_t)(name_end - bytes); length++) {
+            const char *name = name_end - length;
+            uint32_t stated;
+            memcpy(&stated, name - sizeof stated, sizeof stated);
+            if (name[-TEXT_HEADER] == 'S' && stated == length + sizeof class_name - 1) {
+                note_weight(job, name, length, percent);
+                break;
+            }
+        }
+    }
+}
+
+static void read_text(conversion *job, const char *bytes, const char *end) {
+    static const char mark[] = "\"SubDeformer::";
+    for (const char *name = FIND(bytes, end, mark), *next; name; name = next) {
+        next = FIND(name, end, mark);
+        const char *value = FIND(name, next ? next : end, "DeformPercent:");
+        if (value)
+            note_weight(job, name, strcspn(name, "\""), strtod(value, NULL));
+    }
+}
+
+void find_morph_weights(conversion *job, const char *bytes, size_t size) {
+    job->weight_of_channel = json_object_new_object();
+    (strncmp(bytes, "Kaydara", strlen("Kaydara")) == 0 ? read_binary : read_text)(job, bytes, bytes + size);
+}
+
+/* assimp names a target by its channel, by its shape, or as "channel.shape". */
+float morph_weight(const conversion *job, const struct aiAnimMesh *target) {
+    struct aiString name = target->mName;
+    json_object *weight = json_object_object_get(job->weight_of_channel, name.data);
+    for (char *dot; !weight && (dot = strrchr(name.data, '.'));) {
+        *dot = '\0';
+        weight = json_object_object_get(job->weight_of_channel, name.data);
+    }
+    return (float)json_object_get_double(weight);
+}
