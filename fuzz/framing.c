@@ -1,8 +1,8 @@
 /* What is read of FBX and DAE outside the helper program: the format's mark and the file's outer structure. */
 #include <string.h>
 
-#include "formats/import/lines.h"
 #include "formats/import/readers.h"
+#include "formats/lines.h"
 #include "support/fuzzing.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -1,13 +1,13 @@
-#include "formats/scene/fields.h"
+#include "formats/fields.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/maths.h"
-#include "formats/scene/scene.h"
+#include "base/text.h"
 
-enum { PATH_SIZE = 256, KEY_SIZE = 64 };
+enum { PATH_SIZE = 256, LIST_SIZE = 400, KEY_SIZE = 64 };
 
 static void spell_path(const sn_field *field, char path[PATH_SIZE]) {
     path[0] = '\0';
@@ -66,18 +66,29 @@ sn_field sn_field_item(const sn_field *list, size_t index) {
     return item;
 }
 
+void sn_field_header(const sn_field *root, const char *format, int version, bool required) {
+    sn_field stated = sn_field_member(root, "format");
+    if ((required || stated.value) && !sn_json_text_is(root->value, "format", format))
+        sn_field_fail(stated, "must be \"%s\", so this is no %s.", format, root->reader->kind);
+    stated = required ? sn_field_required(root, "version") : sn_field_member(root, "version");
+    int64_t found = sn_field_integer(stated, 1, INT32_MAX, version);
+    if (found > version)
+        root->reader->status = sn_fail(root->reader->memory->context, SINEW_ERROR_UNSUPPORTED,
+                                       "it is a %s of version %d, and this Sinew reads up to %d. Update Sinew.",
+                                       root->reader->kind, (int)found, version);
+}
+
 void sn_field_expect_keys(const sn_field *object, const char *known) {
     if (!has_type(*object, json_type_object, "an object, in { }"))
         return;
-    struct json_object_iterator at = json_object_iter_begin(object->value), end = json_object_iter_end(object->value);
-    for (; !json_object_iter_equal(&at, &end); json_object_iter_next(&at)) {
+    SN_JSON_EACH (object->value, member) {
         char spaced[KEY_SIZE], path[PATH_SIZE];
-        snprintf(spaced, sizeof spaced, " %s ", json_object_iter_peek_name(&at));
-        if (strstr(known, spaced))
+        snprintf(spaced, sizeof spaced, " %s ", member.key);
+        if (!strchr(member.key, ' ') && strstr(known, spaced))
             continue;
-        spell_path(&(sn_field){.parent = object, .key = json_object_iter_peek_name(&at)}, path);
-        sn_warn(object->reader->memory->context, "unknown-field", "%s is not a field of a scene, and was ignored.",
-                path);
+        spell_path(&(sn_field){.parent = object, .key = member.key}, path);
+        sn_warn(object->reader->memory->context, "unknown-field",
+                "%s is not a field of a %s, and was ignored. Check its spelling.", path, object->reader->kind);
     }
 }
 
@@ -125,9 +136,9 @@ const char *sn_field_text(sn_field field, const char *fallback) {
 int sn_field_choice(sn_field field, const char *const *choices) {
     if (!has_type(field, json_type_string, "text, in quotes"))
         return 0;
-    char listed[PATH_SIZE] = "";
+    char listed[LIST_SIZE] = "";
     for (int i = 0; choices[i]; i++) {
-        if (strcmp(choices[i], json_object_get_string(field.value)) == 0)
+        if (sn_equals_folded(choices[i], json_object_get_string(field.value)))
             return i;
         size_t used = strlen(listed);
         snprintf(listed + used, sizeof listed - used, "%s\"%s\"", !i ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
@@ -140,7 +151,7 @@ void sn_field_numbers(sn_field field, float *numbers, size_t count) {
     if (field.value && sn_field_length(field) != count)
         sn_field_fail(field, "must be a list of %zu numbers.", count);
     for (size_t i = 0; i < count && sn_field_given(field); i++)
-        numbers[i] = sn_field_number(sn_field_item(&field, i), -SN_SCENE_LARGEST, SN_SCENE_LARGEST, 0);
+        numbers[i] = sn_field_number(sn_field_item(&field, i), -field.reader->largest, field.reader->largest, 0);
 }
 
 void sn_field_vec2(sn_field field, sinew_vec2 *vector) {

@@ -1,12 +1,15 @@
-/* Reads a scene's JSON field by field. The first fault is reported under the field's path. After it, every getter
-   gives its fallback and every list is empty, so a reader need check the status only before it relies on a value. */
-#ifndef SN_FORMATS_SCENE_FIELDS_H
-#define SN_FORMATS_SCENE_FIELDS_H
+/* Reads Sinew's own JSON formats field by field. The first fault is reported under the field's path. After it, every
+   getter gives its fallback and every list is empty, so a reader need check the status only before it relies on a
+   value. */
+#ifndef SN_FORMATS_FIELDS_H
+#define SN_FORMATS_FIELDS_H
 
 #include "formats/json.h"
 
 typedef struct sn_field_reader {
     sn_arena *memory;
+    const char *kind; /* of file, for messages: "scene" */
+    float largest;    /* of the numbers in vectors and matrices */
     sinew_status status;
 } sn_field_reader;
 
@@ -28,20 +31,23 @@ sn_field sn_field_member(const sn_field *object, const char *key);
 sn_field sn_field_required(const sn_field *object, const char *key);
 sn_field sn_field_item(const sn_field *list, size_t index);
 
+/* Checks the root's "format" and "version". A later version fails with SINEW_ERROR_UNSUPPORTED. */
+void sn_field_header(const sn_field *root, const char *format, int version, bool required);
+
 /* Warns of members that are not among `known`, which has a space before and after each name. */
 void sn_field_expect_keys(const sn_field *object, const char *known);
 
 /* 0 for a missing list. */
 size_t sn_field_length(sn_field list);
 
-/* Zeroed memory that lives as long as the scene. NULL after a fault. */
+/* Zeroed memory that lives as long as what is read. NULL after a fault. */
 void *sn_field_allocate(sn_field field, size_t count, size_t size);
 
 bool sn_field_flag(sn_field field, bool fallback);
 float sn_field_number(sn_field field, float low, float high, float fallback);
 int64_t sn_field_integer(sn_field field, int64_t low, int64_t high, int64_t fallback);
 const char *sn_field_text(sn_field field, const char *fallback);
-/* The place among `choices`, which end with NULL. 0 if it is missing. */
+/* The place among `choices`, which end with NULL, in any letter case. 0 if it is missing. */
 int sn_field_choice(sn_field field, const char *const *choices);
 
 /* Each leaves its result as it was if the field is missing. */

@@ -6,6 +6,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "formats/lines.h"
 
 static size_t line_at(sn_bytes text, size_t offset) {
     size_t line = 1;
@@ -28,6 +29,8 @@ static bool all_finite(const json_object *value) {
 }
 
 static sinew_status parse(sinew_context *context, sn_bytes text, int flags, json_object **object) {
+    if (text.size > INT_MAX)
+        return sn_fail(context, SINEW_ERROR_LIMIT, "its JSON is larger than 2 GB. Keep bulk data in a binary file.");
     json_tokener *tokener = json_tokener_new_ex(SN_JSON_MAX_DEPTH);
     if (!tokener)
         return sn_out_of_memory(context);
@@ -54,32 +57,43 @@ static sinew_status parse(sinew_context *context, sn_bytes text, int flags, json
 
 /* When strict, json-c 0.18 takes each byte above 127 for a control character. So the grammar is checked without them.
  */
-static sinew_status check_grammar(sinew_context *context, sn_bytes text) {
-    sn_arena scratch = sn_arena_make(context);
-    uint8_t *masked = SN_NEW_UNCLEARED(&scratch, uint8_t, text.size);
-    SN_TRY(sn_arena_status(&scratch));
+static sinew_status check_grammar(sn_arena *scratch, sn_bytes text) {
+    uint8_t *masked = SN_NEW_UNCLEARED(scratch, uint8_t, text.size);
+    SN_TRY(sn_arena_status(scratch));
     for (size_t i = 0; i < text.size; i++)
         masked[i] = text.data[i] > 127 ? '?' : text.data[i];
     json_object *unused = NULL;
-    sinew_status status = parse(context, (sn_bytes){masked, text.size}, JSON_TOKENER_STRICT, &unused);
+    sinew_status status = parse(scratch->context, (sn_bytes){masked, text.size}, JSON_TOKENER_STRICT, &unused);
     json_object_put(unused);
-    sn_arena_free(&scratch);
+    sn_arena_release(scratch, masked);
     return status;
 }
 
-sinew_status sn_json_parse(sinew_context *context, sn_bytes text, json_object **object) {
-    *object = NULL;
-    if (text.size >= 3 && memcmp(text.data, "\xEF\xBB\xBF", 3) == 0)
-        text = (sn_bytes){text.data + 3, text.size - 3};
-    if (text.size > INT_MAX)
-        return sn_fail(context, SINEW_ERROR_LIMIT, "its JSON is larger than 2 GB. Keep bulk data in a binary file.");
+static sinew_status parse_any_text(sn_arena *scratch, sn_bytes text, json_object **object) {
+    sinew_context *context = scratch->context;
+    char *plain = (char *)text.data;
+    SN_TRY(sn_plain_text(scratch, &plain, &text.size));
+    text.data = (const uint8_t *)plain;
     uint8_t bits = 0;
     for (size_t i = 0; i < text.size; i++)
         bits |= text.data[i];
     if (bits <= 127)
         return parse(context, text, JSON_TOKENER_STRICT, object);
-    SN_TRY(check_grammar(context, text));
-    return parse(context, text, JSON_TOKENER_VALIDATE_UTF8, object);
+    SN_TRY(check_grammar(scratch, text));
+    sinew_status status = parse(context, text, JSON_TOKENER_VALIDATE_UTF8, object);
+    if (status != SINEW_ERROR_MALFORMED)
+        return status;
+    const char *widened = sn_text_as_utf8(scratch, plain, text.size); /* old exporters and editors write Latin-1 */
+    SN_TRY(sn_arena_status(scratch));
+    return parse(context, (sn_bytes){(const uint8_t *)widened, strlen(widened)}, JSON_TOKENER_VALIDATE_UTF8, object);
+}
+
+sinew_status sn_json_parse(sinew_context *context, sn_bytes text, json_object **object) {
+    *object = NULL;
+    sn_arena scratch = sn_arena_make(context);
+    sinew_status status = parse_any_text(&scratch, text, object);
+    sn_arena_free(&scratch);
+    return status;
 }
 
 static bool is_object(const json_object *value) { return json_object_is_type(value, json_type_object); }

@@ -8,7 +8,7 @@
 
 enum { SN_JSON_MAX_DEPTH = 256 };
 
-/* Reads one object, after a byte-order mark if there is one. Errors give the line. Free with json_object_put. */
+/* Reads one object, in UTF-8, UTF-16 or Latin-1. Errors give the line. Free with json_object_put. */
 sinew_status sn_json_parse(sinew_context *context, sn_bytes text, json_object **object);
 
 /* Getters take NULL or a value of the wrong type, and then give NULL, 0 or the fallback. */

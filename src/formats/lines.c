@@ -1,4 +1,4 @@
-#include "formats/import/lines.h"
+#include "formats/lines.h"
 
 #include <float.h>
 #include <math.h>
@@ -37,9 +37,9 @@ static sinew_status from_utf16(sn_arena *arena, char **text, size_t *size) {
 }
 
 sinew_status sn_plain_text(sn_arena *arena, char **text, size_t *size) {
-    if (strncmp(*text, "\xFF\xFE", 2) == 0 || strncmp(*text, "\xFE\xFF", 2) == 0)
+    if (*size >= 2 && (memcmp(*text, "\xFF\xFE", 2) == 0 || memcmp(*text, "\xFE\xFF", 2) == 0))
         return from_utf16(arena, text, size);
-    if (strncmp(*text, "\xEF\xBB\xBF", 3) == 0) {
+    if (*size >= 3 && memcmp(*text, "\xEF\xBB\xBF", 3) == 0) {
         *text += 3;
         *size -= 3;
     }
@@ -49,7 +49,8 @@ sinew_status sn_plain_text(sn_arena *arena, char **text, size_t *size) {
 char *sn_text_as_utf8(sn_arena *arena, const char *text, size_t size) {
     char *copy = SN_NEW(arena, char, 2 * size + 4), *out = copy;
     for (size_t at = 0; copy && at < size;) {
-        size_t length = sn_utf8_length(text + at);
+        char letter[5] = {0};
+        size_t length = sn_utf8_length(memcpy(letter, text + at, size - at < 4 ? size - at : 4));
         memcpy(out, text + at, length);
         out = length ? out + length : put_utf8(out, (uint8_t)text[at]);
         at += length ? length : 1;

@@ -1,14 +1,13 @@
 /* Text files, however they were saved. */
-#ifndef SN_FORMATS_IMPORT_LINES_H
-#define SN_FORMATS_IMPORT_LINES_H
+#ifndef SN_FORMATS_LINES_H
+#define SN_FORMATS_LINES_H
 
 #include "base/arena.h"
 
-/* Takes off a byte-order mark, and turns UTF-16 into UTF-8 in the arena. A zero byte follows, before and after. */
+/* Takes off a byte-order mark, and turns UTF-16 into UTF-8 in the arena. A zero byte follows if one did before. */
 sinew_status sn_plain_text(sn_arena *arena, char **text, size_t *size);
 
-/* A copy in which each byte that is not UTF-8 is taken for Latin-1. A zero byte must come at or after the end.
-   NULL if the arena fails. */
+/* A copy in which each byte that is not UTF-8 is taken for Latin-1. NULL if the arena fails. */
 char *sn_text_as_utf8(sn_arena *arena, const char *text, size_t size);
 
 typedef struct sn_lines {

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "formats/import/lines.h"
 #include "formats/import/readers.h"
+#include "formats/lines.h"
 #include "formats/model.h"
 #include "formats/model_limits.h"
 

@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/text.h"
-#include "formats/import/lines.h"
+#include "formats/lines.h"
 
 enum { LONGEST_REFERENCE = 1024, MOST_SUBFOLDERS = 64 };
 

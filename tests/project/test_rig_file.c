@@ -157,7 +157,24 @@ static void a_few_typed_lines_are_a_custom_rig(void **state) {
     sinew_project *project = open_project(context, NULL);
     assert_between(share_of(sinew_project_rig(project), tube_vertex(0, 3, 0), "Stem"), 0.95, 1);
     assert_between(share_of(sinew_project_rig(project), tube_vertex(0, 17, 0), "Tip"), 0.95, 1);
+    assert_contains(warning_text(context, "unknown-field"), "bones[1].note");
     sinew_project_destroy(project);
+}
+
+static void a_file_in_utf16_or_latin1_gives_the_same_names(void **state) {
+    static const char latin1[] = "{\"format\": \"sinew-rig\", \"version\": 1, \"template\": {\"kind\": \"custom\"},"
+                                 "\"bones\": [{\"name\": \"Z\xF6pf\", \"head\": [0, 0, 0]}]}";
+    char utf16[2 * sizeof latin1] = "\xFF\xFE";
+    for (size_t i = 0; latin1[i]; i++)
+        utf16[2 + 2 * i] = latin1[i];
+    sinew_mesh mesh = editing_tubes((float[]){0}, 1);
+    start_with(*state, &mesh, latin1);
+    for (int pass = 0; pass < 2; pass++) {
+        sinew_project *project = open_project(*state, NULL);
+        assert_int_equal(sinew_skeleton_find(sinew_rig_skeleton(sinew_project_rig(project)), "Z\xC3\xB6pf"), 0);
+        sinew_project_destroy(project);
+        test_write_file(rig_path, utf16, sizeof utf16);
+    }
 }
 
 static void a_faulty_file_is_named_with_its_fault_and_left_alone(void **state) {
@@ -167,13 +184,13 @@ static void a_faulty_file_is_named_with_its_fault_and_left_alone(void **state) {
     } faults[] = {
         {"sinew-rig", "other", "no rig file"},
         {"\"version\": 1", "\"version\": 2", "Update Sinew"},
-        {"\"custom\"", "\"bird\"", "\"kind\" must be one of auto, humanoid"},
-        {"[0.5, 1, 0]", "[0.5, 1]", "item 3 of \"bones\", \"head\" must be three numbers"},
+        {"\"custom\"", "\"bird\"", "template.kind is \"bird\". Make it \"auto\", \"humanoid\""},
+        {"[0.5, 1, 0]", "[0.5, 1]", "bones[2].head must be a list of 3 numbers"},
         {"[0.5, 1, 0]", "[0.5, 1e20, 0]", "\"Lower_L\" lies far from the model"},
         {"\"parent\": \"Root\"", "\"parent\": \"Rot\"", "names a bone \"Rot\""},
         {"\"parent\": null", "\"parent\": \"Lower_R\"", "hang from itself"},
         {"\"name\": \"Upper_R\"", "\"name\": \"Upper_L\"", "no other bone has"},
-        {"0.75", "7.5", "item 2 of \"paint\""},
+        {"0.75", "7.5", "paint[1][4] is 7.5"},
         {"\"bones\": [", "\"bones\": [[", "line"},
     };
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
@@ -306,6 +323,7 @@ int main(void) {
         TEST(version_1_of_a_template_keeps_its_markers_and_bones),
         TEST(a_marker_that_is_typed_in_moves_the_skeleton),
         TEST(a_few_typed_lines_are_a_custom_rig),
+        TEST(a_file_in_utf16_or_latin1_gives_the_same_names),
         TEST(a_faulty_file_is_named_with_its_fault_and_left_alone),
         TEST(a_truncated_file_is_refused),
         TEST(a_changed_model_keeps_bones_and_tells_of_its_paint),

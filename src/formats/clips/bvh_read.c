@@ -5,7 +5,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "formats/clips/clips.h"
-#include "formats/import/lines.h"
+#include "formats/lines.h"
 
 enum { MOST_CHANNELS = 9, LONGEST_NAME = 255 };
 

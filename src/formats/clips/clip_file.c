@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "formats/clips/clips.h"
-#include "formats/import/lines.h"
+#include "formats/lines.h"
 #include "formats/model_limits.h"
 
 struct sinew_clip_file {

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "formats/gltf/reading.h"
-#include "formats/import/lines.h"
+#include "formats/lines.h"
 #include "formats/model_limits.h"
 #include "formats/neighbours.h"
 
@@ -67,22 +67,17 @@ static sinew_status count_values(sinew_context *context, sn_bytes text) {
                    SN_MAX_JSON_CONTAINERS, SN_MAX_JSON_VALUES);
 }
 
-/* Some exporters pad the text with zeros, or write names in Latin-1. */
+/* Some exporters pad the text with zeros. */
 static sinew_status parse_text(sn_gltf *gltf, sn_bytes text) {
     sinew_context *context = gltf->memory.context;
+    char *plain = (char *)text.data;
+    SN_TRY(sn_plain_text(&gltf->memory, &plain, &text.size)); /* so that values are counted as they will be read */
+    text.data = (const uint8_t *)plain;
     while (text.size > 0 && text.data[text.size - 1] == 0)
         text.size--;
     SN_TRY(count_values(context, text));
     json_object_put(gltf->root);
-    sinew_status status = sn_json_parse(context, text, &gltf->root);
-    if (status != SINEW_ERROR_MALFORMED)
-        return status;
-    char *mended = sn_text_as_utf8(&gltf->memory, (const char *)text.data, text.size);
-    SN_TRY(sn_arena_status(&gltf->memory));
-    if (strlen(mended) > text.size)
-        status = sn_json_parse(context, (sn_bytes){(const uint8_t *)mended, strlen(mended)}, &gltf->root);
-    sn_arena_release(&gltf->memory, mended);
-    return status;
+    return sn_json_parse(context, text, &gltf->root);
 }
 
 typedef struct reading {

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "formats/import/lines.h"
 #include "formats/import/materials.h"
+#include "formats/lines.h"
 #include "formats/model_limits.h"
 
 static const struct {

@@ -4,9 +4,9 @@
 
 #include "base/maths.h"
 #include "base/text.h"
-#include "formats/import/lines.h"
 #include "formats/import/polygons.h"
 #include "formats/import/readers.h"
+#include "formats/lines.h"
 #include "formats/model_limits.h"
 
 enum { MOST_ELEMENTS = 32, MOST_PROPERTIES = 128 };

@@ -3,8 +3,8 @@
 
 #include "base/maths.h"
 #include "base/text.h"
-#include "formats/import/lines.h"
 #include "formats/import/readers.h"
+#include "formats/lines.h"
 
 enum { HEAD = 4096 };
 

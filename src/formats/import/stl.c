@@ -4,9 +4,9 @@
 #include "base/hash.h"
 #include "base/maths.h"
 #include "base/text.h"
-#include "formats/import/lines.h"
 #include "formats/import/polygons.h"
 #include "formats/import/readers.h"
+#include "formats/lines.h"
 
 enum { COMMENT = 80, HEADER = 84, FACET = 50, CORNERS_AT = 12, COLOUR_AT = 48, COLOUR_FLAG = 0x8000 };
 

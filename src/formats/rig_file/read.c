@@ -1,367 +1,246 @@
-/* Reads a rig file. Fields that it does not know are passed over, so that a minor addition needs no new version. */
-#include <stdio.h>
+/* Reads a rig file. Fields that it does not know get a warning, so that a minor addition needs no new version. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
-#include "formats/json.h"
+#include "formats/fields.h"
 #include "formats/rig_file/rig_file.h"
 
-#define LARGEST_NUMBER 1e30
+#define LARGEST_NUMBER 1e30f
 
-/* The first fault is kept, and each getter goes on with a harmless value. A field that is left out or null gives
-   the fallback. */
-typedef struct reader {
-    sn_arena *arena;
-    sinew_status status;
-    char where[160]; /* the list item being read, for messages */
-} reader;
-
-static void expected(reader *in, const char *key, const char *what) {
-    if (in->status == SINEW_OK)
-        in->status = sn_fail(in->arena->context, SINEW_ERROR_MALFORMED, "%s\"%s\" must be %s.", in->where, key, what);
+/* Also if it is null. */
+static bool is_stated(const sn_field *object, const char *key) {
+    return json_object_object_get_ex(object->value, key, NULL);
 }
 
-static void enter(reader *in, const char *list, size_t index) {
-    snprintf(in->where, sizeof in->where, "in item %zu of \"%s\", ", index + 1, list);
+static float number_at(const sn_field *object, const char *key, float fallback) {
+    return sn_field_number(sn_field_member(object, key), -LARGEST_NUMBER, LARGEST_NUMBER, fallback);
 }
 
-static bool going_well(reader *in) {
-    if (in->status == SINEW_OK)
-        in->status = sn_arena_status(in->arena);
-    return in->status == SINEW_OK;
+static int whole_at(const sn_field *object, const char *key, int low, int high, int fallback) {
+    return (int)sn_field_integer(sn_field_member(object, key), low, high, fallback);
 }
 
-static json_object *field(json_object *object, const char *key) { return json_object_object_get(object, key); }
-
-static bool has(json_object *object, const char *key) { return json_object_object_get_ex(object, key, NULL); }
-
-static json_object *typed(reader *in, json_object *value, const char *key, json_type type, const char *what) {
-    if (!value || json_object_is_type(value, type))
-        return value;
-    expected(in, key, what);
-    return NULL;
+static int word_at(const sn_field *object, const char *key, const char *const *words, int fallback) {
+    sn_field field = sn_field_member(object, key);
+    return field.value ? sn_field_choice(field, words) : fallback;
 }
 
-static json_object *object_at(reader *in, json_object *object, const char *key) {
-    return typed(in, field(object, key), key, json_type_object, "an object in { }");
+static void pair_at(const sn_field *object, const char *key, float *first, float *second) {
+    float pair[2] = {*first, *second};
+    sn_field_numbers(sn_field_member(object, key), pair, 2);
+    *first = pair[0];
+    *second = pair[1];
 }
 
-static size_t list_at(reader *in, json_object *object, const char *key, json_object **list) {
-    *list = typed(in, field(object, key), key, json_type_array, "a list in [ ]");
-    return *list ? json_object_array_length(*list) : 0;
-}
-
-static const char *as_text(reader *in, json_object *value, const char *key, const char *fallback) {
-    value = typed(in, value, key, json_type_string, "text in quotes");
-    const char *text = value ? sn_arena_text(in->arena, json_object_get_string(value)) : NULL;
-    return text ? text : fallback;
-}
-
-static const char *text_at(reader *in, json_object *object, const char *key, const char *fallback) {
-    return as_text(in, field(object, key), key, fallback);
-}
-
-static bool truth_at(reader *in, json_object *object, const char *key, bool fallback) {
-    json_object *value = typed(in, field(object, key), key, json_type_boolean, "true or false");
-    return value ? json_object_get_boolean(value) : fallback;
-}
-
-static bool is_number(json_object *value) {
-    return (json_object_is_type(value, json_type_double) || json_object_is_type(value, json_type_int)) &&
-           fabs(json_object_get_double(value)) <= LARGEST_NUMBER;
-}
-
-static float number_at(reader *in, json_object *object, const char *key, float fallback) {
-    json_object *value = field(object, key);
-    if (value && !is_number(value))
-        expected(in, key, "a number");
-    return is_number(value) ? (float)json_object_get_double(value) : fallback;
-}
-
-static int as_whole(reader *in, json_object *value, const char *key, int low, int high) {
-    double number = is_number(value) ? json_object_get_double(value) : NAN;
-    if (number >= low && number <= high && number == floor(number))
-        return (int)number;
-    char what[64];
-    snprintf(what, sizeof what, "a whole number from %d to %d", low, high);
-    expected(in, key, what);
-    return low;
-}
-
-static int whole_at(reader *in, json_object *object, const char *key, int low, int high, int fallback) {
-    return field(object, key) ? as_whole(in, field(object, key), key, low, high) : fallback;
-}
-
-static int word_at(reader *in, json_object *object, const char *key, const char *const *words, int fallback) {
-    const char *text = text_at(in, object, key, NULL);
-    char what[256] = "one of";
-    for (int i = 0; text && words[i]; i++) {
-        if (sn_equals_folded(text, words[i]))
-            return i;
-        snprintf(what + strlen(what), sizeof what - strlen(what), "%s %s", i ? "," : "", words[i]);
-    }
-    if (text)
-        expected(in, key, what);
-    return fallback;
-}
-
-/* Returns whether the field is there. */
-static bool numbers_at(reader *in, json_object *object, const char *key, size_t count, float *const *numbers) {
-    json_object *list = field(object, key);
-    bool valid = json_object_is_type(list, json_type_array) && json_object_array_length(list) == count;
-    for (size_t i = 0; valid && i < count; i++)
-        valid = is_number(json_object_array_get_idx(list, i));
-    for (size_t i = 0; valid && i < count; i++)
-        *numbers[i] = (float)json_object_get_double(json_object_array_get_idx(list, i));
-    if (list && !valid)
-        expected(in, key,
-                 count == 2   ? "two numbers in [ ]"
-                 : count == 3 ? "three numbers in [ ]"
-                              : "four numbers in [ ]");
-    return valid;
-}
-
-static bool point_at(reader *in, json_object *object, const char *key, sinew_vec3 *point) {
-    return numbers_at(in, object, key, 3, (float *const[]){&point->x, &point->y, &point->z});
-}
-
-static sinew_quat rotation_at(reader *in, json_object *object, const char *key) {
-    sinew_quat q = SN_QUAT_IDENTITY;
-    numbers_at(in, object, key, 4, (float *const[]){&q.x, &q.y, &q.z, &q.w});
+static sinew_quat rotation_at(const sn_field *object, const char *key) {
+    float parts[4] = {0, 0, 0, 1};
+    sn_field_numbers(sn_field_member(object, key), parts, 4);
+    sinew_quat q = {parts[0], parts[1], parts[2], parts[3]};
     return fabsf(sn_quat_dot(q, q) - 1) <= 1e-6f ? q : sn_quat_unit(q);
 }
 
-static sinew_template_settings read_settings(reader *in, json_object *root, const char *key) {
-    json_object *object = object_at(in, root, key);
+static sinew_template_settings read_settings(sn_field field) {
+    sn_field_expect_keys(&field, " kind faces up fingers spine neck tail ears jaw twist ");
     sinew_template_settings settings = sinew_template_defaults();
-    settings.kind = (sinew_template)word_at(in, object, "kind", sn_template_words, SINEW_TEMPLATE_AUTO);
-    settings.faces = (sinew_axis)word_at(in, object, "faces", sn_axis_words, SINEW_AXIS_AUTO);
-    settings.up = (sinew_axis)word_at(in, object, "up", sn_axis_words, SINEW_AXIS_AUTO);
-    settings.fingers = (sinew_fingers)word_at(in, object, "fingers", sn_finger_words, (int)settings.fingers);
-    settings.spine = whole_at(in, object, "spine", 1, SINEW_MAX_CHAIN, settings.spine);
-    settings.neck = whole_at(in, object, "neck", 1, SINEW_MAX_CHAIN, settings.neck);
-    settings.tail = whole_at(in, object, "tail", 0, SINEW_MAX_CHAIN, settings.tail);
-    settings.ears = truth_at(in, object, "ears", settings.ears);
-    settings.jaw = truth_at(in, object, "jaw", settings.jaw);
-    settings.twist = whole_at(in, object, "twist", 0, SINEW_MAX_TWIST, settings.twist);
+    settings.kind = (sinew_template)word_at(&field, "kind", sn_template_words, SINEW_TEMPLATE_AUTO);
+    settings.faces = (sinew_axis)word_at(&field, "faces", sn_axis_words, SINEW_AXIS_AUTO);
+    settings.up = (sinew_axis)word_at(&field, "up", sn_axis_words, SINEW_AXIS_AUTO);
+    settings.fingers = (sinew_fingers)word_at(&field, "fingers", sn_finger_words, (int)settings.fingers);
+    settings.spine = whole_at(&field, "spine", 1, SINEW_MAX_CHAIN, settings.spine);
+    settings.neck = whole_at(&field, "neck", 1, SINEW_MAX_CHAIN, settings.neck);
+    settings.tail = whole_at(&field, "tail", 0, SINEW_MAX_CHAIN, settings.tail);
+    settings.ears = sn_field_flag(sn_field_member(&field, "ears"), settings.ears);
+    settings.jaw = sn_field_flag(sn_field_member(&field, "jaw"), settings.jaw);
+    settings.twist = whole_at(&field, "twist", 0, SINEW_MAX_TWIST, settings.twist);
     return settings;
 }
 
-static bool list_holds(reader *in, json_object *root, const char *key, const char *word) {
-    json_object *list;
-    for (size_t i = 0, count = list_at(in, root, key, &list); i < count; i++) {
-        json_object *item = json_object_array_get_idx(list, i);
-        if (json_object_is_type(item, json_type_string) && strcmp(json_object_get_string(item), word) == 0)
-            return true;
-    }
-    return false;
+/* -1 if the template lacks it. That is no mistake if the file was saved with another template, which had it. */
+static int find_marker(sinew_template kind, const char *name, const sn_field *base) {
+    for (int i = 0; i < sinew_marker_count(kind); i++)
+        if (strcmp(sinew_marker_describe(kind, i)->name, name) == 0)
+            return i;
+    if (sn_field_ok(*base) && !is_stated(base, name))
+        sn_warn(base->reader->memory->context, "unknown-marker",
+                "the rig file's marker \"%s\" is not one of the %s template's, and is passed over. Check its spelling.",
+                name, sn_template_words[kind]);
+    return -1;
 }
 
-static void read_markers(reader *in, json_object *root, sn_saved_rig *saved) {
-    json_object *markers = object_at(in, root, "markers"), *base = object_at(in, root, "base_markers");
+static void read_markers(const sn_field *root, sn_saved_rig *saved) {
+    sn_field markers = sn_field_member(root, "markers"), base = sn_field_member(root, "base_markers");
     sinew_template kind = saved->settings.kind;
     for (int i = 0; i < sinew_marker_count(kind); i++) {
         const char *name = sinew_marker_describe(kind, i)->name;
-        saved->marker_given[i] = point_at(in, markers, name, &saved->markers[i].position);
-        saved->markers[i].doubtful = list_holds(in, root, "doubtful", name);
-        saved->markers[i].absent = list_holds(in, root, "absent", name);
-        point_at(in, base, name, &saved->base_markers[i]);
+        saved->marker_given[i] = sn_field_member(&markers, name).value != NULL;
+        sn_field_vec3(sn_field_member(&markers, name), &saved->markers[i].position);
+        sn_field_vec3(sn_field_member(&base, name), &saved->base_markers[i]);
     }
-    if (!markers || !going_well(in))
-        return;
-    json_object_object_foreach(markers, name, unused) {
-        (void)unused;
-        int i = 0;
-        while (i < sinew_marker_count(kind) && strcmp(sinew_marker_describe(kind, i)->name, name) != 0)
-            i++;
-        if (i == sinew_marker_count(kind) && !has(base, name))
-            sn_warn(in->arena->context, "unknown-marker",
-                    "the rig file's marker \"%s\" is not one of the %s template's, "
-                    "and is passed over. Check its spelling.",
-                    name, sn_template_words[kind]);
+    SN_JSON_EACH (markers.value, marker)
+        find_marker(kind, marker.key, &base);
+    for (int absent = 0; absent < 2; absent++) {
+        sn_field list = sn_field_member(root, absent ? "absent" : "doubtful");
+        for (size_t i = 0; i < sn_field_length(list); i++) {
+            int marker = find_marker(kind, sn_field_text(sn_field_item(&list, i), ""), &base);
+            if (marker >= 0)
+                *(absent ? &saved->markers[marker].absent : &saved->markers[marker].doubtful) = true;
+        }
     }
 }
 
-static void read_shape_settings(reader *in, json_object *object, sinew_bone *bone) {
-    json_object *fields = object_at(in, object, "envelope");
-    sinew_envelope *envelope = &bone->envelope;
-    numbers_at(in, fields, "radii", 2, (float *const[]){&envelope->head_radius, &envelope->tail_radius});
-    envelope->distance = number_at(in, fields, "distance", envelope->distance);
-    envelope->weight = number_at(in, fields, "weight", envelope->weight);
-    envelope->multiply = truth_at(in, fields, "multiply", envelope->multiply);
-
-    fields = object_at(in, object, "curve");
-    sinew_bone_curve *curve = &bone->curve;
-    curve->segments = whole_at(in, fields, "segments", 1, 32, curve->segments);
-    numbers_at(in, fields, "ease", 2, (float *const[]){&curve->ease_in, &curve->ease_out});
-    numbers_at(in, fields, "roll", 2, (float *const[]){&curve->roll_in, &curve->roll_out});
-    numbers_at(in, fields, "offset_in", 2, (float *const[]){&curve->offset_in.x, &curve->offset_in.y});
-    numbers_at(in, fields, "offset_out", 2, (float *const[]){&curve->offset_out.x, &curve->offset_out.y});
-    point_at(in, fields, "scale_in", &curve->scale_in);
-    point_at(in, fields, "scale_out", &curve->scale_out);
+static void read_envelope(sn_field field, sinew_envelope *envelope) {
+    sn_field_expect_keys(&field, " radii distance weight multiply ");
+    pair_at(&field, "radii", &envelope->head_radius, &envelope->tail_radius);
+    envelope->distance = number_at(&field, "distance", envelope->distance);
+    envelope->weight = number_at(&field, "weight", envelope->weight);
+    envelope->multiply = sn_field_flag(sn_field_member(&field, "multiply"), envelope->multiply);
 }
 
-static sn_saved_bone read_bone(reader *in, json_object *object) {
+static void read_curve(sn_field field, sinew_bone_curve *curve) {
+    sn_field_expect_keys(&field, " segments ease roll offset_in offset_out scale_in scale_out ");
+    curve->segments = whole_at(&field, "segments", 1, SINEW_MAX_SEGMENTS, curve->segments);
+    pair_at(&field, "ease", &curve->ease_in, &curve->ease_out);
+    pair_at(&field, "roll", &curve->roll_in, &curve->roll_out);
+    sn_field_vec2(sn_field_member(&field, "offset_in"), &curve->offset_in);
+    sn_field_vec2(sn_field_member(&field, "offset_out"), &curve->offset_out);
+    sn_field_vec3(sn_field_member(&field, "scale_in"), &curve->scale_in);
+    sn_field_vec3(sn_field_member(&field, "scale_out"), &curve->scale_out);
+}
+
+static sn_saved_bone read_bone(const sn_field *item) {
+    sn_field_expect_keys(item, " name parent head tail deforms part id envelope curve rotation ");
     sn_saved_bone saved = {.bone = sinew_bone_defaults(),
-                           .parent_name = text_at(in, object, "parent", NULL),
-                           .parent_given = has(object, "parent"),
-                           .tail_given = has(object, "tail"),
-                           .part_given = has(object, "part"),
-                           .deforms_given = has(object, "deforms")};
+                           .parent_name = sn_field_text(sn_field_member(item, "parent"), NULL),
+                           .parent_given = is_stated(item, "parent"),
+                           .tail_given = is_stated(item, "tail"),
+                           .part_given = is_stated(item, "part"),
+                           .deforms_given = is_stated(item, "deforms")};
     sinew_bone *bone = &saved.bone;
-    bone->name = text_at(in, object, "name", "");
-    if (!bone->name[0] && going_well(in))
-        expected(in, "name", "given");
-    if (!point_at(in, object, "head", &bone->head))
-        expected(in, "head", "given");
-    if (json_object_is_type(field(object, "tail"), json_type_string))
-        saved.tail_name = text_at(in, object, "tail", NULL);
+    bone->name = sn_field_text(sn_field_required(item, "name"), "");
+    if (!bone->name[0])
+        sn_field_fail(sn_field_member(item, "name"), "is empty. Name the bone.");
+    sn_field_vec3(sn_field_required(item, "head"), &bone->head);
+    sn_field tail = sn_field_member(item, "tail");
+    saved.has_tail = tail.value && !json_object_is_type(tail.value, json_type_string);
+    if (saved.has_tail)
+        sn_field_vec3(tail, &bone->tail);
     else
-        saved.has_tail = point_at(in, object, "tail", &bone->tail);
-    bone->id = (uint32_t)whole_at(in, object, "id", 1, SN_MAX_BONE_ID, 0);
-    bone->deforms = truth_at(in, object, "deforms", true);
-    bone->part = (sinew_body_part)word_at(in, object, "part", sn_part_words, SINEW_PART_UNKNOWN);
-    bone->rotation = rotation_at(in, object, "rotation");
-    read_shape_settings(in, object, bone);
+        saved.tail_name = sn_field_text(tail, NULL);
+    bone->id = (uint32_t)whole_at(item, "id", 1, SN_MAX_BONE_ID, 0);
+    bone->deforms = sn_field_flag(sn_field_member(item, "deforms"), true);
+    bone->part = (sinew_body_part)word_at(item, "part", sn_part_words, SINEW_PART_UNKNOWN);
+    bone->rotation = rotation_at(item, "rotation");
+    read_envelope(sn_field_member(item, "envelope"), &bone->envelope);
+    read_curve(sn_field_member(item, "curve"), &bone->curve);
     return saved;
 }
 
-static sn_saved_bones read_bones(reader *in, json_object *root, const char *key, uint32_t *last_id) {
-    json_object *list;
-    size_t count = list_at(in, root, key, &list);
-    if (count > SN_MAX_RIG_BONES)
-        expected(in, key, "a list of at most 4096 bones");
-    sn_saved_bones bones = {going_well(in) ? SN_NEW(in->arena, sn_saved_bone, count) : NULL, 0, list != NULL};
-    for (size_t i = 0; i < count && going_well(in); i++) {
-        enter(in, key, i);
-        sn_saved_bone bone = read_bone(in, json_object_array_get_idx(list, i));
-        for (int k = 0; k < bones.count && going_well(in); k++) {
+static sn_saved_bones read_bones(sn_field list, uint32_t *last_id) {
+    if (sn_field_length(list) > SN_MAX_RIG_BONES)
+        sn_field_fail(list, "has more than the limit of %d bones. Remove some.", SN_MAX_RIG_BONES);
+    sn_saved_bones bones = {sn_field_allocate(list, sn_field_length(list), sizeof *bones.items), 0, list.value != NULL};
+    for (size_t i = 0; i < sn_field_length(list); i++) {
+        sn_field item = sn_field_item(&list, i);
+        sn_saved_bone bone = read_bone(&item);
+        for (int k = 0; k < bones.count; k++) {
             if (strcmp(bones.items[k].bone.name, bone.bone.name) == 0)
-                expected(in, "name", "one that no other bone has");
+                sn_field_fail(sn_field_member(&item, "name"), "is \"%s\". Give it a name that no other bone has.",
+                              bone.bone.name);
             if (bones.items[k].bone.id == bone.bone.id) /* a line that was copied to make a new bone */
                 bone.bone.id = 0;
         }
         *last_id = bone.bone.id > *last_id ? bone.bone.id : *last_id;
         bones.items[bones.count++] = bone;
     }
-    in->where[0] = '\0';
     return bones;
 }
 
 /* Keeps the pieces that differ from what was guessed. */
-static void read_pieces(reader *in, json_object *root, sn_saved_rig *saved) {
-    json_object *list;
-    for (size_t i = 0, count = list_at(in, root, "pieces", &list); i < count && going_well(in); i++) {
-        enter(in, "pieces", i);
-        json_object *object = json_object_array_get_idx(list, i), *guessed = object_at(in, object, "guessed");
-        sn_saved_piece piece = {.kind = (sinew_treatment_kind)word_at(in, object, "treatment", sn_treatment_words, 0)};
-        if (!point_at(in, object, "at", &piece.place))
-            expected(in, "at", "given");
-        bool as_guessed = (int)piece.kind == word_at(in, guessed, "treatment", sn_treatment_words, 0) &&
-                          json_object_equal(field(object, "bone"), field(guessed, "bone"));
+static void read_pieces(sn_field list, sn_saved_rig *saved) {
+    saved->pieces = sn_field_allocate(list, sn_field_length(list), sizeof *saved->pieces);
+    for (size_t i = 0; i < sn_field_length(list); i++) {
+        sn_field item = sn_field_item(&list, i), guessed = sn_field_member(&item, "guessed");
+        sn_field bone = sn_field_member(&item, "bone");
+        sn_field_expect_keys(&item, " mesh at treatment bone guessed ");
+        sn_saved_piece piece = {.kind = (sinew_treatment_kind)word_at(&item, "treatment", sn_treatment_words, 0)};
+        sn_field_vec3(sn_field_required(&item, "at"), &piece.place);
+        bool as_guessed = (int)piece.kind == word_at(&guessed, "treatment", sn_treatment_words, 0) &&
+                          json_object_equal(bone.value, sn_field_member(&guessed, "bone").value);
         if (piece.kind == SINEW_TREAT_RIGID)
-            piece.bone_name = text_at(in, object, "bone", NULL);
+            piece.bone_name = sn_field_text(bone, NULL);
         if (piece.kind != SINEW_TREAT_GUESS && !as_guessed)
-            SN_PUSH(in->arena, saved->pieces, saved->piece_count, piece);
+            saved->pieces[saved->piece_count++] = piece;
     }
-    in->where[0] = '\0';
 }
 
-static void read_steps(reader *in, json_object *root, sn_saved_rig *saved) {
-    static const char *const sources[] = {"heat", "model", NULL};
-    saved->adopted_weights = word_at(in, root, "weights_from", sources, 0) == 1;
-    json_object *list, *ids;
-    for (size_t i = 0, count = list_at(in, root, "weight_edits", &list); i < count && going_well(in); i++) {
-        enter(in, "weight_edits", i);
-        json_object *object = json_object_array_get_idx(list, i);
-        if (!field(object, "edit"))
-            expected(in, "edit", "given");
-        sn_weight_step step = {(sinew_weight_edit)word_at(in, object, "edit", sn_weight_edit_words, 0),
-                               saved->step_bone_count, list_at(in, object, "bone_ids", &ids)};
-        for (size_t k = 0; k < step.bone_count; k++) {
-            int id = as_whole(in, json_object_array_get_idx(ids, k), "bone_ids", 1, SN_MAX_BONE_ID);
-            SN_PUSH(in->arena, saved->step_bone_ids, saved->step_bone_count, (uint32_t)id);
+static void read_steps(sn_field list, sn_saved_rig *saved) {
+    saved->steps = sn_field_allocate(list, sn_field_length(list), sizeof *saved->steps);
+    for (size_t i = 0; i < sn_field_length(list); i++) {
+        sn_field item = sn_field_item(&list, i), ids = sn_field_member(&item, "bone_ids");
+        sn_field_expect_keys(&item, " edit bone_ids ");
+        int edit = sn_field_choice(sn_field_required(&item, "edit"), sn_weight_edit_words);
+        saved->steps[saved->step_count++] =
+            (sn_weight_step){(sinew_weight_edit)edit, saved->step_bone_count, sn_field_length(ids)};
+        for (size_t k = 0; k < sn_field_length(ids); k++) {
+            uint32_t id = (uint32_t)sn_field_integer(sn_field_item(&ids, k), 1, SN_MAX_BONE_ID, 1);
+            (void)SN_PUSH(list.reader->memory, saved->step_bone_ids, saved->step_bone_count, id);
         }
-        SN_PUSH(in->arena, saved->steps, saved->step_count, step);
     }
-    in->where[0] = '\0';
 }
 
-static bool read_paint_row(json_object *row, sn_saved_paint *paint) {
-    size_t length = json_object_is_type(row, json_type_array) ? json_object_array_length(row) : 0;
-    float numbers[3 + 2 * SINEW_MAX_INFLUENCES] = {0};
-    if (length < 5 || length % 2 == 0 || length > SN_COUNT(numbers))
-        return false;
-    for (size_t i = 0; i < length; i++) {
-        if (!is_number(json_object_array_get_idx(row, i)))
-            return false;
-        numbers[i] = (float)json_object_get_double(json_object_array_get_idx(row, i));
-    }
-    paint->place = sn_vec3(numbers[0], numbers[1], numbers[2]);
-    for (size_t slot = 0; slot < SINEW_MAX_INFLUENCES; slot++) {
-        float id = numbers[3 + 2 * slot], share = numbers[4 + 2 * slot];
-        if (id < 0 || id > SN_MAX_BONE_ID || id != floorf(id) || share < 0 || share > 1)
-            return false;
-        paint->ids[slot] = (uint16_t)id;
-        paint->shares[slot] = share;
-    }
-    return true;
-}
-
-static void read_paint(reader *in, json_object *root, sn_saved_rig *saved) {
-    json_object *list;
-    for (size_t i = 0, count = list_at(in, root, "paint", &list); i < count && going_well(in); i++) {
-        sn_saved_paint paint;
-        if (read_paint_row(json_object_array_get_idx(list, i), &paint)) {
-            SN_PUSH(in->arena, saved->paint, saved->paint_count, paint);
-            continue;
+static void read_paint(sn_field list, sn_saved_rig *saved) {
+    saved->paint = sn_field_allocate(list, sn_field_length(list), sizeof *saved->paint);
+    for (size_t i = 0; i < sn_field_length(list); i++) {
+        sn_field row = sn_field_item(&list, i);
+        size_t length = sn_field_length(row);
+        if (length < 5 || length % 2 == 0 || length > 3 + 2 * SINEW_MAX_INFLUENCES)
+            sn_field_fail(row, "must be x, y and z, and then one to eight pairs of a bone's id and a share.");
+        float place[3];
+        for (size_t k = 0; k < 3; k++)
+            place[k] = sn_field_number(sn_field_item(&row, k), -LARGEST_NUMBER, LARGEST_NUMBER, 0);
+        sn_saved_paint paint = {sn_vec3(place[0], place[1], place[2])};
+        for (size_t slot = 0; 4 + 2 * slot < sn_field_length(row); slot++) {
+            paint.ids[slot] = (uint16_t)sn_field_integer(sn_field_item(&row, 3 + 2 * slot), 0, SN_MAX_BONE_ID, 0);
+            paint.shares[slot] = sn_field_number(sn_field_item(&row, 4 + 2 * slot), 0, 1, 0);
         }
-        snprintf(in->where, sizeof in->where, "item %zu of ", i + 1);
-        expected(in, "paint", "x, y and z, and then one to eight pairs of a bone's id and a share from 0 to 1");
+        saved->paint[saved->paint_count++] = paint;
     }
 }
 
-static void read_job(reader *in, json_object *root, sn_rig_job *job, sn_saved_rig *saved) {
-    json_object *model = object_at(in, root, "model"), *list;
-    job->model_name = sn_path_name(text_at(in, model, "file", ""));
-    saved->shape = strtoull(text_at(in, model, "shape", "0"), NULL, 16);
-    job->prefix = text_at(in, root, "prefix", "");
-    for (size_t i = 0, count = list_at(in, root, "exclude", &list); i < count && going_well(in); i++) {
-        const char *name = as_text(in, json_object_array_get_idx(list, i), "exclude", "");
-        SN_PUSH(in->arena, job->excluded, job->excluded_count, name);
-    }
+static void read_job(const sn_field *root, sn_rig_job *job, sn_saved_rig *saved) {
+    sn_field model = sn_field_member(root, "model"), list = sn_field_member(root, "exclude");
+    sn_field_expect_keys(&model, " file shape ");
+    job->model_name = sn_path_name(sn_field_text(sn_field_member(&model, "file"), ""));
+    saved->shape = strtoull(sn_field_text(sn_field_member(&model, "shape"), "0"), NULL, 16);
+    job->prefix = sn_field_text(sn_field_member(root, "prefix"), "");
+    job->excluded = sn_field_allocate(list, sn_field_length(list), sizeof *job->excluded);
+    for (size_t i = 0; i < sn_field_length(list); i++)
+        job->excluded[job->excluded_count++] = sn_field_text(sn_field_item(&list, i), "");
 }
 
-static sinew_status read_root(reader *in, json_object *root, sn_rig_job *job, sn_saved_rig *saved) {
-    sinew_context *context = in->arena->context;
-    const char *format = json_object_get_string(field(root, "format"));
-    if (!format || strcmp(format, SN_RIG_FILE_FORMAT) != 0)
-        return sn_fail(context, SINEW_ERROR_MALFORMED, "it is no rig file: its \"format\" is not \"%s\".",
-                       SN_RIG_FILE_FORMAT);
-    int version = as_whole(in, field(root, "version"), "version", 1, INT32_MAX);
-    if (version > SN_RIG_FILE_VERSION)
-        return sn_fail(context, SINEW_ERROR_UNSUPPORTED,
-                       "it is a rig file of version %d, and this Sinew reads up to %d. "
-                       "Update Sinew.",
-                       version, SN_RIG_FILE_VERSION);
-    read_job(in, root, job, saved);
-    saved->settings = read_settings(in, root, "template");
-    saved->confidence = sn_clamp(number_at(in, root, "confidence", 1), 0, 1);
-    read_markers(in, root, saved);
-    saved->last_id = (uint32_t)whole_at(in, root, "last_id", 0, SN_MAX_BONE_ID, 0);
-    saved->bones = read_bones(in, root, "bones", &saved->last_id);
-    saved->base = read_bones(in, root, "base_bones", &saved->last_id);
-    saved->base_settings = read_settings(in, root, "base_template");
+static void read_root(const sn_field *root, sn_rig_job *job, sn_saved_rig *saved) {
+    sn_field_header(root, SN_RIG_FILE_FORMAT, SN_RIG_FILE_VERSION, true);
+    sn_field_expect_keys(root, " format version model prefix exclude template markers doubtful absent"
+                               " confidence bones pieces weights_from weight_edits paint base_template base_markers"
+                               " base_bones base_origin base_rotation base_adopted last_id ");
+    read_job(root, job, saved);
+    saved->settings = read_settings(sn_field_member(root, "template"));
+    saved->confidence = sn_clamp(number_at(root, "confidence", 1), 0, 1);
+    read_markers(root, saved);
+    saved->last_id = (uint32_t)whole_at(root, "last_id", 0, SN_MAX_BONE_ID, 0);
+    saved->bones = read_bones(sn_field_member(root, "bones"), &saved->last_id);
+    saved->base = read_bones(sn_field_member(root, "base_bones"), &saved->last_id);
+    saved->base_settings = read_settings(sn_field_member(root, "base_template"));
     saved->placement = SN_TRANSFORM_IDENTITY;
-    point_at(in, root, "base_origin", &saved->placement.translation);
-    saved->placement.rotation = rotation_at(in, root, "base_rotation");
-    saved->adopted = truth_at(in, root, "base_adopted", false) && saved->settings.kind == SINEW_TEMPLATE_CUSTOM;
-    read_pieces(in, root, saved);
-    read_steps(in, root, saved);
-    read_paint(in, root, saved);
-    going_well(in);
-    return in->status;
+    sn_field_vec3(sn_field_member(root, "base_origin"), &saved->placement.translation);
+    saved->placement.rotation = rotation_at(root, "base_rotation");
+    saved->adopted =
+        sn_field_flag(sn_field_member(root, "base_adopted"), false) && saved->settings.kind == SINEW_TEMPLATE_CUSTOM;
+    saved->adopted_weights = word_at(root, "weights_from", (const char *const[]){"heat", "model", NULL}, 0) == 1;
+    read_pieces(sn_field_member(root, "pieces"), saved);
+    read_steps(sn_field_member(root, "weight_edits"), saved);
+    read_paint(sn_field_member(root, "paint"), saved);
 }
 
 sinew_status sn_rig_file_read(sn_arena *arena, sn_bytes text, sn_rig_job *job, sn_saved_rig *saved) {
@@ -369,7 +248,8 @@ sinew_status sn_rig_file_read(sn_arena *arena, sn_bytes text, sn_rig_job *job, s
     *saved = (sn_saved_rig){0};
     json_object *root;
     SN_TRY(sn_json_parse(arena->context, text, &root));
-    sinew_status status = read_root(&(reader){.arena = arena}, root, job, saved);
+    sn_field_reader reader = {arena, "rig file", LARGEST_NUMBER};
+    read_root(&(sn_field){&reader, root}, job, saved);
     json_object_put(root);
-    return status;
+    return reader.status == SINEW_OK ? sn_arena_status(arena) : reader.status;
 }

@@ -120,14 +120,9 @@ static void read_operation(const scene_reader *read, sn_field field) {
 }
 
 static sinew_status read_scene(sinew_deform_scene *scene, json_object *document, const char *path) {
-    sn_field_reader reader = {&scene->memory, SINEW_OK};
+    sn_field_reader reader = {&scene->memory, "deform scene", SN_SCENE_LARGEST};
     sn_field root = {&reader, document};
-    sn_field_choice(sn_field_required(&root, "format"), (const char *const[]){"sinew-scene", NULL});
-    int64_t version = sn_field_integer(sn_field_required(&root, "version"), 1, INT32_MAX, SCENE_VERSION);
-    if (version > SCENE_VERSION)
-        return sn_fail(scene->memory.context, SINEW_ERROR_UNSUPPORTED,
-                       "version is %lld, and this Sinew reads up to %d. Update Sinew.", (long long)version,
-                       SCENE_VERSION);
+    sn_field_header(&root, "sinew-scene", SCENE_VERSION, true);
     sn_field_expect_keys(&root, " format version name description object armatures lattices modifiers operation"
                                 " expected ");
     scene->name = sn_field_text(sn_field_member(&root, "name"), "Object");

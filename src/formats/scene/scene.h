@@ -2,7 +2,7 @@
 #ifndef SN_FORMATS_SCENE_SCENE_H
 #define SN_FORMATS_SCENE_SCENE_H
 
-#include "formats/scene/fields.h"
+#include "formats/fields.h"
 #include "sinew/deform_scene.h"
 
 /* No number in a scene is larger, so that squares stay finite. */

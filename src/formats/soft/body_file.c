@@ -12,6 +12,12 @@ enum { VERSION = 1, WORD = 4, MAGIC_BYTES = 8 };
 static const char MAGIC[MAGIC_BYTES] = {'S', 'I', 'N', 'E', 'W', 'S', 'B', '\n'};
 static const float LARGEST = 1e18f;
 
+/* Version 1 is laid out by these. */
+_Static_assert(SINEW_SOFT_MAX_REGIONS == 256 && SN_TIE_BONES == 4 && SN_FACE_INSIDE == 0xFFFE &&
+                   SN_FACE_JOINED == 0xFFFF,
+               "the file would change");
+enum { STITCH_WORDS = 4, RIDER_VERTEX_WORDS = 16, RIDER_TRIANGLE_WORDS = 4 };
+
 /* After a fault, reading gives zeros. */
 typedef struct stream {
     sn_arena *scratch;
@@ -212,7 +218,7 @@ static void pass_tet(stream *s, sinew_soft_body *body, uint32_t index) {
 }
 
 static void pass_stitches(stream *s, sinew_soft_body *body) {
-    size_t count = pass_count(s, body->stitch_count, sizeof(sn_stitch));
+    size_t count = pass_count(s, body->stitch_count, STITCH_WORDS * (size_t)WORD);
     if (s->reading)
         body->stitches = SN_NEW(&body->memory, sn_stitch, count);
     if (!note(s, sn_arena_status(&body->memory)))
@@ -231,8 +237,8 @@ static void pass_stitches(stream *s, sinew_soft_body *body) {
 static void pass_rider(stream *s, const sinew_soft_body *body, sn_rider *rider) {
     pass_paints(s, &rider->paints);
     rider->coloured = pass_word(s, rider->coloured, 1);
-    size_t vertices = pass_count(s, rider->vertex_count, sizeof(sn_draw_vertex));
-    size_t triangles = pass_count(s, rider->triangle_count, sizeof(sn_rider_triangle));
+    size_t vertices = pass_count(s, rider->vertex_count, RIDER_VERTEX_WORDS * (size_t)WORD);
+    size_t triangles = pass_count(s, rider->triangle_count, RIDER_TRIANGLE_WORDS * (size_t)WORD);
     if (s->reading) {
         rider->vertices = SN_NEW(&rider->memory, sn_rider_vertex, vertices);
         rider->triangles = SN_NEW(&rider->memory, sn_rider_triangle, triangles);
@@ -288,9 +294,10 @@ static sinew_status read_body(stream *s, sn_bytes file, sinew_soft_body **body) 
     s->file = file;
     s->at = MAGIC_BYTES;
     uint32_t version = pass_word(s, 0, UINT32_MAX);
-    if (version != VERSION)
+    if (version > VERSION)
         return sn_fail(context, SINEW_ERROR_UNSUPPORTED,
                        "the body has version %u, and this Sinew reads up to %d. Update Sinew.", version, VERSION);
+    require(s, version > 0, "it has no version");
     size_t size = s->at = file.size - SN_BODY_HASH_BYTES;
     uint64_t hash = pass_word(s, 0, UINT32_MAX);
     hash |= (uint64_t)pass_word(s, 0, UINT32_MAX) << 32;

@@ -1,9 +1,7 @@
 #include "formats/soft/script.h"
 
-#include <string.h>
-
 #include "base/maths.h"
-#include "formats/scene/fields.h"
+#include "formats/fields.h"
 #include "soft/body.h"
 
 enum { VERSION = 1, MOST_BODIES = 64, MOST_ITEMS = 100000 };
@@ -31,10 +29,7 @@ static float moment(const sn_field *object, const char *key, float fallback) {
 }
 
 static sinew_vec3 vector(const sn_field *object, const char *key, bool required, sinew_vec3 fallback) {
-    sn_field field = required ? sn_field_required(object, key) : sn_field_member(object, key);
-    sn_field_vec3(field, &fallback);
-    if (sn_length(fallback) > LARGEST)
-        sn_field_fail(field, "is too large. Keep it below a million.");
+    sn_field_vec3(required ? sn_field_required(object, key) : sn_field_member(object, key), &fallback);
     return fallback;
 }
 
@@ -248,22 +243,12 @@ static void read_cut(const sn_field *item, void *into, const void *with) {
     entry->body = (size_t)sn_field_integer(sn_field_member(item, "body"), 0, (int64_t)script->body_count - 1, 0);
 }
 
-static void read_header(const sn_field *root) {
-    sn_field format = sn_field_member(root, "format"), version = sn_field_member(root, "version");
-    if (strcmp(sn_field_text(format, "sinew-soft-scene"), "sinew-soft-scene") != 0)
-        sn_field_fail(format, "must be \"sinew-soft-scene\". This is another kind of file.");
-    if (sn_field_integer(version, 1, INT32_MAX, VERSION) > VERSION) {
-        sn_field_fail(version, "is later than %d, the last that this Sinew reads. Update Sinew.", VERSION);
-        root->reader->status = SINEW_ERROR_UNSUPPORTED;
-    }
-    sn_field_expect_keys(root,
-                         " format version description seconds gravity drag substeps collide floor bodies tools cuts ");
-}
-
 static void read_script(const sn_field *root, sn_script *script) {
     sn_field floor = sn_field_member(root, "floor");
     sinew_soft_world_options *world = &script->world;
-    read_header(root);
+    sn_field_header(root, "sinew-soft-scene", VERSION, false);
+    sn_field_expect_keys(root,
+                         " format version description seconds gravity drag substeps collide floor bodies tools cuts ");
     script->seconds = moment(root, "seconds", -1);
     world->gravity = vector(root, "gravity", false, world->gravity);
     world->drag = number(root, "drag", 0, LARGEST, world->drag);
@@ -287,7 +272,7 @@ static void read_script(const sn_field *root, sn_script *script) {
 
 sinew_status sn_parse_script(sn_arena *arena, sn_bytes text, sn_script *script) {
     json_object *document = NULL;
-    sn_field_reader reader = {arena};
+    sn_field_reader reader = {arena, "soft scene", LARGEST};
     *script = (sn_script){.world = sinew_soft_world_defaults()};
     if (text.data)
         SN_TRY(sn_json_parse(arena->context, text, &document));

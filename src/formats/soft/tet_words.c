@@ -6,7 +6,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "formats/import/lines.h"
+#include "formats/lines.h"
 #include "formats/soft/tets.h"
 
 static const double LARGEST_COORDINATE = 1e30;
