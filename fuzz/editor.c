@@ -36,6 +36,11 @@ static void make_model(const char *path) {
     must(sinew_export_save(context, reduced, path));
     sinew_export_destroy(reduced);
     must(sinew_project_open(context, path, NULL, &project));
+    sinew_template_settings few_bones = sinew_template_defaults(); /* each reply describes them all */
+    few_bones.kind = SINEW_TEMPLATE_HUMANOID;
+    few_bones.fingers = SINEW_FINGERS_MITTEN;
+    few_bones.spine = few_bones.neck = 1;
+    must(sinew_rig_set_template(context, sinew_project_rig(project), &few_bones));
     must(sinew_rig_complete(context, sinew_project_rig(project)));
     must(sinew_project_save(context, project));
     sinew_project_destroy(project);
