@@ -11,6 +11,21 @@ static void root_at_hips(sn_puppet *puppet) {
     puppet->carriers[puppet->hips] = -1;
 }
 
+/* Daz rolls an upper limb only by a twist bone above its hinge, and turns the pelvis by a second bone below the hips.
+ */
+static int turn_source_of(const sinew_anatomy *anatomy, int bone) {
+    sinew_chain kind = anatomy->facts[bone].role.chain;
+    int source = -1;
+    if (kind == SINEW_CHAIN_UPPER_ARM || kind == SINEW_CHAIN_UPPER_LEG) {
+        int hinge = sn_joint_after(anatomy, bone);
+        source = hinge < 0 ? -1 : sn_parent_of(anatomy, hinge);
+    } else if (kind == SINEW_CHAIN_HIPS) {
+        source = sn_common_ancestor(anatomy, sn_first_of(anatomy, SINEW_CHAIN_UPPER_LEG, SINEW_SIDE_LEFT),
+                                    sn_first_of(anatomy, SINEW_CHAIN_UPPER_LEG, SINEW_SIDE_RIGHT));
+    }
+    return sn_is_below(anatomy, source, bone) && anatomy->facts[source].role.chain == SINEW_CHAIN_NONE ? source : bone;
+}
+
 static void order_by_carriers(sn_puppet *puppet, bool *listed) {
     for (int count = 0; count < puppet->count;) {
         for (int i = 0; i < puppet->count; i++) {
@@ -29,6 +44,7 @@ sinew_status sn_puppet_make(sn_arena *memory, const sinew_anatomy *anatomy, sine
         .count = (int)count,
         .order = SN_NEW(memory, int, count),
         .carriers = SN_NEW(memory, int, count),
+        .turn_sources = SN_NEW(memory, int, count),
         .rest = SN_NEW(memory, sinew_vec3, count),
         .axes = SN_NEW(memory, sinew_quat, count),
         .from_t_pose = SN_NEW(memory, sinew_quat, count),
@@ -40,6 +56,7 @@ sinew_status sn_puppet_make(sn_arena *memory, const sinew_anatomy *anatomy, sine
     sinew_rest_pose(anatomy->skeleton, puppet->rest_pose);
     for (int i = 0; i < puppet->count; i++) {
         puppet->carriers[i] = anatomy->facts[i].carrier;
+        puppet->turn_sources[i] = turn_source_of(anatomy, i);
         puppet->rest[i] = sn_staged_head(&puppet->body, i);
         puppet->axes[i] = sn_quat_mul(puppet->body.into_stage, anatomy->skeleton->bones[i].rotation);
         puppet->from_t_pose[i] = sn_turn_from_t_pose(&puppet->body, i);
@@ -97,8 +114,9 @@ void sn_stance_read(const sn_puppet *puppet, const sinew_matrix *frames, sinew_q
         stance->places[i] = sn_rotate(into_stage, sn_matrix_column(&frames[i], 3));
         if (anatomy->facts[i].role.chain == SINEW_CHAIN_NONE)
             continue;
-        sinew_quat axes = sn_quat_mul(into_stage, sn_matrix_decompose(&frames[i]).rotation);
-        stance->turns[i] = sn_quat_mul(axes, sn_quat_inverse(puppet->axes[i]));
+        int source = puppet->turn_sources[i];
+        sinew_quat axes = sn_quat_mul(into_stage, sn_matrix_decompose(&frames[source]).rotation);
+        stance->turns[i] = sn_quat_mul(axes, sn_quat_inverse(puppet->axes[source]));
     }
     /* A limb points at its next joint, which need not be its child, nor keep its distance. */
     for (int i = 0; i < puppet->count; i++) {

@@ -29,6 +29,7 @@ typedef struct sn_puppet {
     int count;
     int *order;              /* carriers first */
     int *carriers;           /* -1 for the hips, and for what does not move */
+    int *turn_sources;       /* the bone whose posed frame shows each one's turn: mostly itself */
     sinew_vec3 *rest;        /* each bone's head */
     sinew_quat *axes;        /* each bone's rotation at rest */
     sinew_quat *from_t_pose; /* see sn_turn_from_t_pose */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "motion/posed_rest.h"
 
 void sinew_retarget_defaults_into(sinew_retarget_options *made, size_t size) {
     sinew_retarget_options defaults = {.size = sizeof defaults, .plant_feet = true};
@@ -187,6 +188,9 @@ static sinew_status match(sn_arena *scratch, sinew_retargeter *made, const sinew
     if (made->by_role) {
         SN_TRY(sn_puppet_make(&made->memory, made->source, square_stage(made->source->orientation), &made->from));
         SN_TRY(sn_puppet_make(&made->memory, made->target, made->target->orientation, &made->to));
+        made->rest_is_posed = sn_rest_is_posed(&made->from);
+        if (made->rest_is_posed)
+            sn_read_trunk_from_axes(&made->from);
         sn_link_roles(made);
     }
     link_names(made);

@@ -23,7 +23,8 @@ struct sinew_retargeter {
     sn_arena memory;
     sinew_retarget_options options; /* without the pairs */
     sinew_anatomy *source, *target;
-    bool by_role; /* if not, there are no puppets */
+    bool by_role;       /* if not, there are no puppets */
+    bool rest_is_posed; /* the source's: see posed_rest.h */
     sn_puppet from, to;
     sn_link *links; /* for each target bone */
     float scale;    /* of lengths, from the source to the target */

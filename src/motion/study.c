@@ -3,6 +3,7 @@
 #include "motion/floor.h"
 
 static const float longest_gap = 1.0f / 19; /* seconds between keys: over a longer one, two skeletons blend apart */
+static const float usual_levels[2] = {0.09f, 0.02f}; /* legs, of a standing ankle and toe */
 static const float added_rate = 30;
 /* Legs that an ankle may move between keys, and a toe about its ankle, before their blend slips on the floor. */
 static const float longest_steps[2] = {0.05f, 0.015f};
@@ -57,17 +58,44 @@ static sinew_status choose_times(sn_retargeting *job) {
     return SINEW_OK;
 }
 
-/* Some files bind a skeleton lying down, and stand it up in every clip. */
+/* Whether a body that is not upright along Y lies on a floor at Y = 0, or else stands in a file with another up. */
+static bool lies_on_floor(sn_retargeting *job, sinew_vec3 world_up) {
+    enum { MOMENTS = 16 };
+    const sn_puppet *from = &job->match->from;
+    float off_floor[2] = {0, 0}; /* if Y is up, and if the rest pose stands */
+    bool above = true;
+    for (int moment = 0; moment <= MOMENTS; moment++) {
+        read_source_at(job, sinew_clip_duration(job->clip) * (float)moment / MOMENTS);
+        float lowest[2] = {INFINITY, INFINITY};
+        for (int i = 0; i < from->count; i++) {
+            if (job->match->source->facts[i].role.chain == SINEW_CHAIN_NONE)
+                continue;
+            lowest[0] = sn_min(lowest[0], sn_dot(job->from.places[i], world_up));
+            lowest[1] = sn_min(lowest[1], job->from.places[i].y);
+        }
+        above = above && lowest[0] > -0.1f * from->leg_length &&
+                sn_dot(job->from.centre, world_up) > 0.04f * from->leg_length;
+        for (int i = 0; i < 2; i++)
+            off_floor[i] += fabsf(lowest[i]);
+    }
+    return above && off_floor[0] < off_floor[1];
+}
+
+/* Some files bind a skeleton lying down, and stand it up in every clip. In others it rests as it lies in a frame. */
 static void find_stage(sn_retargeting *job) {
     const sn_puppet *from = &job->match->from;
     job->into_stage = from->body.into_stage;
     sinew_vec3 world_up = sn_rotate(job->into_stage, sn_vec3(0, 1, 0));
+    if (world_up.y > 0.5f)
+        return;
+    job->rests_lying = job->match->rest_is_posed && lies_on_floor(job, world_up);
     read_source_at(job, 0);
     sinew_quat hips = sn_quat_mul(job->from.turns[from->hips], from->from_t_pose[from->hips]);
-    if (world_up.y > 0.5f || sn_dot(sn_rotate(hips, sn_vec3(0, 1, 0)), world_up) < 0.7f)
+    if (!job->rests_lying && sn_dot(sn_rotate(hips, sn_vec3(0, 1, 0)), world_up) < 0.7f)
         return;
-    sinew_vec3 forward = sn_nearest_axis(sn_reject(sn_rotate(hips, sn_vec3(0, 0, 1)), world_up));
-    sinew_quat upright = sn_quat_from_axes(sn_cross(world_up, forward), world_up, forward);
+    sinew_vec3 left = sn_reject(sn_rotate(hips, sn_vec3(1, 0, 0)), world_up);
+    left = sn_nearest_axis(sn_unit_or(left, sn_perpendicular(world_up)));
+    sinew_quat upright = sn_quat_from_axes(left, world_up, sn_cross(left, world_up));
     job->into_stage = sn_quat_mul(sn_quat_inverse(upright), job->into_stage);
 }
 
@@ -76,7 +104,7 @@ sinew_vec3 sn_source_above_standing(const sn_retargeting *job, int leg, int poin
     return sn_sub(place, sn_vec3(0, job->levels[leg][point], 0));
 }
 
-/* Takes the foot for flat and on the floor in the frame where its ankle is lowest, if the leg is upright there. */
+/* Takes the foot for flat and on the floor in the frame where its ankle is lowest, of those with the leg upright. */
 static void learn_foot(sn_retargeting *job, int index) {
     const sn_puppet *from = &job->match->from;
     const sn_leg *leg = &from->legs[index];
@@ -84,15 +112,16 @@ static void learn_foot(sn_retargeting *job, int index) {
     float least = INFINITY;
     for (size_t frame = 0; frame < job->count; frame++) {
         sn_read_source(job, frame);
-        if (job->from.places[leg->foot].y < least) {
-            least = job->from.places[leg->foot].y;
+        float height = job->from.places[leg->foot].y;
+        if (height < least && job->from.places[leg->bones[0]].y - height >= 0.6f * leg->length) {
+            least = height;
             lowest = frame;
         }
     }
+    if (least == INFINITY)
+        return;
     sn_read_source(job, lowest);
     sinew_vec3 ankle = job->from.places[leg->foot], toe = sn_mark_place(from, &job->from, leg->toe);
-    if (job->from.places[leg->bones[0]].y - ankle.y < 0.6f * leg->length)
-        return;
     job->levels[index][SN_ANKLE] = ankle.y;
     job->levels[index][SN_TOE] = toe.y;
     sinew_quat heading = sn_quat_about(sn_vec3(0, 1, 0), atan2f(toe.x - ankle.x, toe.z - ankle.z));
@@ -107,9 +136,11 @@ static void learn_feet(sn_retargeting *job) {
     const sn_puppet *from = &job->match->from;
     sinew_vec3 apart = sn_scale(sn_sub(from->legs[0].ankle.rest, from->legs[1].ankle.rest), 1 / from->leg_length);
     for (int i = 0; i < from->leg_count; i++) {
-        job->levels[i][SN_ANKLE] = from->legs[i].ankle.rest.y;
-        job->levels[i][SN_TOE] = from->legs[i].toe.rest.y;
-        if (from->leg_count == 2 && from->legs[i].foot >= 0 && (fabsf(apart.y) > 0.02f || fabsf(apart.z) > 0.25f))
+        for (int point = SN_ANKLE; point <= SN_TOE; point++)
+            job->levels[i][point] =
+                job->rests_lying ? usual_levels[point] * from->leg_length : sn_foot_mark(&from->legs[i], point).rest.y;
+        bool astray = job->rests_lying || fabsf(apart.y) > 0.02f || fabsf(apart.z) > 0.25f;
+        if (from->leg_count == 2 && from->legs[i].foot >= 0 && astray)
             learn_foot(job, i);
     }
 }
@@ -137,7 +168,7 @@ static sinew_status find_floor(sn_retargeting *job) {
     float level = sn_find_floor(heights, count, leg), ankle = source_ankle_height(job);
     bool stands = ankle > -0.05f * leg && ankle < 0.35f * leg;
     bool flies = level > 0.08f * leg && heights[0] > 0.05f * leg, dips = level < 0 && level > -0.08f * leg;
-    job->floor = stands && (flies || dips || (starts_standing && level < 0)) ? 0 : level;
+    job->floor = job->rests_lying || (stands && (flies || dips || (starts_standing && level < 0))) ? 0 : level;
     return SINEW_OK;
 }
 

@@ -16,6 +16,7 @@ typedef struct sn_retargeting {
     sinew_matrix *frames;
     sn_stance from, to;
     sinew_quat into_stage; /* of the source's clip */
+    bool rests_lying;      /* its rest pose is a frame in which it does not stand */
     sinew_vec3 origin;     /* the point of the source's stage that becomes the target's hips at rest */
     float floor;           /* the height of the source's standing feet above their height at rest */
     sinew_vec3 *path;      /* of the source's hips, and later the travel to take out */

@@ -1,6 +1,10 @@
 /* Recognising a skeleton: the order of the steps, and the answers. */
 #include "skeleton/anatomy.h"
 
+#include <string.h>
+
+#include "base/text.h"
+
 /* The one word that says a chain beyond doubt. */
 static const sn_words chain_words[SN_CHAIN_KINDS] = {
     [SINEW_CHAIN_HIPS] = SN_WORD(PELVIS),
@@ -27,6 +31,16 @@ static const sn_words chain_words[SN_CHAIN_KINDS] = {
     [SINEW_CHAIN_FRONT_LEG] = SN_WORD(FRONT) | SN_WORD(LEG),
     [SINEW_CHAIN_BACK_LEG] = SN_WORD(BACK) | SN_WORD(LEG),
 };
+
+int sn_common_ancestor(const sinew_anatomy *anatomy, int a, int b) {
+    while (a != b && a >= 0 && b >= 0) {
+        if (a > b)
+            a = sn_parent_of(anatomy, a);
+        else
+            b = sn_parent_of(anatomy, b);
+    }
+    return a == b ? a : -1;
+}
 
 sinew_vec3 sn_nearest_axis(sinew_vec3 direction) {
     float x = fabsf(direction.x), y = fabsf(direction.y), z = fabsf(direction.z);
@@ -124,6 +138,7 @@ static void measure_reaches(sinew_anatomy *anatomy) {
             anatomy->facts[parent].reach = reach;
             anatomy->facts[parent].next = i;
         }
+        anatomy->reach = sn_max(anatomy->reach, reach);
     }
 }
 
@@ -144,7 +159,8 @@ static bool is_named_and_upright(const sinew_anatomy *anatomy) {
 
 static void recognise(sinew_anatomy *anatomy, const sinew_role *hints) {
     for (int i = 0; i < anatomy->skeleton->count; i++)
-        anatomy->facts[i].words = sn_read_words(anatomy->skeleton->bones[i].name, &anatomy->facts[i].side);
+        anatomy->facts[i].words = anatomy->facts[i].spelt =
+            sn_read_words(anatomy->skeleton->bones[i].name, &anatomy->facts[i].side);
     read_convention(anatomy);
     bool said_person = is_named_and_upright(anatomy);
     for (int i = 0; hints && i < anatomy->skeleton->count; i++) {
@@ -169,6 +185,36 @@ static void recognise(sinew_anatomy *anatomy, const sinew_role *hints) {
         sn_clear_chain(anatomy, (sinew_chain)(i / 3), (sinew_side)(i % 3));
 }
 
+/* The length of a name without an ending such as "_012". */
+static size_t unnumbered_length(const char *name) {
+    size_t whole = strlen(name), length = whole;
+    while (length > 0 && sn_is_digit(name[length - 1]))
+        length--;
+    return length > 1 && length < whole && name[length - 1] == '_' ? length - 1 : whole;
+}
+
+/* Sketchfab's converter numbers every node, which would hide conventions and twins. */
+static sinew_status recognise_unnumbered(sinew_anatomy *anatomy, const sinew_role *hints) {
+    sinew_skeleton *given = anatomy->skeleton, bare = *given;
+    int numbered = 0;
+    for (int i = 0; i < given->count; i++)
+        numbered += given->bones[i].name[unnumbered_length(given->bones[i].name)] != 0;
+    sn_arena scratch = sn_arena_make(anatomy->memory.context);
+    if (3 * numbered > 2 * given->count) {
+        bare.bones = SN_COPY(&scratch, sinew_bone, given->bones, (size_t)given->count);
+        for (int i = 0; bare.bones && i < given->count; i++)
+            bare.bones[i].name =
+                sn_arena_format(&scratch, "%.*s", (int)unnumbered_length(given->bones[i].name), given->bones[i].name);
+    }
+    sinew_status status = sn_arena_status(&scratch);
+    anatomy->skeleton = &bare;
+    if (status == SINEW_OK)
+        recognise(anatomy, hints);
+    anatomy->skeleton = given;
+    sn_arena_free(&scratch);
+    return status;
+}
+
 sinew_status sn_anatomy_create(sinew_context *context, const sinew_skeleton *skeleton, const sinew_role *hints,
                                sinew_anatomy **anatomy) {
     *anatomy = NULL;
@@ -179,14 +225,14 @@ sinew_status sn_anatomy_create(sinew_context *context, const sinew_skeleton *ske
     sinew_status status = sn_arena_status(&made->memory);
     if (status == SINEW_OK)
         status = sinew_skeleton_copy(context, skeleton, &made->skeleton);
+    for (int i = 0; status == SINEW_OK && i < skeleton->count; i++)
+        made->facts[i] = (sn_bone_facts){.next = -1, .carrier = skeleton->bones[i].parent};
+    if (status == SINEW_OK && skeleton->count <= SN_MAX_RECOGNISED_BONES)
+        status = recognise_unnumbered(made, hints);
     if (status != SINEW_OK) {
         sinew_anatomy_destroy(made);
         return status;
     }
-    for (int i = 0; i < skeleton->count; i++)
-        made->facts[i] = (sn_bone_facts){.next = -1, .carrier = skeleton->bones[i].parent};
-    if (skeleton->count <= SN_MAX_RECOGNISED_BONES)
-        recognise(made, hints);
     if (made->plan == SINEW_PLAN_OTHER)
         made->orientation = skeleton->placement.rotation;
     else

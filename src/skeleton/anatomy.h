@@ -17,6 +17,7 @@ typedef struct sn_chain {
 
 typedef struct sn_bone_facts {
     sn_words words;
+    sn_words spelt; /* the words of its name, even where `words` are a convention's */
     sinew_side side;
     int trust;   /* in its words: 0 if they were read from its name, 1 from a convention, 2 from the user */
     int next;    /* the child that starts the longest way down, or -1 */
@@ -33,6 +34,7 @@ struct sinew_anatomy {
     sinew_body_plan plan;
     sinew_convention convention;
     sinew_quat orientation;
+    float reach;                        /* the longest of any bone */
     sn_chain chains[SN_CHAIN_KINDS][3]; /* by side */
 };
 
@@ -69,6 +71,9 @@ static inline bool sn_is_below(const sinew_anatomy *anatomy, int bone, int ances
     return bone != ancestor && bone >= 0 && ancestor >= 0 && sn_bone_is_under(anatomy->skeleton, bone, ancestor);
 }
 
+/* The lowest bone that is or is above both, or -1. */
+int sn_common_ancestor(const sinew_anatomy *anatomy, int a, int b);
+
 /* The axis, of the six, that is nearest to a direction. */
 sinew_vec3 sn_nearest_axis(sinew_vec3 direction);
 
@@ -76,6 +81,10 @@ sinew_vec3 sn_nearest_axis(sinew_vec3 direction);
 sinew_chain sn_nearest_finger(const sinew_anatomy *anatomy, sinew_chain kind, sinew_side side);
 
 /* The rest is for src/skeleton/recognise. */
+
+static inline bool sn_coincide(const sinew_anatomy *anatomy, int a, int b) {
+    return sn_distance(sn_head_of(anatomy, a), sn_head_of(anatomy, b)) <= 1e-3f * anatomy->reach;
+}
 
 /* Appends to a chain. Ignores -1, a bone that has a role, and a chain that is full. */
 void sn_give_role(sinew_anatomy *anatomy, sinew_chain kind, sinew_side side, int bone);

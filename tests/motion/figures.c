@@ -181,6 +181,23 @@ float turn_between(sinew_quat a, sinew_quat b) {
     return 2 * atan2f(sn_length(sn_vec3(between.x, between.y, between.z)), fabsf(between.w));
 }
 
+sinew_vec3 way_between(const figure *person, const sinew_transform *pose, int from, int to) {
+    sinew_vec3 way = sn_sub(joint_place(person->skeleton, pose, to), joint_place(person->skeleton, pose, from));
+    return sn_rotate(sn_quat_inverse(person->stage), way);
+}
+
+sinew_clip *clip_of_one_turn(sinew_context *context, const sinew_skeleton *skeleton, const char *name,
+                             sinew_quat turn) {
+    sinew_transform pose[2 * FIGURE_MOST_BONES];
+    sinew_rest_pose(skeleton, pose);
+    int bone = sinew_skeleton_find(skeleton, name);
+    sinew_quat axes = sinew_skeleton_bone(skeleton, bone)->rotation;
+    pose[bone].rotation = sn_quat_mul(pose[bone].rotation, sn_quat_mul(sn_quat_inverse(axes), sn_quat_mul(turn, axes)));
+    sinew_clip *clip;
+    assert_ok(context, sinew_clip_create(context, skeleton, "turn", (float[]){0}, pose, 1, &clip));
+    return clip;
+}
+
 sinew_clip *retargeted(sinew_context *context, const sinew_skeleton *source, const sinew_clip *clip,
                        const sinew_skeleton *target, const sinew_retarget_options *options) {
     sinew_retargeter *retargeter;

@@ -38,6 +38,9 @@ typedef struct figure {
 
 figure figure_person(sinew_context *context, figure_options options);
 
+/* A skeleton alone, in a test that has a `state`. */
+#define PERSON(...) figure_person(*state, (figure_options){__VA_ARGS__}).skeleton
+
 /* With the quadruped template's names, or with a bought rig's and its paws on controls. */
 sinew_skeleton *figure_animal(sinew_context *context, float height, float length, bool bought);
 
@@ -54,6 +57,14 @@ sinew_vec3 joint_place(const sinew_skeleton *skeleton, const sinew_transform *po
 /* How far a posed bone is turned from rest, in model space. */
 sinew_quat joint_turn(const sinew_skeleton *skeleton, const sinew_transform *pose, int bone);
 float turn_between(sinew_quat a, sinew_quat b);
+
+#define DEGREES(angle) ((angle)*180 / SN_PI)
+
+/* From one posed joint to another, in character space. */
+sinew_vec3 way_between(const figure *person, const sinew_transform *pose, int from, int to);
+
+/* One key, in which a bone is turned in model space. */
+sinew_clip *clip_of_one_turn(sinew_context *context, const sinew_skeleton *skeleton, const char *name, sinew_quat turn);
 
 /* Moves one skeleton's clip to another. */
 sinew_clip *retargeted(sinew_context *context, const sinew_skeleton *source, const sinew_clip *clip,

@@ -12,6 +12,7 @@ enum { MOST_CHANNELS = 9, LONGEST_NAME = 255 };
 typedef struct joint {
     sinew_vec3 offset;
     int first_column, channel_count;
+    bool stays_at_offset; /* its position channels say nothing */
     struct {
         sn_channel kind;
         int axis;
@@ -178,12 +179,25 @@ static sinew_transform joint_in_frame(const parser *text, int index, size_t fram
     sinew_quat turn = SN_QUAT_IDENTITY;
     for (int i = 0; i < self->channel_count; i++) {
         int axis = self->channels[i].axis;
-        if (self->channels[i].kind == SN_TRANSLATION)
+        if (self->channels[i].kind == SN_TRANSLATION && !self->stays_at_offset)
             place[axis] = row[i];
         else if (self->channels[i].kind == SN_ROTATION)
             turn = sn_quat_mul(turn, sn_quat_about(sn_vec3(axis == 0, axis == 1, axis == 2), sn_radians(row[i])));
     }
     return (sinew_transform){{place[0], place[1], place[2]}, turn, {1, 1, 1}};
+}
+
+/* Some programs give every joint position channels, and fill all but the root's with zeros. */
+static void find_idle_positions(parser *text) {
+    for (int i = 0; i < text->count; i++) {
+        joint *self = &text->joints[i];
+        bool idle = text->bones[i].parent >= 0;
+        for (size_t frame = 0; idle && frame < text->frame_count; frame++)
+            for (int k = 0; k < self->channel_count; k++)
+                idle = idle && (self->channels[k].kind != SN_TRANSLATION ||
+                                text->rows[frame * (size_t)text->columns + (size_t)(self->first_column + k)] == 0);
+        self->stays_at_offset = idle;
+    }
 }
 
 static sinew_status build_skeleton(parser *text, bool from_first_frame, sinew_skeleton **skeleton) {
@@ -204,7 +218,8 @@ static sinew_status build_skeleton(parser *text, bool from_first_frame, sinew_sk
     return SINEW_OK;
 }
 
-/* Some files lay every bone along one axis, so that with no rotation the skeleton is a bundle of sticks. */
+/* Some files lay every bone along one axis, so that with no rotation the skeleton is a bundle of sticks. Others
+   have no offsets at all, only position channels. */
 static bool is_bundle(const parser *text) {
     float along[3] = {0}, sideways = 0, total = 0;
     for (int i = 0; i < text->count; i++) {
@@ -214,7 +229,7 @@ static bool is_bundle(const parser *text) {
         sideways += fabsf(offset.x);
         total += sn_length(offset);
     }
-    return sideways > 0.85f * total || sn_largest(sn_vec3(along[0], along[1], along[2])) > 0.75f * total;
+    return sideways >= 0.85f * total || sn_largest(sn_vec3(along[0], along[1], along[2])) > 0.75f * total;
 }
 
 sinew_status sn_read_bvh(sn_arena *scratch, sn_bytes file, sinew_skeleton **skeleton, sinew_clip **clip) {
@@ -223,6 +238,7 @@ sinew_status sn_read_bvh(sn_arena *scratch, sn_bytes file, sinew_skeleton **skel
     *clip = NULL;
     SN_TRY(read_hierarchy(&text));
     SN_TRY(read_motion(&text));
+    find_idle_positions(&text);
     SN_TRY(build_skeleton(&text, is_bundle(&text), skeleton));
     SN_TRY(sn_clip_start(scratch->context, *skeleton, "", clip));
     sinew_transform *poses = SN_NEW_UNCLEARED(scratch, sinew_transform, text.frame_count);

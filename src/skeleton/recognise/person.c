@@ -156,8 +156,10 @@ static void orient(sinew_anatomy *anatomy, sn_limb limbs[2][2]) {
 /* The topmost bone above the arm that the other arm does not share. */
 static int find_collarbone(const sinew_anatomy *anatomy, int arm, int other_arm) {
     int named = sn_find_worded(anatomy, SN_WORD(COLLAR), anatomy->facts[arm].side, -1), top = -1;
-    if (named >= 0 && !sn_is_below(anatomy, named, arm) && !sn_is_below(anatomy, other_arm, named))
-        return named;
+    if (named >= 0 && !sn_is_below(anatomy, named, arm) && !sn_is_below(anatomy, other_arm, named)) {
+        int next = anatomy->facts[named].next; /* of two in one place, the lower has the turns of both */
+        return sn_says(anatomy, next, SN_WORD(COLLAR)) && sn_coincide(anatomy, named, next) ? next : named;
+    }
     for (int bone = sn_parent_of(anatomy, arm); bone >= 0 && !sn_is_below(anatomy, other_arm, bone);
          bone = sn_parent_of(anatomy, bone))
         top = bone;

@@ -57,10 +57,35 @@ static void set_carrier(sinew_anatomy *anatomy, int bone, int carrier) {
         anatomy->facts[bone].carrier = carrier;
 }
 
-/* A hand's or a foot's control, or a loose part of one, goes along with it. */
+/* The bone with a role that this one is a copy of, or -1. Rigify and MikuMikuDance have whole limbs twice over, in one
+   place, and skin or other bones may hang from either. A lone helper at a joint is no copy. */
+static int original_of(const sinew_anatomy *anatomy, int bone) {
+    const sn_bone_facts *copy = &anatomy->facts[bone];
+    bool control = copy->words & SN_WORD(CONTROL), lone = !control;
+    for (int i = bone + 1; lone && i < anatomy->skeleton->count; i++)
+        lone = sn_parent_of(anatomy, i) != bone;
+    if (lone || (copy->words & (SN_WORD(TWIST) | SN_WORD(END))))
+        return -1;
+    for (int i = anatomy->skeleton->count - 1; i >= 0; i--) {
+        const sn_bone_facts *joint = &anatomy->facts[i];
+        sinew_chain kind = joint->role.chain;
+        /* Palms, jaws and the halves of a spine may start in one place, and still be different bones. */
+        bool single = kind == SINEW_CHAIN_HEAD || (kind >= SINEW_CHAIN_SHOULDER && !sn_chain_is_finger(kind));
+        bool alike = control ? kind != SINEW_CHAIN_NONE : single && (copy->words & (joint->words | joint->spelt));
+        if (alike && joint->side == copy->side && sn_coincide(anatomy, i, bone))
+            return i;
+    }
+    return -1;
+}
+
+/* A copy of a joint goes along with it, and so does a hand's or a foot's control, or a loose part of one. */
 static void attach_stray(sinew_anatomy *anatomy, int bone) {
     const sn_bone_facts *facts = &anatomy->facts[bone];
-    int above = nearest_role_above(anatomy, bone);
+    int above = nearest_role_above(anatomy, bone), original = original_of(anatomy, bone);
+    if (original >= 0 && original != above) {
+        set_carrier(anatomy, bone, original);
+        return;
+    }
     if (above >= 0 && anatomy->facts[above].role.side != SINEW_SIDE_MIDDLE)
         return;
     if (facts->words & SN_WORD(FOOT))

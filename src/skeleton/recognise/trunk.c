@@ -10,20 +10,10 @@ typedef struct girdle {
     float reach;
 } girdle;
 
-static int common_ancestor(const sinew_anatomy *anatomy, int a, int b) {
-    while (a != b && a >= 0 && b >= 0) {
-        if (a > b)
-            a = sn_parent_of(anatomy, a);
-        else
-            b = sn_parent_of(anatomy, b);
-    }
-    return a == b ? a : -1;
-}
-
 static girdle find_girdle(const sinew_anatomy *anatomy, sinew_chain of_people, sinew_chain of_animals) {
     sinew_chain kind = anatomy->plan == SINEW_PLAN_HUMANOID ? of_people : of_animals;
     int left = sn_first_of(anatomy, kind, SINEW_SIDE_LEFT), right = sn_first_of(anatomy, kind, SINEW_SIDE_RIGHT);
-    return (girdle){common_ancestor(anatomy, left, right),
+    return (girdle){sn_common_ancestor(anatomy, left, right),
                     sn_lerp(sn_head_of(anatomy, left), sn_head_of(anatomy, right), 0.5f), anatomy->facts[left].reach};
 }
 
@@ -96,7 +86,7 @@ static int nearest_above(const sinew_anatomy *anatomy, int bone, int stop, sinew
 /* `top` is the far end of the trunk. */
 static int find_hips(const sinew_anatomy *anatomy, const girdle *arms, const girdle *legs, int top) {
     float near = hips_within * sn_max(legs->reach, sn_distance(arms->centre, legs->centre));
-    int named = -1, fork = common_ancestor(anatomy, legs->fork, top);
+    int named = -1, fork = sn_common_ancestor(anatomy, legs->fork, top);
     for (int bone = top; bone >= 0; bone = sn_parent_of(anatomy, bone)) {
         if (!sn_says(anatomy, bone, SN_WORD(PELVIS) | SN_WORD(HIP)) || sn_says(anatomy, bone, SN_WORD(CONTROL)))
             continue;
@@ -114,10 +104,12 @@ static int find_hips(const sinew_anatomy *anatomy, const girdle *arms, const gir
 /* Gives a role to the bones below `above`, down to `last`. */
 static void take_path(sinew_anatomy *anatomy, sinew_chain kind, int above, int last) {
     int path[SN_CHAIN_CAPACITY], count = 0;
+    /* Character Creator's neck has no bones but those that it calls twist bones. */
+    sn_words passed = SN_WORD(CONTROL) | (kind == SINEW_CHAIN_NECK ? 0 : SN_WORD(TWIST));
     if (!sn_is_below(anatomy, last, above))
         return;
     for (int bone = last; bone != above && count < SN_CHAIN_CAPACITY; bone = sn_parent_of(anatomy, bone))
-        if (!sn_says(anatomy, bone, SN_WORD(TWIST) | SN_WORD(CONTROL)))
+        if (!sn_says(anatomy, bone, passed))
             path[count++] = bone;
     while (count > 0)
         sn_give_role(anatomy, kind, SINEW_SIDE_MIDDLE, path[--count]);
