@@ -3,61 +3,15 @@
 
    A block's whole way from weights to output is too long a chain for a processor to overlap with the next block's.
    So a batch of blocks goes through short passes instead, with the values between them kept in the nearest cache. */
-#include "deform/skinning.h"
-
 #include <math.h>
-#include <string.h>
 
-#include "base/lanes.h"
+#include "deform/blocks.h"
 
-/* The helpers pass whole matrices between them, which only inlining and unrolling keep in registers. */
-#define INLINE static inline __attribute__((always_inline))
-#if defined(__OPTIMIZE__)
-#define UNROLLED _Pragma("GCC unroll 12")
-#else
-#define UNROLLED
-#endif
-
-enum { HALF = SN_LANES / 2, BATCH_BLOCKS = 8, BATCH_VERTICES = BATCH_BLOCKS * SN_LANES };
-enum { MOST_TERMS = SINEW_MAX_INFLUENCES + 1, MOTION_ROWS = 9 };
-
-typedef enum stream { POSITIONS, NORMALS, TANGENTS, STREAM_COUNT } stream;
-
-/* The terms that are blended for a block. Each has a row of shares, and one palette entry for all lanes if `shared`,
-   or else one for each. */
-typedef struct blend {
-    const sn_palette_entry *const *entries;
-    const float *shares;
-    size_t count;
-    bool shared;
-    const float *signs; /* NULL, or for each term 0 or -0: with these, all dual quaternions lie on one side */
-} blend;
-
-/* Rows of SN_LANES floats. Each block's lie `step` floats after the last block's. */
-typedef struct blocks {
-    const float *rows[STREAM_COUNT]; /* NULL for a stream that is skipped */
-    size_t step;
-} blocks;
-
-/* Up to BATCH_VERTICES. The shares have the vertices' step. */
-typedef struct batch {
-    blend terms;
-    blocks vertices;
-    size_t first, count;
-} batch;
+enum { BATCH_BLOCKS = 8, BATCH_VERTICES = BATCH_BLOCKS * SN_LANES, MOST_TERMS = SINEW_MAX_INFLUENCES + 1 };
+enum { LEAST_TABLED_VERTICES = 3 * SN_LANES };
 
 /* Room for one block's values: four rows for each stream. */
 typedef float block_rows[STREAM_COUNT][4 * SN_LANES];
-
-INLINE int width_of(stream which) { return which == TANGENTS ? 4 : 3; }
-
-INLINE void load_rows(const float *from, int count, sn_lanes *rows) {
-    UNROLLED for (int i = 0; i < count; i++) rows[i] = sn_lanes_load(&from[i * SN_LANES]);
-}
-
-INLINE void store_rows(float *to, int count, const sn_lanes *rows) {
-    UNROLLED for (int i = 0; i < count; i++) sn_lanes_store(&to[i * SN_LANES], rows[i]);
-}
 
 /* Four floats of one term's entries, from byte `offset`. */
 INLINE void fetch(blend terms, size_t term, size_t offset, sn_lanes quad[4]) {
@@ -92,12 +46,6 @@ INLINE void blend_matrix(blend terms, size_t offset, sn_lanes matrix[12]) {
         add_term(terms, term, false, share_of(terms, term), offset, 3, matrix);
 }
 
-INLINE sn_lanes dot3(const sn_lanes *a, const sn_lanes *b) {
-    return sn_lanes_mul_add(a[2], b[2], sn_lanes_mul_add(a[1], b[1], sn_lanes_mul(a[0], b[0])));
-}
-
-INLINE sn_lanes dot4(const sn_lanes *a, const sn_lanes *b) { return sn_lanes_mul_add(a[3], b[3], dot3(a, b)); }
-
 /* A term that points away from the sum so far is negated, so that the blend goes the short way round. */
 INLINE void blend_motion(blend terms, sn_lanes motion[8]) {
     const size_t offset = offsetof(sn_palette_entry, motion);
@@ -113,32 +61,6 @@ INLINE void blend_motion(blend terms, sn_lanes motion[8]) {
             sign = sn_lanes_and(sn_lanes_less(dot4(real, motion), slack), sn_lanes_all(-0.0f));
         }
         add_term(terms, term, false, sn_lanes_xor(share_of(terms, term), sign), offset, 2, motion);
-    }
-}
-
-/* The cross product of a quaternion's vector part with `b`, and if asked its w times `b`. */
-INLINE void spin(const sn_lanes a[4], const sn_lanes *b, bool with_w, sn_lanes *result) {
-    UNROLLED for (int i = 0; i < 3; i++) {
-        int j = (i + 1) % 3, k = (i + 2) % 3;
-        result[i] = sn_lanes_sub(sn_lanes_mul(a[j], b[k]), sn_lanes_mul(a[k], b[j]));
-        if (with_w)
-            result[i] = sn_lanes_mul_add(a[3], b[i], result[i]);
-    }
-}
-
-/* With the real part (r, w), the dual part (d, e) and f = 2 / |(r, w)|^2, a point p goes to
-   p + f (r x (r x p + w p + d) + w d - e r). A direction leaves d and e out. */
-INLINE void move_rigidly(const sn_lanes motion[MOTION_ROWS], bool is_point, sn_lanes *value) {
-    sn_lanes inner[3], outer[3];
-    const sn_lanes *dual = &motion[4], factor = motion[8];
-    spin(motion, value, true, inner);
-    UNROLLED for (int i = 0; is_point && i < 3; i++) inner[i] = sn_lanes_add(inner[i], dual[i]);
-    spin(motion, inner, false, outer);
-    UNROLLED for (int i = 0; i < 3; i++) {
-        if (is_point)
-            outer[i] = sn_lanes_add(outer[i],
-                                    sn_lanes_sub(sn_lanes_mul(motion[3], dual[i]), sn_lanes_mul(dual[3], motion[i])));
-        value[i] = sn_lanes_mul_add(factor, outer[i], value[i]);
     }
 }
 
@@ -179,10 +101,6 @@ INLINE void apply_matrices(const batch *work, bool shared, bool scaled, block_ro
     }
 }
 
-INLINE sn_lanes inverse_length(const sn_lanes *value) {
-    return sn_lanes_div(sn_lanes_all(1), sn_lanes_sqrt(sn_lanes_max(dot3(value, value), sn_lanes_all(1e-30f))));
-}
-
 static void normalise(block_rows *results, stream which, size_t vertex_count) {
     for (size_t block = 0; block * SN_LANES < vertex_count; block++) {
         sn_lanes value[3];
@@ -200,31 +118,6 @@ INLINE void blend_motions(const batch *work, bool shared, float *motions) {
         motion[8] = sn_lanes_div(sn_lanes_all(2), dot4(motion, motion));
         store_rows(&motions[block * MOTION_ROWS * SN_LANES], MOTION_ROWS, motion);
     }
-}
-
-static void put_strided(const float *rows, int width, size_t count, char *to, size_t stride) {
-    sn_lanes value[4];
-    load_rows(rows, 4, value);
-    sn_lanes_transpose_halves(value);
-    float staged[SN_LANES][4];
-    UNROLLED for (int i = 0; i < HALF; i++) sn_lanes_store_halves(staged[i], staged[i + HALF], value[i]);
-    for (size_t i = 0; i < count; i++) {
-        if (width == 4)
-            memcpy(to + i * stride, staged[i], 4 * sizeof(float));
-        else
-            memcpy(to + i * stride, staged[i], 3 * sizeof(float));
-    }
-}
-
-INLINE void put_block(const sn_lanes *value, stream which, size_t count, char *to, size_t stride) {
-    if (which != TANGENTS && count == SN_LANES && stride == sizeof(sinew_vec3)) {
-        sn_lanes_store_triples((float *)to, value[0], value[1], value[2]);
-        return;
-    }
-    _Alignas(SN_ALIGNMENT) float rows[4 * SN_LANES];
-    store_rows(rows, 3, value);
-    sn_lanes_store(&rows[3 * SN_LANES], value[width_of(which) - 1]);
-    put_strided(rows, width_of(which), count, to, stride);
 }
 
 /* Writes one stream, after moving it if there are `motions`. */
@@ -380,113 +273,6 @@ static bool find_signs(const sn_palette_entry *const *entries, size_t count, flo
     return true;
 }
 
-/* ---- Positions and normals in long runs of a few rigid bones, which hold most of a mesh. ----
-
-   Shares sum to 1, so a blend is the first bone plus shares of each other's difference from it: one term fewer. Those
-   are spread over the lanes once for the whole run. */
-
-enum { MOST_TABLED = 4, LEAST_TABLED_VERTICES = 3 * SN_LANES, BYTES_AHEAD = 1280, CACHE_LINE = 64 };
-
-typedef struct tabled_run {
-    sn_lanes table[MOST_TABLED][12];
-    const float *rows, *shares; /* of the first block */
-    size_t step, first, end;
-    sinew_vertices_out out;
-} tabled_run;
-
-static void fill_table(blend terms, bool dual, tabled_run *run) {
-    const float *base = dual ? terms.entries[0]->motion : terms.entries[0]->affine;
-    for (size_t term = 0; term < terms.count; term++) {
-        const float *own = dual ? terms.entries[term]->motion : terms.entries[term]->affine;
-        float sign = dual && signbit(terms.signs[term]) ? -1.0f : 1.0f;
-        for (int i = 0; i < (dual ? 8 : 12); i++)
-            run->table[term][i] = sn_lanes_all(term == 0 ? base[i] : sign * own[i] - base[i]);
-    }
-}
-
-INLINE sn_lanes tabled(const tabled_run *run, int count, const sn_lanes *shares, int index) {
-    sn_lanes sum = run->table[0][index];
-    UNROLLED for (int term = 1; term < count; term++) sum =
-        sn_lanes_mul_add(shares[term], run->table[term][index], sum);
-    return sum;
-}
-
-/* The address ahead may lie past the array, which a prefetch allows and a pointer does not. */
-INLINE void start_block(const tabled_run *run, size_t at, int count, sn_lanes *shares) {
-    uintptr_t ahead = (uintptr_t)&run->rows[at] + BYTES_AHEAD;
-    UNROLLED for (int i = 0; i < (7 + count) / 2; i++) {
-        __builtin_prefetch((const void *)(ahead + (uintptr_t)i * CACHE_LINE)); /* NOLINT(performance-no-int-to-ptr) */
-    }
-    load_rows(&run->shares[at], count, shares);
-}
-
-INLINE void put_tabled(const tabled_run *run, stream which, size_t vertex, const sn_lanes *value) {
-    size_t stride = which == POSITIONS ? run->out.position_stride : run->out.normal_stride;
-    char *start = which == POSITIONS ? run->out.positions : run->out.normals;
-    put_block(value, which, SN_LANES, start + vertex * stride, stride);
-}
-
-INLINE void put_unit_normals(const tabled_run *run, size_t vertex, sn_lanes *value, sn_lanes factor) {
-    UNROLLED for (int i = 0; i < 3; i++) value[i] = sn_lanes_mul(value[i], factor);
-    put_tabled(run, NORMALS, vertex, value);
-}
-
-/* Each turn starts one block's division and finishes the block before, so that the divider works meanwhile. */
-INLINE void skin_tabled_linear(const tabled_run *run, int count) {
-    sn_lanes factor = sn_lanes_all(0), last[3] = {factor, factor, factor};
-    for (size_t vertex = run->first, at = 0; vertex < run->end; vertex += SN_LANES, at += run->step) {
-        sn_lanes shares[MOST_TABLED], point[3], normal[3], matrix[4], rest[6];
-        start_block(run, at, count, shares);
-        UNROLLED for (int row = 0; row < 3; row++) {
-            UNROLLED for (int i = 0; i < 4; i++) matrix[i] = tabled(run, count, shares, 4 * row + i);
-            load_rows(&run->rows[at], 6, rest);
-            point[row] = sn_lanes_add(dot3(matrix, rest), matrix[3]);
-            normal[row] = dot3(matrix, &rest[3]);
-        }
-        sn_lanes next_factor = inverse_length(normal);
-        put_tabled(run, POSITIONS, vertex, point);
-        if (at > 0)
-            put_unit_normals(run, vertex - SN_LANES, last, factor);
-        factor = next_factor;
-        UNROLLED for (int i = 0; i < 3; i++) last[i] = normal[i];
-    }
-    put_unit_normals(run, run->end - SN_LANES, last, factor);
-}
-
-INLINE void skin_tabled_dual(const tabled_run *run, int count) {
-    for (size_t vertex = run->first, at = 0; vertex < run->end; vertex += SN_LANES, at += run->step) {
-        sn_lanes shares[MOST_TABLED], motion[MOTION_ROWS], value[3];
-        start_block(run, at, count, shares);
-        UNROLLED for (int i = 0; i < 4; i++) motion[i] = tabled(run, count, shares, i);
-        motion[8] = sn_lanes_div(sn_lanes_all(2), dot4(motion, motion));
-        UNROLLED for (int i = 4; i < 8; i++) motion[i] = tabled(run, count, shares, i);
-        UNROLLED for (stream which = POSITIONS; which <= NORMALS; which++) {
-            load_rows(&run->rows[at + which * 3 * SN_LANES], 3, value);
-            move_rigidly(motion, which == POSITIONS, value);
-            put_tabled(run, which, vertex, value);
-        }
-    }
-}
-
-/* Skins the whole blocks of `work`, which may be any number, and returns the vertex after them. */
-static size_t skin_tabled(const batch *work, bool dual, const sinew_vertices_out *out) {
-    tabled_run run;
-    fill_table(work->terms, dual, &run);
-    run.rows = work->vertices.rows[POSITIONS];
-    run.shares = work->terms.shares;
-    run.step = work->vertices.step;
-    run.first = work->first;
-    run.end = work->first + work->count / SN_LANES * SN_LANES;
-    run.out = *out;
-    UNROLLED for (int count = 1; count <= MOST_TABLED; count++) {
-        if ((size_t)count == work->terms.count && dual)
-            skin_tabled_dual(&run, count);
-        else if ((size_t)count == work->terms.count)
-            skin_tabled_linear(&run, count);
-    }
-    return run.end;
-}
-
 void SN_KERNEL(sn_skin_prepared)(const sinew_palette *palette, const sinew_prepared_skin *prepared,
                                  const sinew_vertices_out *posed, size_t first, size_t end) {
     for (const sn_skin_run *run = sn_find_run(prepared, first); first < end; first = (++run)->first_vertex) {
@@ -509,7 +295,7 @@ void SN_KERNEL(sn_skin_prepared)(const sinew_palette *palette, const sinew_prepa
                                       posed->tangents ? work.terms.shares - 4 * SN_LANES : NULL},
                                      ((size_t)prepared->vertex_rows + work.terms.count) * SN_LANES};
             if (is_tabled && work.count >= SN_LANES)
-                work.count = skin_tabled(&work, palette->dual, posed) - work.first;
+                work.count = SN_KERNEL(sn_skin_tabled)(&work, palette->dual, posed) - work.first;
             else
                 skin_batch(palette, &work, posed);
         }

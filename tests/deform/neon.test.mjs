@@ -9,19 +9,21 @@ import { test } from "node:test";
 const COMPILER = "aarch64-linux-gnu-gcc";
 const EMULATOR = "qemu-aarch64";
 const FLAGS = ["-std=c17", "-O0", "-ffp-contract=off", "-D_GNU_SOURCE", "-Iinclude", "-Isrc", "-Itests"];
-const KERNEL = "src/deform/skinning.lanes.c";
+const KERNELS = ["src/deform/skinning.lanes.c", "src/deform/tabled.lanes.c"];
 
 const missing = [COMPILER, EMULATOR].find((program) => spawnSync(program, ["--version"]).error);
 
 test("NEON gives the scalar bits", { skip: missing && `${missing} is not installed` }, () => {
     const folder = mkdtempSync(join(tmpdir(), "sinew-neon-"));
     try {
-        const [neon, program] = [join(folder, "neon.o"), join(folder, "neon")];
+        const program = join(folder, "neon");
+        const objects = KERNELS.map((_, i) => join(folder, `neon${i}.o`));
         const base = readdirSync("src/base").filter((name) => name.endsWith(".c"));
-        const sources = ["tests/cross/neon.c", "src/deform/skinning.c", "src/deform/prepared.c", KERNEL];
+        const sources = ["tests/cross/neon.c", "src/deform/skinning.c", "src/deform/prepared.c", ...KERNELS];
         sources.push(...base.map((name) => join("src/base", name)));
-        execFileSync(COMPILER, [...FLAGS, "-O2", "-DSN_LANES_NEON", "-c", KERNEL, "-o", neon]);
-        execFileSync(COMPILER, [...FLAGS, "-static", ...sources, neon, "-lm", "-pthread", "-o", program]);
+        for (const [i, kernel] of KERNELS.entries())
+            execFileSync(COMPILER, [...FLAGS, "-O2", "-DSN_LANES_NEON", "-c", kernel, "-o", objects[i]]);
+        execFileSync(COMPILER, [...FLAGS, "-static", ...sources, ...objects, "-lm", "-pthread", "-o", program]);
         const [scalarHash, neonHash] = execFileSync(EMULATOR, [program], { encoding: "utf8" }).trim().split(" ");
         assert.match(scalarHash, /^[0-9a-f]{8,}$/);
         assert.equal(neonHash, scalarHash);
