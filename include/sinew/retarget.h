@@ -45,7 +45,7 @@ SINEW_API const sinew_anatomy *sinew_retargeter_source_anatomy(const sinew_retar
 SINEW_API const sinew_anatomy *sinew_retargeter_target_anatomy(const sinew_retargeter *retargeter);
 
 /* Makes a clip for the target with the source's name and key times, and more keys where those are far apart. Twist
-   bones are driven. The result is not reduced. */
+   bones are driven, and curved bones' chains are bent. The result is not reduced. */
 SINEW_API sinew_status sinew_retarget_clip(sinew_context *context, const sinew_retargeter *retargeter,
                                            const sinew_clip *source, sinew_clip **clip);
 

@@ -1,5 +1,6 @@
 /* Plays a clip on another skeleton. Each bone takes its source's turn away from a T-pose, in stage space, so rest
    poses and bone axes do not matter. A first pass watches the feet, and a second poses the target with them planted. */
+#include "deform/chains.h"
 #include "motion/study.h"
 
 /* An animal's leg has other bones and other bends than the source's, so its paw is given the same stride. */
@@ -218,6 +219,7 @@ static sinew_status retarget(sn_retargeting *job, sinew_clip **clip) {
         sinew_drive_twist(target, job->match->options.far_end, pose);
         SN_TRY(sn_progress(job->scratch->context, 0.5f + 0.5f * (float)frame / (float)job->count));
     }
+    SN_TRY(sn_bend_chains(job->scratch, target, poses, job->count));
     SN_TRY(sinew_clip_create(job->scratch->context, target, job->clip->name, job->times, poses, job->count, clip));
     sinew_clip_set_loops(*clip, job->clip->loops);
     return SINEW_OK;

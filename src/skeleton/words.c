@@ -145,5 +145,8 @@ sn_words sn_read_words(const char *name, sinew_side *side) {
             words |= (sn_words)1 << meaning;
         at += length ? length : 1;
     }
+    const char *link = strstr(name, "_curve"); /* of a curved bone's chain: like a twist bone, it is no joint */
+    if (link && sn_is_digit(link[strlen("_curve")]))
+        words |= SN_WORD(TWIST);
     return combine(words);
 }

@@ -209,6 +209,53 @@ static void retargeting_twice_gives_the_same_keys(void **state) {
     sinew_skeleton_destroy(target);
 }
 
+/* An animal with a curved spine and tail, and the same as a file holds it: with chains, and without tails. */
+static void make_curved_animal(sinew_context *context, sinew_skeleton **curved, sinew_skeleton **chained) {
+    *curved = figure_animal(context, 1, 1, false);
+    for (int i = 0; i < sinew_skeleton_bone_count(*curved); i++) {
+        sinew_bone bone = *sinew_skeleton_bone(*curved, i);
+        const sinew_bone *next = sinew_skeleton_bone(*curved, (i + 1) % sinew_skeleton_bone_count(*curved));
+        bone.tail = next->parent == i ? next->head : sn_add(bone.head, sn_vec3(0, 0, -0.2f));
+        bone.rotation = sn_quat_aim(sn_sub(bone.tail, bone.head), sn_vec3(1, 0, 0));
+        bone.curve.segments = strstr(bone.name, "Spine") || strstr(bone.name, "Tail") ? 3 : 1;
+        assert_ok(context, sinew_skeleton_set(context, *curved, i, &bone));
+    }
+    sinew_weights *none, *chained_weights;
+    assert_ok(context, sinew_weights_create(context, 0, 1, NULL, NULL, &none));
+    assert_ok(context, sinew_chain_curved_bones(context, *curved, none, NULL, 1, chained, &chained_weights));
+    sinew_weights_destroy(none);
+    sinew_weights_destroy(chained_weights);
+    for (int i = 0; i < sinew_skeleton_bone_count(*chained); i++) {
+        sinew_bone bone = *sinew_skeleton_bone(*chained, i);
+        bone.tail = bone.head;
+        assert_ok(context, sinew_skeleton_set(context, *chained, i, &bone));
+    }
+}
+
+static void a_files_chains_bend_as_the_curved_bones_that_they_stand_for(void **state) {
+    sinew_skeleton *curved, *chained;
+    sinew_clip *clips[2];
+    make_curved_animal(*state, &curved, &chained);
+    assert_ok(*state, sinew_builtin_clip(*state, chained, "gallop", NULL, &clips[0]));
+    clips[1] = retargeted(*state, chained, clips[0], chained, NULL);
+    for (int i = 0; i < 2; i++) {
+        sinew_transform pose[FIGURE_MOST_BONES], wanted[FIGURE_MOST_BONES], rest[FIGURE_MOST_BONES];
+        sinew_clip_sample(clips[i], 0.2f, pose);
+        sinew_rest_pose(chained, rest);
+        assert_ok(*state, sinew_chained_pose(*state, curved, pose, wanted));
+        float bend = 0;
+        for (int link = sinew_skeleton_bone_count(curved); link < sinew_skeleton_bone_count(chained); link++) {
+            assert_near(turn_between(joint_turn(chained, pose, link), joint_turn(chained, wanted, link)), 0, 1e-3);
+            assert_points_near(joint_place(chained, pose, link), joint_place(chained, wanted, link), 1e-4);
+            bend = sn_max(bend, turn_between(pose[link].rotation, rest[link].rotation));
+        }
+        assert_between(DEGREES(bend), 2, 30);
+        sinew_clip_destroy(clips[i]);
+    }
+    sinew_skeleton_destroy(curved);
+    sinew_skeleton_destroy(chained);
+}
+
 static sinew_status make_and_retarget(sinew_context *context, void *data) {
     sinew_skeleton *const *skeletons = data;
     sinew_retarget_options options = sinew_retarget_defaults();
@@ -245,6 +292,7 @@ int main(void) {
         TEST(a_map_of_the_limbs_makes_a_strange_skeleton_known),
         TEST(a_clip_that_fits_nothing_lists_its_unmatched_bones),
         TEST(retargeting_twice_gives_the_same_keys),
+        TEST(a_files_chains_bend_as_the_curved_bones_that_they_stand_for),
         TEST(failed_allocation_and_cancelling_leak_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

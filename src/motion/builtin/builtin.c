@@ -1,6 +1,7 @@
 /* Plays a built-in act on a skeleton: once to see how low the body must be for its feet, and once for the keys. */
 #include <string.h>
 
+#include "deform/chains.h"
 #include "motion/builtin/acting.h"
 #include "motion/planting.h"
 #include "sinew/builtin.h"
@@ -99,6 +100,7 @@ static sinew_status perform(sn_arena *scratch, const sinew_anatomy *anatomy, con
         sinew_drive_twist(anatomy->skeleton, options->far_end, pose);
         SN_TRY(sn_progress(scratch->context, (float)frame / (float)count));
     }
+    SN_TRY(sn_bend_chains(scratch, anatomy->skeleton, poses, count));
     SN_TRY(sinew_clip_create(scratch->context, anatomy->skeleton, act->name, times, poses, count, clip));
     sinew_clip_set_loops(*clip, true);
     return SINEW_OK;
