@@ -62,6 +62,7 @@ SINEW_API sinew_status sinew_soft_scene_play(sinew_context *context, sinew_soft_
                                              sinew_soft_recording recording);
 
 SINEW_API size_t sinew_soft_scene_body_count(const sinew_soft_scene *scene);
+/* The body stays the scene's. */
 SINEW_API sinew_soft_body *sinew_soft_scene_body(sinew_soft_scene *scene, size_t index);
 
 /* The bodies' surfaces as they are now; or, if morphs were recorded, as they began, with a morph-target clip. */

@@ -1,8 +1,8 @@
 #include "motion/posed_rest.h"
 
 static const float uneven = 0.04f; /* legs, by which twin joints miss each other's mirror image */
-/* Degrees. A trunk's bones may lean as far as the first in a T-pose, and the second is beyond doubt. */
-static const float usual_lean = 6, clear_lean = 12;
+/* Degrees. A trunk or a head may lean as far as the first in a T-pose, and the second is beyond doubt. */
+static const float usual_lean = 8, clear_lean = 14;
 
 static sinew_vec3 joint_of(const sn_puppet *puppet, sinew_chain kind, sinew_side side) {
     return puppet->rest[sn_first_of(puppet->body.anatomy, kind, side)];
@@ -36,10 +36,10 @@ static sinew_quat turn_by_axes(const sn_puppet *puppet, int bone, sinew_quat gue
     return sn_quat_mul(puppet->axes[bone], sn_quat_inverse(sn_quat_from_axes(x, y, sn_cross(x, y))));
 }
 
-static void mend(sn_puppet *puppet, int bone, sinew_quat turn) {
-    sinew_quat *old = &puppet->from_t_pose[bone];
-    float angle = 2 * acosf(sn_min(fabsf(sn_quat_dot(*old, turn)), 1));
-    *old = sn_quat_slerp(*old, turn, sn_smoothstep(sn_radians(usual_lean), sn_radians(clear_lean), angle));
+/* Takes the turn as far as `lean` shows that the bone is not as in a T-pose. */
+static void mend(sn_puppet *puppet, int bone, sinew_quat turn, float lean) {
+    float trust = sn_smoothstep(sn_radians(usual_lean), sn_radians(clear_lean), lean);
+    puppet->from_t_pose[bone] = sn_quat_slerp(puppet->from_t_pose[bone], turn, trust);
 }
 
 static bool has_left_along(sinew_quat turn, sinew_vec3 left, float degrees) {
@@ -61,13 +61,17 @@ void sn_read_trunk_from_axes(sn_puppet *puppet) {
     sinew_quat chest = turns[spine->count], head = chest;
     if (!has_left_along(turns[0], left, 3) || !has_left_along(chest, leftward(puppet, SINEW_CHAIN_UPPER_ARM), 20))
         return;
+    /* One spine bone's axes may follow the back's own curve by 20 degrees, so the whole trunk has to lean. */
+    float lean = sn_angle(sn_sub(shoulders, puppet->centre), sn_vec3(0, 1, 0));
     for (int i = 0; i <= spine->count; i++)
-        mend(puppet, i ? spine->bones[i - 1] : puppet->hips, turns[i]);
+        mend(puppet, i ? spine->bones[i - 1] : puppet->hips, turns[i], lean);
     for (int i = 0; i < neck->count; i++)
         head = turn_by_axes(puppet, neck->bones[i], head);
     int skull = sn_first_of(anatomy, SINEW_CHAIN_HEAD, SINEW_SIDE_MIDDLE);
-    if (skull >= 0)
-        mend(puppet, skull, turn_by_axes(puppet, skull, head));
+    if (skull >= 0) {
+        head = turn_by_axes(puppet, skull, head);
+        mend(puppet, skull, head, 2 * acosf(sn_min(fabsf(sn_quat_dot(puppet->from_t_pose[skull], head)), 1)));
+    }
     chest = puppet->from_t_pose[sn_chest_of(anatomy)];
     head = skull >= 0 ? puppet->from_t_pose[skull] : chest;
     for (int i = 0; i < puppet->count; i++) {

@@ -89,7 +89,6 @@ static sinew_quat turn_of_upper_limb(const sn_staged *body, int bone, sinew_quat
     return sn_quat_unit(sn_quat_mul(sn_quat_about(axis, roll * trust), turn));
 }
 
-/* The row of knuckles shows the hand's roll. A thumb shows it only roughly, so it mends only large errors. */
 /* From the last finger to the first. Some rigs start all fingers at one point, so the next joints may have to tell.
    Zero if none do. */
 static sinew_vec3 knuckle_row(const sn_staged *body, int hand, int first, int last) {
@@ -105,6 +104,7 @@ static sinew_vec3 knuckle_row(const sn_staged *body, int hand, int first, int la
     return sn_vec3(0, 0, 0);
 }
 
+/* The row of knuckles shows the hand's roll. A thumb shows it only roughly, so it mends only large errors. */
 static sinew_quat turn_of_hand(const sn_staged *body, int bone, sinew_quat forearm) {
     sinew_side side = body->anatomy->facts[bone].role.side;
     sinew_quat turn = swing_to_rest(body, bone, forearm);

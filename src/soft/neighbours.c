@@ -49,7 +49,7 @@ static void sort_marks(sinew_soft_world *world) {
     for (uint32_t i = 0; i < world->probe_count; i++) {
         const sn_probe *probe = &world->probes[i];
         world->marks[--world->cells[slot_at(world, probe->position)]] =
-            (sn_mark){probe->position, world->reach, probe->normal, i};
+            (sn_probe_mark){probe->position, world->reach, probe->normal, i};
     }
 }
 
@@ -85,7 +85,7 @@ static bool lies_behind_at_rest(const sinew_soft_world *world, const sn_probe *p
            height * height > sn_square(REST_SLACK * world->reach) * sn_dot(area, area);
 }
 
-static void offer(const sinew_soft_world *world, const seeker *face, sn_mark *mark) {
+static void offer(const sinew_soft_world *world, const seeker *face, sn_probe_mark *mark) {
     sn_probe *probe = &world->probes[mark->probe];
     const uint32_t *corners = face->patch.particles;
     if (probe->body == face->face.body &&
@@ -103,7 +103,7 @@ static void offer(const sinew_soft_world *world, const seeker *face, sn_mark *ma
 
 /* Nearly all fail, so the tests are joined without branches. */
 static void seek_in_run(const sinew_soft_world *world, const seeker *face, uint32_t begin, uint32_t end) {
-    for (sn_mark *mark = world->marks + begin; mark < world->marks + end; mark++) {
+    for (sn_probe_mark *mark = world->marks + begin; mark < world->marks + end; mark++) {
         sinew_vec3 offset = sn_sub(mark->position, face->middle);
         sinew_vec3 beyond = sn_sub(sn_vec3(fabsf(offset.x), fabsf(offset.y), fabsf(offset.z)), face->half);
         float gap = sn_max(sn_largest(beyond), fabsf(sn_dot(sn_sub(mark->position, face->at[0]), face->normal)));

@@ -27,12 +27,12 @@ typedef struct sn_probe {
 } sn_probe;
 
 /* What the search needs of a probe, in the order of the cells. */
-typedef struct sn_mark {
+typedef struct sn_probe_mark {
     sinew_vec3 position;
     float reach; /* shrinks once the probe has all its faces */
     sinew_vec3 normal;
     uint32_t probe;
-} sn_mark;
+} sn_probe_mark;
 
 /* A face that round tools may touch during this step. */
 typedef struct sn_tool_face {
@@ -56,7 +56,7 @@ struct sinew_soft_world {
     size_t probe_count;
     uint32_t *touching; /* the probes that have faces */
     size_t touching_count;
-    sn_mark *marks;
+    sn_probe_mark *marks;
     uint32_t *cells; /* a hash table of where each cell's marks start */
     size_t cell_count;
     sinew_vec3 *normals; /* scratch, for each particle of one body */

@@ -112,6 +112,26 @@ static void a_rest_pose_that_stoops_and_looks_aside_keeps_its_stoop_and_its_glan
     assert_plays_resting_at(*state, played, 0, (tolerances){0.02f, 0.01f, 16});
 }
 
+/* The chest's axes follow the back's curve, and one hand was modelled a little off. */
+static void an_uneven_bind_pose_that_stands_upright_is_taken_as_it_is(void **state) {
+    figure source = figure_person(*state, (figure_options){0}), target = figure_person(*state, (figure_options){0});
+    sinew_bone chest = *sinew_skeleton_bone(source.skeleton, source.bones[SPINE][1]);
+    chest.rotation = sn_quat_about(sn_vec3(1, 0, 0), -0.3f);
+    assert_ok(*state, sinew_skeleton_set(*state, source.skeleton, source.bones[SPINE][1], &chest));
+    sinew_bone hand = *sinew_skeleton_bone(source.skeleton, source.bones[HAND][0]);
+    hand.head.z += 0.05f;
+    assert_ok(*state, sinew_skeleton_set(*state, source.skeleton, source.bones[HAND][0], &hand));
+    sinew_clip *rest = clip_of_one_turn(*state, source.skeleton, "mixamorig:Hips", SN_QUAT_IDENTITY);
+    sinew_clip *made = retargeted(*state, source.skeleton, rest, target.skeleton, NULL);
+    sinew_transform pose[FIGURE_MOST_BONES];
+    sinew_clip_sample(made, 0, pose);
+    assert_near(turn_between(joint_turn(target.skeleton, pose, target.bones[SPINE][1]), SN_QUAT_IDENTITY), 0, 1e-3);
+    sinew_clip_destroy(made);
+    sinew_clip_destroy(rest);
+    sinew_skeleton_destroy(source.skeleton);
+    sinew_skeleton_destroy(target.skeleton);
+}
+
 /* It lies on its back, and comes upright by `last_key`. */
 static take *getting_up(sinew_context *context, int last_key) {
     take *played = take_of(context, "walk");
@@ -185,6 +205,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_rest_pose_in_mid_stride_does_not_tip_the_feet),
         TEST(a_rest_pose_that_stoops_and_looks_aside_keeps_its_stoop_and_its_glance),
+        TEST(an_uneven_bind_pose_that_stands_upright_is_taken_as_it_is),
         TEST(a_rest_pose_that_lies_on_the_floor_does_not_stand_the_clip_on_end),
         TEST(a_bvh_whose_zero_pose_is_a_bundle_of_sticks_or_a_point_plays_with_either_up),
     };

@@ -26,6 +26,25 @@ static void places_that_are_not_finite_are_ignored(void **state) {
     sinew_soft_body_destroy(bodies[1]);
 }
 
+static void a_body_that_is_flung_out_of_range_can_be_put_back(void **state) {
+    const sinew_vec3 zero = {0};
+    sinew_soft_body *body = soft_block(*state, 2, 2, 2, 0.1f, zero);
+    sinew_soft_world *world = soft_world_of(*state, body, NULL, true);
+    sinew_soft_buffers buffers;
+    sinew_soft_body_pin(body, 0, sn_vec3(1e30f, -1e30f, 1e30f));
+    soft_run(*state, world, 0.05f, 60);
+    assert_ok(*state, sinew_soft_body_cut(*state, body, NULL));
+    assert_ok(*state, sinew_soft_body_surface(*state, body, &buffers));
+    sinew_soft_body_unpin(body, 0);
+    for (size_t i = 0; i < sinew_soft_body_particle_count(body); i++)
+        sinew_soft_body_set_particle(body, i, sinew_soft_body_particle(body, i).rest, zero);
+    soft_run(*state, world, 0.5f, 60);
+    assert_sound(body);
+    assert_near(sinew_soft_body_measure(body).volume, 0.008, 2e-4);
+    sinew_soft_world_destroy(world);
+    sinew_soft_body_destroy(body);
+}
+
 static void a_body_and_a_world_keep_to_their_context(void **state) {
     sinew_context *other;
     assert_int_equal(sinew_context_create(NULL, &other), SINEW_OK);
@@ -68,6 +87,7 @@ static void a_material_that_could_not_be_set_leaves_the_old_one(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(places_that_are_not_finite_are_ignored),
+        TEST(a_body_that_is_flung_out_of_range_can_be_put_back),
         TEST(a_body_and_a_world_keep_to_their_context),
         TEST(a_material_that_could_not_be_set_leaves_the_old_one),
     };
