@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -82,7 +83,10 @@ static int edit_with(edit_run *edit, editor *e, int port) {
     const char *model = run->operand_count > 0 ? run->operands[0] : NULL;
     e->may_close = !model;
     sinew_status status = model ? editor_open(e, model) : SINEW_OK;
-    if (status == SINEW_OK && cli_has(run, "--own-rig") && !sinew_rig_is_adopted(e->rig))
+    const char *still = model && status == SINEW_OK ? sinew_project_model_path(e->project) : model;
+    if (model && strcmp(still, model) != 0) /* its own rig is then the one in the rig file */
+        cli_say(run, "%s was made from %s, so that is opened.", model, still);
+    else if (status == SINEW_OK && cli_has(run, "--own-rig") && !sinew_rig_is_adopted(e->rig))
         status = sinew_project_adopt_model_rig(e->context, e->project);
     if (status != SINEW_OK)
         return cli_fail_with(run, model, "%s", sinew_context_error(e->context));

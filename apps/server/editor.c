@@ -9,8 +9,8 @@
 #include "server/posing.h"
 
 static const editor_part *const parts[] = {
-    &files_part, &markers_part, &bones_part,  &weights_part,        &pose_part, &limbs_part,
-    &clips_part, &keyed_part,   &export_part, &export_options_part, &soft_part,
+    &files_part, &choosing_part, &markers_part, &bones_part,  &weights_part,        &pose_part,
+    &limbs_part, &clips_part,    &keyed_part,   &export_part, &export_options_part, &soft_part,
 };
 
 void editor_init(editor *e, sinew_context *context, const sinew_load_options *load, const char *folder) {

@@ -68,8 +68,8 @@ typedef struct editor_part {
     void (*close)(editor *e);
 } editor_part;
 
-extern const editor_part soft_part, files_part, markers_part, bones_part, weights_part, pose_part, limbs_part,
-    clips_part, keyed_part, export_part, export_options_part;
+extern const editor_part soft_part, files_part, choosing_part, markers_part, bones_part, weights_part, pose_part,
+    limbs_part, clips_part, keyed_part, export_part, export_options_part;
 
 /* editor.c. The context stays the caller's. `folder` is where samples and dropped models go. */
 void editor_init(editor *e, sinew_context *context, const sinew_load_options *load, const char *folder);
@@ -88,6 +88,9 @@ int editor_find_bone(editor *e, message *m, int64_t id);
 
 /* files.c. If opening fails, the model that was open stays so. */
 sinew_status editor_open(editor *e, const char *path);
+
+/* saving.c */
+bool editor_is_unsaved(const editor *e);
 /* Writes the rig file if it has changed. A failure is kept in `save_error`. */
 void editor_save(editor *e);
 /* Saves once a change has waited long enough. Call it several times a second. */

@@ -1,16 +1,11 @@
-/* Opening a model, keeping its rig file up to date, and history. */
+/* The open model: opening it, following it on disk, and its history. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "server/folder.h"
 #include "server/keyed.h"
 #include "server/posing.h"
-
-/* Seconds. Saving waits for a pause, as it would stall a stroke, but a killed process must lose less than two. */
-static const double SAVE_PAUSE = 0.3, LONGEST_SAVE_DELAY = 1.2;
 
 sinew_status editor_open(editor *e, const char *path) {
     sinew_project_options options = sinew_project_defaults();
@@ -32,36 +27,6 @@ sinew_status editor_open(editor *e, const char *path) {
     if (!realpath(folder, e->folder))
         memcpy(e->folder, folder, sizeof folder);
     return SINEW_OK;
-}
-
-static bool is_unsaved(const editor *e) {
-    return e->started && (sinew_project_is_unsaved(e->project) || e->keyed != e->keyed_saved);
-}
-
-void editor_save(editor *e) {
-    e->save_due = 0;
-    if (!is_unsaved(e))
-        return;
-    sinew_status status = sinew_project_is_unsaved(e->project) ? sinew_project_save(e->context, e->project) : SINEW_OK;
-    if (status != SINEW_ERROR_CANCELLED)
-        snprintf(e->save_error, sizeof e->save_error, "%s", status == SINEW_OK ? "" : sinew_context_error(e->context));
-    keyed_save(e);
-}
-
-void editor_autosave(editor *e) {
-    if (!is_unsaved(e))
-        return;
-    struct timespec clock;
-    clock_gettime(CLOCK_MONOTONIC, &clock);
-    double now = (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
-    if (e->save_due == 0)
-        e->save_due = now + LONGEST_SAVE_DELAY;
-    if (e->seen_revision != sinew_rig_revision(e->rig))
-        e->changed_at = now;
-    e->seen_revision = sinew_rig_revision(e->rig);
-    /* A save that has failed is tried again at the slower pace. */
-    if (now >= e->save_due || (now >= e->changed_at + SAVE_PAUSE && !e->save_error[0]))
-        editor_save(e);
 }
 
 /* A model that fits no template is still worth opening: its bones are then placed by hand. */
@@ -118,76 +83,6 @@ static sinew_status do_nothing(editor *e, message *m) {
     return SINEW_OK;
 }
 
-static sinew_status close_model(editor *e, message *m) {
-    if (!e->may_close)
-        return message_fail(m, "This editor belongs to one model. Start another with `sinew edit`.");
-    if (e->save_error[0])
-        return message_fail(m, "%s", e->save_error);
-    editor_close_model(e);
-    return SINEW_OK;
-}
-
-static sinew_status write_sample(editor *e, sinew_sample_kind kind, const char *name, const char *path) {
-    sinew_sample_options options = sinew_sample_defaults(kind);
-    sinew_sample *sample = NULL;
-    sinew_model *model = NULL;
-    sinew_status status = sinew_sample_create(e->context, &options, &sample);
-    if (status == SINEW_OK) {
-        sinew_mesh mesh = sinew_sample_mesh(sample);
-        sinew_appearance appearance = sinew_sample_appearance(sample);
-        status = sinew_model_from_mesh(e->context, name, &mesh, &appearance, &model);
-    }
-    if (status == SINEW_OK)
-        status = sinew_model_save(e->context, model, path);
-    sinew_model_destroy(model);
-    sinew_sample_destroy(sample);
-    return status;
-}
-
-static const char ALREADY_OPEN[] = "A model is open already, perhaps from another tab. Reload the page.";
-
-static sinew_status open_sample(editor *e, message *m) {
-    sinew_sample_kind kind = (sinew_sample_kind)message_choice(m, "sample", "person|animal");
-    bool person = kind == SINEW_SAMPLE_PERSON;
-    char path[PATH_MAX];
-    if (message_failed(m) || e->project)
-        return message_fail(m, ALREADY_OPEN);
-    if (!folder_join(path, e->folder, person ? "sample_person.glb" : "sample_animal.glb"))
-        return message_fail(m, "The folder's path is too long. Start the editor in another folder.");
-    sinew_status status =
-        access(path, F_OK) == 0 ? SINEW_OK : write_sample(e, kind, person ? "Person" : "Animal", path);
-    return status == SINEW_OK ? editor_open(e, path) : status;
-}
-
-/* A file that is no model must leave nothing behind, so it is tried where it waits. */
-static sinew_status try_upload(editor *e, message *m, const char *name) {
-    char path[PATH_MAX];
-    if (!e->staging[0] || !folder_join(path, e->staging, name))
-        return message_fail(m, "The file did not arrive. Drop it again.");
-    sinew_model *model = NULL;
-    sinew_status status = sinew_model_load(e->context, path, NULL, &model);
-    if (status == SINEW_OK && sinew_model_mesh(model).triangle_count == 0)
-        status = message_fail(m, "%s has no triangles. Open a model first; clips are dropped on the Pose tab.", name);
-    sinew_model_destroy(model);
-    return folder_explain_upload(e, m, status);
-}
-
-static sinew_status open_upload(editor *e, message *m) {
-    const char *name = message_text(m, "name");
-    char path[PATH_MAX];
-    sinew_status status = message_failed(m) || e->project ? message_fail(m, ALREADY_OPEN) : try_upload(e, m, name);
-    if (status == SINEW_OK)
-        status = folder_keep_staged(e, m, name, path);
-    folder_clear_staging(e);
-    return status == SINEW_OK ? editor_open(e, path) : status;
-}
-
-static sinew_status drop_uploads(editor *e, message *m) {
-    (void)m;
-    folder_clear_staging(e);
-    return SINEW_OK;
-}
-
 static sinew_status adopt(editor *e, message *m) {
     if (!sinew_model_skeleton(sinew_project_model(e->project)))
         return message_fail(m, "This model has no skeleton of its own. Place the markers instead.");
@@ -223,7 +118,7 @@ static void describe(editor *e, json_object *state) {
     put_flag(model, "changed", e->model_changed);
     put_flag(model, "started", e->started);
     put_flag(model, "mayClose", e->may_close);
-    put_flag(model, "unsaved", is_unsaved(e));
+    put_flag(model, "unsaved", editor_is_unsaved(e));
     put_text(model, "saveError", e->save_error);
     put_flag(model, "canUndo", sinew_rig_undo_count(e->rig) > 0 || posing_can_step(e, -1));
     put_flag(model, "canRedo", sinew_rig_redo_count(e->rig) > 0 || posing_can_step(e, 1));
@@ -234,10 +129,6 @@ static const editor_command commands[] = {
     {"sync", sync_page, COMMAND_IN_GESTURE},
     {"save", do_nothing, COMMAND_SLOW},
     {"end_gesture", do_nothing, 0},
-    {"close", close_model, COMMAND_NEEDS_MODEL | COMMAND_SLOW},
-    {"open_sample", open_sample, COMMAND_SLOW},
-    {"open_upload", open_upload, COMMAND_SLOW},
-    {"drop_uploads", drop_uploads, 0},
     {"adopt", adopt, COMMAND_NEEDS_MODEL | COMMAND_SLOW},
     {"undo", undo, COMMAND_NEEDS_MODEL},
     {"redo", redo, COMMAND_NEEDS_MODEL},

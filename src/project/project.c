@@ -39,6 +39,7 @@ sinew_status sinew_project_adopt_model_rig(sinew_context *context, sinew_project
     sinew_weights *weights;
     SN_TRY(sinew_model_weights(context, project->model, &weights));
     sinew_status status = sinew_rig_adopt(context, project->rig, skeleton, weights);
+    project->keeps_backup |= status == SINEW_OK && project->resumed;
     sinew_weights_destroy(weights);
     return status;
 }

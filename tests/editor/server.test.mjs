@@ -307,6 +307,20 @@ test("a rigged model is repaired with its own nodes and clips", async (t) => {
     );
 });
 
+test("--own-rig loses no earlier work", async (t) => {
+    const folder = editorFolder("doll.gltf");
+    const { output } = sinew("rig", join(folder, "doll.gltf"), "--fingers", "none");
+    const { state } = await (await startEditor(t, folder, output, "--own-rig")).send("start");
+    assert.deepEqual([state.model.name, state.settings.fingers], ["doll.gltf", "none"]);
+
+    const bought = sinew("convert", output, "-o", join(folder, "bought.glb")).output;
+    const earlier = readFileSync(sinew("rig", bought).rig_file, "utf8");
+    const repair = await startEditor(t, folder, bought, "--own-rig");
+    await repair.send("start");
+    await repair.send("save");
+    assert.equal(readFileSync(join(folder, "bought.sinew.bak"), "utf8"), earlier);
+});
+
 test("a clip that moves no bone outlasts a new rig, beside one that is dropped", async (t) => {
     const folder = editorFolder();
     const doll = JSON.parse(dollGltf());
