@@ -44,9 +44,11 @@ install: all
 	@ninja -C $(BUILD) install
 	@test -n "$(DESTDIR)" -o "$$(id -u)" != 0 || ldconfig
 
+# The library folder is set apart, as a change of prefix resets it.
 package: all
 	@scripts/setup package
-	@cmake -S . -B $(BUILD) -DCMAKE_INSTALL_PREFIX=/usr -DCMAKE_INSTALL_LIBDIR=lib >/dev/null
+	@cmake -S . -B $(BUILD) -DCMAKE_INSTALL_PREFIX=/usr >/dev/null
+	@cmake -S . -B $(BUILD) -DCMAKE_INSTALL_LIBDIR=lib >/dev/null
 	@ninja -C $(BUILD) package
 
 clean:

@@ -30,6 +30,13 @@ TO_GLTF = Matrix(((1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)))
 FROM_GLTF = TO_GLTF.inverted()
 COMPONENTS = {5121: "u1", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 WIDTHS = {"VEC4": 4, "MAT4": 16}
+# Their remedies name flags, or a file that is gone.
+COMMAND_LINE_WARNINGS = {"doubtful-markers", "flag-unused", "odd-size"}
+
+
+def as_sentence(message: str) -> str:
+    text = message.removeprefix("Selection.glb: ").removeprefix("Selection.sinew: ")
+    return text[:1].upper() + text[1:]
 
 
 def rest_triangles(context: Context, body: Object) -> tuple[numpy.ndarray, numpy.ndarray]:
@@ -130,6 +137,7 @@ def build_armature(context: Context, name: str, bones: list[Json], frames: dict[
     armature = bpy.data.objects.new(name, bpy.data.armatures.new(name))
     armature.show_in_front = True
     context.collection.objects.link(armature)
+    armature.select_set(True)
     context.view_layer.objects.active = armature
     bpy.ops.object.mode_set(mode="EDIT")
     made, heads = armature.data.edit_bones, {bone["name"]: bone["head"] for bone in bones}
@@ -186,7 +194,7 @@ def chosen_armature(context: Context) -> Optional[Object]:
 
 def sinew_program(context: Context) -> Optional[str]:
     addon = context.preferences.addons.get(__name__)
-    return shutil.which(bpy.path.abspath(addon.preferences.program) if addon else "sinew")
+    return shutil.which(os.path.expanduser(bpy.path.abspath(addon.preferences.program)) if addon else "sinew")
 
 
 class SinewJob:
@@ -218,15 +226,16 @@ class SinewJob:
         with self.folder, open(self.path("report.json"), encoding="utf-8") as file:
             report = json.loads(file.read() or "{}")
             if code != 0:
-                self.report({"ERROR"}, report.get("error", f"sinew ended with code {code}. Update it, and try again"))
+                error = report.get("error", f"Sinew ended with code {code}. Update it, and try again")
+                self.report({"ERROR"}, as_sentence(error))
                 return {"CANCELLED"}
             rigged, bodies = Rigged(self.path(report["output"])), [bpy.data.objects[name] for name in self.names]
             armature = self.armature_for(context, rigged)
             for body in bodies:
                 bind(body, armature, rigged)
         for warning in report["warnings"]:
-            if warning["code"] != "doubtful-markers":  # its remedy names a file that is gone
-                self.report({"WARNING"}, warning["text"])
+            if warning["code"] not in COMMAND_LINE_WARNINGS:
+                self.report({"WARNING"}, as_sentence(warning["text"]))
         if report["doubtful"]:
             joints = ", ".join(report["doubtful"]).replace("_", " ")
             self.report({"WARNING"}, f"Check these joints: {joints}. Move their bones, then use Weights with Sinew")

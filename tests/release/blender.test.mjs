@@ -9,10 +9,13 @@ test("Rig with Sinew and Weights with Sinew work on the user's own objects", { s
     const model = sinew("sample", "person", "-o", scratchPath("person.glb")).output;
     process.env.BLENDER_USER_SCRIPTS = scratchPath("scripts");
     const given = { addon: sourcePath("apps/blender/sinew_blender.py"), model, folder: buildPath("") };
-    const { missing, rig, weights } = runBlender(readFileSync(sourcePath("tests/release/blender_addon.py")), given);
+    const { missing, selected, rig, weights } = runBlender(
+        readFileSync(sourcePath("tests/release/blender_addon.py")),
+        given,
+    );
     const shown = JSON.stringify({ rig, weights });
     assert.match(missing, /sinew program was not found/);
-    assert.equal(rig.bones, 41);
+    assert.deepEqual([rig.bones, selected], [41, true]);
     assert.ok(rig.gap < 1e-3 && rig.moved < 1e-4 && rig.sum < 1e-5, shown);
     assert.ok(rig.bend[0] > 0.8 && rig.bend[1] < 1e-4, shown);
     assert.equal(weights.mask, 0.25);

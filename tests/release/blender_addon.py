@@ -51,6 +51,7 @@ except RuntimeError as error:
 
 os.environ["PATH"] = given["folder"]
 bpy.ops.sinew.rig(fingers="mitten")
+result["selected"] = body.parent.select_get()
 armature = body.parent
 bones = armature.data.bones
 result["rig"] = {
