@@ -117,7 +117,7 @@ static track morph_track(const clip *made, const struct aiMeshMorphAnim *source,
         float *weights = add_key(made, &keys, key->mTime);
         for (unsigned i = 0; i < key->mNumValuesAndWeights; i++)
             if (key->mValues[i] < target_count)
-                weights[key->mValues[i]] = (float)key->mWeights[i];
+                weights[holder->target_places[key->mValues[i]]] = (float)key->mWeights[i];
     }
     for (size_t target = 0; target < target_count; target++)
         fill_gaps(&keys, target, holder->target_weights[target]);

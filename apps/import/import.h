@@ -36,6 +36,7 @@ typedef struct node {
     const pivot *pivot; /* or NULL */
     unsigned target_count;
     float *target_weights;
+    unsigned *target_sources, *target_places; /* from a morph target's index to assimp's, and back */
 } node;
 
 typedef struct conversion {
@@ -52,7 +53,9 @@ typedef struct conversion {
     pivot *pivots;
     int pivot_count;
     json_object *pivot_of_name;
-    json_object *weight_of_channel;
+    json_object *weight_of_channel, *place_of_channel;
+    matrix *clusters;
+    int cluster_count;
     struct skin *skins;
     int skin_count;
 } conversion;
@@ -61,6 +64,10 @@ typedef struct conversion {
 _Noreturn void fail(const char *cause);
 void *allocate(size_t count, size_t size); /* zeroed */
 void *resize(void *items, size_t count, size_t size);
+
+/* Gives the place after a literal's first occurrence in bytes, or NULL. */
+#define FIND(from, end, literal) find_after(from, end, literal, sizeof(literal) - 1)
+char *find_after(const char *from, const char *end, const char *part, size_t length);
 
 /* glb.c. `append` adds an empty object to the owner's list, which it makes if need be. `index` may be NULL. */
 json_object *append(json_object *owner, const char *list, int *index);
@@ -88,9 +95,13 @@ bool may_have_pivots(const char *bytes, size_t size);
 void find_pivots(conversion *job, const struct aiNode *real);
 const pivot *pivot_of(const conversion *job, const struct aiNode *source); /* or NULL */
 
-/* morph_weights.c. A zero byte follows the file. */
-void find_morph_weights(conversion *job, const char *bytes, size_t size);
-float morph_weight(const conversion *job, const struct aiAnimMesh *target);
+/* morphs.c. A zero byte follows the file. */
+void find_morph_channels(conversion *job, const char *bytes, size_t size);
+void describe_targets(const conversion *job, const struct aiMesh *mesh, node *holder);
+
+/* clusters.c. `number_clusters` frees an FBX file, which a zero byte follows, and gives the one for assimp to read. */
+char *number_clusters(conversion *job, char *bytes, size_t *size);
+matrix inverse_bind_of(const conversion *job, const struct aiBone *bone);
 
 /* skins.c. `choose_skin` takes a node, and gives -1 if it has no bones. `weigh` takes the skin and the node, and
    fills INFLUENCES slots for each vertex. */

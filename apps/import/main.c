@@ -26,6 +26,11 @@ void *resize(void *items, size_t count, size_t size) {
 
 void *allocate(size_t count, size_t size) { return memset(resize(NULL, count, size), 0, count * size); }
 
+char *find_after(const char *from, const char *end, const char *part, size_t length) {
+    char *found = memmem(from, (size_t)(end - from), part, length);
+    return found ? found + length : NULL;
+}
+
 static void limit(int resource, rlim_t most) { (void)setrlimit(resource, &(struct rlimit){most, most}); }
 
 static void set_limits(rlim_t seconds, rlim_t megabytes) {
@@ -98,13 +103,15 @@ int main(int count, char **words) {
     size_t size;
     char *bytes = read_input(&size);
     conversion job = {.fbx = strcmp(words[1], "fbx") == 0, .root = json_object_new_object()};
+    if (job.fbx) {
+        find_morph_channels(&job, bytes, size);
+        bytes = number_clusters(&job, bytes, &size);
+    }
     if (job.fbx && may_have_pivots(bytes, size)) {
         const struct aiScene *pivoted = import(bytes, size, words[1], WITH_PIVOTS);
         find_pivots(&job, pivoted->mRootNode);
         aiReleaseImport(pivoted);
     }
-    if (job.fbx)
-        find_morph_weights(&job, bytes, size);
     aiAttachLogStream(&(struct aiLogStream){watch_log, (char *)job.root});
     job.scene = import(bytes, size, words[1], BY_NAME);
     reading way = needs_ids(job.scene) ? BY_ID : BY_NAME;

@@ -104,7 +104,8 @@ static void add_shape(primitive *made, json_object *item, unsigned target_count)
     const vector *positions = add_positions(made, attributes, mesh->mVertices);
     const vector *normals = mesh->mNormals ? add_normals(made, attributes, mesh->mNormals) : NULL;
     for (unsigned i = 0; i < target_count; i++) {
-        const struct aiAnimMesh *target = i < mesh->mNumAnimMeshes ? mesh->mAnimMeshes[i] : NULL;
+        unsigned source = made->holder->target_sources[i];
+        const struct aiAnimMesh *target = source < mesh->mNumAnimMeshes ? mesh->mAnimMeshes[source] : NULL;
         bool whole = target && target->mVertices && target->mNumVertices == mesh->mNumVertices;
         json_object *owner = append(item, "targets", NULL);
         subtract(add_positions(made, owner, whole ? target->mVertices : mesh->mVertices), positions,
@@ -219,7 +220,7 @@ static int add_mesh(conversion *job, int index, int skin, const struct aiMesh *f
             add_primitive(job, item, index, skin, job->scene->mMeshes[holder->mMeshes[i]]);
     for (unsigned i = 0; i < fullest->mNumAnimMeshes; i++)
         json_object_array_add(need_list(need_object(item, "extras"), "targetNames"),
-                              target_name(fullest->mAnimMeshes[i]->mName.data));
+                              target_name(fullest->mAnimMeshes[job->nodes[index].target_sources[i]]->mName.data));
     const node *made = &job->nodes[index];
     bool weighted = false;
     for (unsigned i = 0; i < made->target_count; i++)
@@ -254,10 +255,7 @@ void convert_meshes(conversion *job) {
         const struct aiMesh *fullest = fullest_mesh(job->scene, holder->source);
         if (!fullest)
             continue;
-        holder->target_count = fullest->mNumAnimMeshes;
-        holder->target_weights = allocate(holder->target_count, sizeof(float));
-        for (unsigned k = 0; k < holder->target_count; k++)
-            holder->target_weights[k] = morph_weight(job, fullest->mAnimMeshes[k]);
+        describe_targets(job, fullest, holder);
         int skin = choose_skin(job, i);
         unsigned first = holder->source->mMeshes[0];
         bool shareable = skin < 0 && !holder->sheared && !holder->pivot;

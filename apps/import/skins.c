@@ -44,7 +44,7 @@ static skin gather_bones(const conversion *job, const struct aiNode *holder) {
             if (bone >= 0 && !own.joint_of_node)
                 own.joint_of_node = allocate((size_t)job->node_count, sizeof(int));
             if (bone >= 0)
-                add_joint(&own, bone, mesh->mBones[k]->mOffsetMatrix);
+                add_joint(&own, bone, inverse_bind_of(job, mesh->mBones[k]));
         }
     }
     return own;

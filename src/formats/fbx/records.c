@@ -4,7 +4,7 @@
 #include <string.h>
 #include <zlib.h>
 
-enum { RECORD_HEADER = 13, SMALLEST_PACKED = 128, FOOTER_ZEROS = 120 };
+enum { RECORD_HEADER = 13, SMALLEST_PACKED = 256, FOOTER_ZEROS = 120 };
 
 /* Autodesk's reader checks that these three belong together. A fixed time also keeps the output reproducible. */
 static const char creation_time[] = "1970-01-01 10:00:00:000";

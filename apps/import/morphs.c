@@ -1,5 +1,5 @@
-/* The weight that an FBX morph target has while no clip plays. assimp does not hand it on, so it is looked up in the
-   file's bytes: it is the DeformPercent of the BlendShapeChannel whose name the target bears. */
+/* What assimp does not hand on of an FBX's morph targets is looked up in the file's bytes, by the BlendShapeChannel
+   whose name a target bears: the weight that it rests at, and its place, since some versions shuffle them. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,19 +8,14 @@
 
 enum { LONGEST_NAME = 1024, TEXT_HEADER = 5 };
 
-/* Returns the place after the mark, or NULL. */
-#define FIND(at, end, mark) find(at, end, mark, sizeof(mark) - 1)
-static const char *find(const char *at, const char *end, const char *mark, size_t length) {
-    const char *found = memmem(at, (size_t)(end - at), mark, length);
-    return found ? found + length : NULL;
-}
-
 /* Channels of one name that disagree cannot be told apart, and get 0. */
 static void note_weight(conversion *job, const char *name, size_t length, double percent) {
     char *key = memcpy(allocate(length + 1, 1), name, length);
     json_object *known = json_object_object_get(job->weight_of_channel, key);
     float weight = fabs(percent) < 1e6 ? (float)(percent / 100) : 0;
     set_number(job->weight_of_channel, key, known && json_object_get_double(known) != weight ? 0 : weight);
+    if (!known)
+        set_integer(job->place_of_channel, key, json_object_object_length(job->place_of_channel));
     free(key);
 }
 
@@ -55,18 +50,38 @@ static void read_text(conversion *job, const char *bytes, const char *end) {
     }
 }
 
-void find_morph_weights(conversion *job, const char *bytes, size_t size) {
+void find_morph_channels(conversion *job, const char *bytes, size_t size) {
     job->weight_of_channel = json_object_new_object();
+    job->place_of_channel = json_object_new_object();
     (strncmp(bytes, "Kaydara", strlen("Kaydara")) == 0 ? read_binary : read_text)(job, bytes, bytes + size);
 }
 
 /* assimp names a target by its channel, by its shape, or as "channel.shape". */
-float morph_weight(const conversion *job, const struct aiAnimMesh *target) {
+static double look_up(json_object *by_channel, const struct aiAnimMesh *target) {
     struct aiString name = target->mName;
-    json_object *weight = json_object_object_get(job->weight_of_channel, name.data);
-    for (char *dot; !weight && (dot = strrchr(name.data, '.'));) {
+    json_object *found = json_object_object_get(by_channel, name.data);
+    for (char *dot; !found && (dot = strrchr(name.data, '.'));) {
         *dot = '\0';
-        weight = json_object_object_get(job->weight_of_channel, name.data);
+        found = json_object_object_get(by_channel, name.data);
     }
-    return (float)json_object_get_double(weight);
+    return json_object_get_double(found);
+}
+
+void describe_targets(const conversion *job, const struct aiMesh *mesh, node *holder) {
+    unsigned count = holder->target_count = mesh->mNumAnimMeshes;
+    holder->target_weights = allocate(count, sizeof(float));
+    holder->target_sources = allocate(count, sizeof(unsigned));
+    holder->target_places = allocate(count, sizeof(unsigned));
+    double *in_file = allocate(count, sizeof *in_file);
+    for (unsigned i = 0; i < count; i++)
+        in_file[i] = look_up(job->place_of_channel, mesh->mAnimMeshes[i]);
+    for (unsigned i = 0; i < count; i++) {
+        unsigned place = 0;
+        for (unsigned other = 0; other < count; other++)
+            place += in_file[other] < in_file[i] || (in_file[other] == in_file[i] && other < i);
+        holder->target_places[i] = place;
+        holder->target_sources[place] = i;
+        holder->target_weights[place] = (float)look_up(job->weight_of_channel, mesh->mAnimMeshes[i]);
+    }
+    free(in_file);
 }
