@@ -70,7 +70,8 @@ bpy.ops.export_scene.fbx(filepath=given["y_up.fbx"], path_mode="COPY", embed_tex
 bpy.ops.export_scene.fbx(filepath=given["z_up.fbx"], axis_up="Z", axis_forward="Y", apply_scale_options="FBX_SCALE_ALL", **fbx)
 result = {"fbx": shown()}
 limb.shape_key_clear()
-bpy.ops.wm.collada_export(filepath=given["z_up.dae"])
-result["dae"] = shown()
+if getattr(bpy.app.build_options, "collada", False):  # newer builds have dropped it
+    bpy.ops.wm.collada_export(filepath=given["z_up.dae"])
+    result["dae"] = shown()
 limb.data.materials.clear()
 bpy.ops.export_scene.fbx(filepath=given["bare.fbx"], **fbx)

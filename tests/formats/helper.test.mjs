@@ -137,15 +137,17 @@ test("a DAE in centimetres with Z up, whose second instance is sheared", async (
     );
 });
 
-test("what Blender exports moves as it did in Blender", { skip: withoutBlender }, async () => {
+test("what Blender exports moves as it did in Blender", { skip: withoutBlender }, async (context) => {
     const names = ["y_up.fbx", "z_up.fbx", "z_up.dae"];
     const given = Object.fromEntries([...names, "bare.fbx"].map((name) => [name, put(`${name}/${name}`, "")]));
     const picture = put("z_up.fbx/paint.png", PNG);
     const shown = runBlender(readFileSync(sourcePath("tests/formats/exported.py"), "utf8"), { ...given, picture });
     assert.deepEqual(sinew("info", given["bare.fbx"]).warnings, [], "a mesh needs no material");
-    const nameless = readFileSync(given["z_up.dae"], "utf8").replace(/(<node id="\w+") name="\w+"/g, "$1");
-    assertSamePoints(await positionsAt(written("convert", put("ids.dae", nameless)).path, 7 / 24), shown.dae, 1e-3);
-    for (const name of names) {
+    if (shown.dae) {
+        const nameless = readFileSync(given["z_up.dae"], "utf8").replace(/(<node id="\w+") name="\w+"/g, "$1");
+        assertSamePoints(await positionsAt(written("convert", put("ids.dae", nameless)).path, 7 / 24), shown.dae, 1e-3);
+    } else context.diagnostic("this Blender cannot write DAE");
+    for (const name of names.filter((each) => shown[each.slice(-3)])) {
         const glb = written("convert", given[name]);
         assertSamePoints(await positionsAt(glb.path, 7 / 24), shown[name.slice(-3)], 1e-3);
         assert.deepEqual(

@@ -4,7 +4,8 @@
 #include "formats/clips/clips.h"
 #include "formats/gltf/takes.h"
 
-static const float step_time = 2e-4f;   /* seconds in which a stepped key takes over */
+/* Seconds in which a stepped key takes over. Blender 4 merges keys that are within a hundredth of a frame. */
+static const float step_time = 5e-4f;
 static const float curve_error = 4e-4f; /* of the linear keys that stand in for a cubic curve, relative to its values */
 enum { MOST_CURVE_STEPS = 32 };
 
