@@ -58,6 +58,7 @@ const char *fuzz_file(const char *name, const uint8_t *data, size_t size) {
     if (!path[0] && (!mkdtemp(folder) || atexit(remove_folder) != 0))
         abort();
     snprintf(path, sizeof path, "%s/%s", folder, name);
+    remove(path); /* some file systems flush a file that is written over */
     FILE *file = fopen(path, "wb");
     if (!file || fwrite(data, 1, size, file) != size || fclose(file) != 0)
         abort();

@@ -3,6 +3,7 @@
 #define SN_FORMATS_MODEL_H
 
 #include "formats/gltf/document.h"
+#include "sinew/anatomy.h"
 #include "sinew/model.h"
 
 typedef struct sn_node {
@@ -102,14 +103,28 @@ sinew_status sn_model_borrow_rig(sinew_context *context, sinew_model *model, con
 sinew_status sn_model_revise_rig(sinew_context *context, sinew_model *model, const sinew_skeleton *skeleton,
                                  const sinew_weights *weights);
 
-/* gltf/vrm.c. Points a VRM's humanoid map at a new skeleton, whose bones are the nodes from `first_node` on. */
+/* gltf/vrm.c. What the bones of a model that has some are: as its VRM humanoid map says, or as they are recognised. */
+sinew_status sn_model_anatomy(sinew_context *context, const sinew_model *model, sinew_anatomy **anatomy);
+/* Writes a VRM's humanoid map anew. Without `node_of_bone`, the bones are the nodes from `first_node` on. */
+void sn_gltf_map_avatar(sn_gltf *gltf, const sinew_anatomy *anatomy, const int *node_of_bone, int first_node);
+/* Points a VRM's humanoid map at a new skeleton, whose bones are the nodes from `first_node` on. */
 sinew_status sn_gltf_remap_avatar(sn_gltf *gltf, const sinew_skeleton *skeleton, int first_node);
 
 /* gltf/skins.c */
 
+/* The skin that moves a node's mesh, or -1. A mesh without weights has none, whatever its node says. */
+int sn_gltf_node_skin(const sn_gltf *gltf, int node);
 /* One for each of the skin's joints. NULL if the arena fails. */
 sinew_matrix *sn_gltf_inverse_binds(sn_arena *arena, const sn_gltf *gltf, int skin);
 sinew_status sn_gltf_set_inverse_binds(sn_gltf *gltf, int skin, const sinew_matrix *matrices, int count);
+/* The nearest deforming bone at or above the node, or -1. */
+int sn_holder_of(const sn_scene *scene, int node);
+/* sinew_model_weights, for an edit. */
+sinew_status sn_scene_weights(sinew_context *context, const sn_gltf *gltf, const sn_scene *scene,
+                              sinew_weights **weights);
+
+/* gltf/set_weights.c */
+
 /* Writes the rows from `first_vertex` on as the primitive's JOINTS_n and WEIGHTS_n: sorted, summing to 1, and an
    empty one wholly on the first joint. `joint_of_bone` may be NULL, for a skin that lists the bones in order. */
 sinew_status sn_gltf_set_weights(sn_gltf *gltf, json_object *primitive, const sinew_weights *weights,

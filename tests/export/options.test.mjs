@@ -510,3 +510,26 @@ test("a mesh with a UV island for each face is reduced, and no triangle spans tw
         }
     }
 });
+
+test("a VRM's own humanoid map outranks the names of its bones, in both versions", () => {
+    const first = convert(tidy, "first.vrm").output;
+    const { extensions } = readGltfJson(first);
+    const humanBones = Object.entries(extensions.VRMC_vrm.humanoid.humanBones);
+    const text = convert(first, "first.gltf").output;
+    for (const old of [false, true]) {
+        let eye;
+        const nameless = variant(text, "nameless.gltf", (gltf, find) => {
+            eye = find("HeadTop_End");
+            gltf.extensions.VRMC_vrm.humanoid.humanBones.leftEye = { node: eye };
+            for (const [i, node] of gltf.nodes.entries()) node.name = `骨${i}`;
+            if (!old) return;
+            const oldName = (bone) =>
+                bone.replace("ThumbProximal", "ThumbIntermediate").replace("Metacarpal", "Proximal");
+            const listed = humanBones.map(([bone, { node }]) => ({ bone: oldName(bone), node }));
+            gltf.extensions = { VRM: { humanoid: { humanBones: [...listed, { bone: "leftEye", node: eye }] } } };
+            gltf.extensionsUsed = ["VRM"];
+        });
+        const map = readGltfJson(convert(nameless, "again.vrm").output).extensions.VRMC_vrm.humanoid.humanBones;
+        assert.deepEqual(map, { ...Object.fromEntries(humanBones), leftEye: { node: eye } });
+    }
+});

@@ -1,13 +1,20 @@
-/* Skins and weights in a document: reading them for the flat mesh, and writing them back. */
+/* A document's skins, and their weights for the flat mesh. */
 #include <stdio.h>
 #include <string.h>
 
 #include "base/maths.h"
-#include "base/parallel.h"
 #include "formats/model.h"
 #include "weights/table.h"
 
-enum { SET_WIDTH = 4, MOST_SETS = SN_ROW_CAPACITY / SET_WIDTH, NAME_SIZE = 24, ROW_BLOCK = 8192 };
+enum { SET_WIDTH = 4, MOST_SETS = SN_ROW_CAPACITY / SET_WIDTH, NAME_SIZE = 24 };
+
+int sn_gltf_node_skin(const sn_gltf *gltf, int node) {
+    const json_object *primitives = sn_gltf_node_primitives(gltf, node);
+    for (int i = 0; i < sn_json_count(primitives); i++)
+        if (sn_gltf_attribute(sn_json_at(primitives, i), "JOINTS_0") >= 0)
+            return sn_json_index(sn_gltf_item(gltf, "nodes", node), "skin");
+    return -1;
+}
 
 sinew_matrix *sn_gltf_inverse_binds(sn_arena *arena, const sn_gltf *gltf, int skin) {
     const json_object *item = sn_gltf_item(gltf, "skins", skin);
@@ -68,19 +75,18 @@ static void store_share(sinew_weights *weights, size_t vertex, int slot, int bon
     weights->bones[vertex * (size_t)weights->influences + (size_t)slot] = (uint16_t)bone;
 }
 
-static sinew_status read_skinned_part(sn_arena *scratch, const sinew_model *model, size_t index,
+static sinew_status read_skinned_part(sn_arena *scratch, const sn_gltf *gltf, const sn_scene *scene, size_t index,
                                       sinew_weights *weights) {
-    const sn_gltf *gltf = &model->gltf;
-    const sinew_part_info *part = &model->scene.parts[index];
-    const json_object *primitive = sn_part_primitive(gltf, &model->scene.sources[index]);
-    const json_object *joints = sn_json_get(sn_gltf_item(gltf, "skins", model->scene.sources[index].skin), "joints");
+    const sinew_part_info *part = &scene->parts[index];
+    const json_object *primitive = sn_part_primitive(gltf, &scene->sources[index]);
+    const json_object *joints = sn_json_get(sn_gltf_item(gltf, "skins", scene->sources[index].skin), "joints");
     uint32_t joint_count = (uint32_t)sn_json_count(joints);
     int *bone_of_joint = SN_NEW(scratch, int, joint_count);
     uint32_t *slots = SN_NEW(scratch, uint32_t, SET_WIDTH * part->vertex_count);
     float *shares = SN_NEW(scratch, float, SET_WIDTH * part->vertex_count);
     SN_TRY(sn_arena_status(scratch));
     for (uint32_t i = 0; i < joint_count; i++)
-        bone_of_joint[i] = model->scene.nodes[sn_json_as_index(sn_json_at(joints, (int)i))].bone;
+        bone_of_joint[i] = scene->nodes[sn_json_as_index(sn_json_at(joints, (int)i))].bone;
     for (int set = 0, sets = set_count(primitive); set < sets; set++) {
         memset(shares, 0, SET_WIDTH * part->vertex_count * sizeof *shares); /* the set may be narrow */
         sn_gltf_copy_integers(gltf, set_accessor(primitive, "JOINTS", set), SET_WIDTH, slots);
@@ -100,27 +106,26 @@ static sinew_status read_skinned_part(sn_arena *scratch, const sinew_model *mode
     return SINEW_OK;
 }
 
-/* The nearest deforming bone at or above the node, or -1. */
-static int holder_of(const sn_scene *scene, int node) {
+int sn_holder_of(const sn_scene *scene, int node) {
     for (; node >= 0; node = scene->nodes[node].parent)
         if (scene->nodes[node].bone >= 0 && sinew_skeleton_bone(scene->skeleton, scene->nodes[node].bone)->deforms)
             return scene->nodes[node].bone;
     return -1;
 }
 
-sinew_status sinew_model_weights(sinew_context *context, const sinew_model *model, sinew_weights **weights) {
-    const sn_scene *scene = &model->scene;
+sinew_status sn_scene_weights(sinew_context *context, const sn_gltf *gltf, const sn_scene *scene,
+                              sinew_weights **weights) {
     int influences = SET_WIDTH;
     for (size_t i = 0; i < scene->part_count; i++)
-        if (scene->sources[i].skin >= 0 && set_count(sn_part_primitive(&model->gltf, &scene->sources[i])) > 1)
+        if (scene->sources[i].skin >= 0 && set_count(sn_part_primitive(gltf, &scene->sources[i])) > 1)
             influences = SINEW_MAX_INFLUENCES;
     SN_TRY(sinew_weights_create(context, scene->mesh.vertex_count, influences, NULL, NULL, weights));
     sinew_status status = SINEW_OK;
     for (size_t i = 0; i < scene->part_count && status == SINEW_OK; i++) {
         sn_arena scratch = sn_arena_make(context);
-        int holder = scene->sources[i].skin < 0 ? holder_of(scene, scene->sources[i].node) : -1;
+        int holder = scene->sources[i].skin < 0 ? sn_holder_of(scene, scene->sources[i].node) : -1;
         if (scene->sources[i].skin >= 0)
-            status = read_skinned_part(&scratch, model, i, *weights);
+            status = read_skinned_part(&scratch, gltf, scene, i, *weights);
         for (size_t vertex = 0; holder >= 0 && vertex < scene->parts[i].vertex_count; vertex++)
             store_share(*weights, scene->parts[i].first_vertex + vertex, 0, holder, 1);
         sn_arena_free(&scratch);
@@ -132,212 +137,6 @@ sinew_status sinew_model_weights(sinew_context *context, const sinew_model *mode
     return status;
 }
 
-static sinew_status attach_set(sn_gltf *gltf, json_object *primitive, int set, uint16_t *joints, const float *shares,
-                               size_t count, bool narrow) {
-    for (size_t i = 0; narrow && i < SET_WIDTH * count; i++)
-        ((uint8_t *)joints)[i] = (uint8_t)joints[i];
-    int accessor;
-    char name[NAME_SIZE];
-    SN_TRY(sn_gltf_adopt_accessor(gltf, joints, count, SET_WIDTH, narrow ? SN_GLTF_UINT8 : SN_GLTF_UINT16,
-                                  SN_GLTF_ATTRIBUTE, &accessor));
-    snprintf(name, sizeof name, "JOINTS_%d", set);
-    sn_json_set_int(sn_json_get(primitive, "attributes"), name, accessor);
-    SN_TRY(sn_gltf_adopt_accessor(gltf, shares, count, SET_WIDTH, SN_GLTF_FLOAT, SN_GLTF_ATTRIBUTE, &accessor));
-    snprintf(name, sizeof name, "WEIGHTS_%d", set);
-    sn_json_set_int(sn_json_get(primitive, "attributes"), name, accessor);
-    return SINEW_OK;
-}
-
-typedef struct row_packing {
-    const sinew_weights *weights;
-    const int *joint_of_bone;
-    size_t first_vertex, set_size;
-    uint16_t *joints;
-    float *shares;
-    atomic_bool has_second_set, has_high_joint;
-} row_packing;
-
-static void pack_rows(void *data, size_t begin, size_t end, int worker) {
-    (void)worker;
-    row_packing *job = data;
-    int widest = 0, highest_joint = 0;
-    for (size_t vertex = begin; vertex < end; vertex++) {
-        sn_row row;
-        row.count = 0;
-        sn_row_add_vertex(&row, job->weights, job->first_vertex + vertex, 1);
-        sn_row_finish(&row, job->weights->influences);
-        for (int i = 0; i < job->weights->influences || i % SET_WIDTH; i++) {
-            size_t at = (size_t)(i / SET_WIDTH) * job->set_size + SET_WIDTH * vertex + (size_t)(i % SET_WIDTH);
-            bool used = i < row.count && row.shares[i] > 0;
-            int joint = !used ? 0 : job->joint_of_bone ? job->joint_of_bone[row.bones[i]] : row.bones[i];
-            job->joints[at] = (uint16_t)joint;
-            job->shares[at] = used ? row.shares[i] : (float)(i == 0);
-            highest_joint = sn_max_int(highest_joint, joint);
-        }
-        widest = sn_max_int(widest, row.count);
-    }
-    if (widest > SET_WIDTH)
-        job->has_second_set = true;
-    if (highest_joint > UINT8_MAX)
-        job->has_high_joint = true;
-}
-
-sinew_status sn_gltf_set_weights(sn_gltf *gltf, json_object *primitive, const sinew_weights *weights,
-                                 size_t first_vertex, const int *joint_of_bone) {
-    size_t count = sn_gltf_vertex_count(gltf, primitive), set_size = SET_WIDTH * count;
-    size_t slots = ((size_t)weights->influences + SET_WIDTH - 1) / SET_WIDTH * set_size;
-    uint16_t *joints = SN_NEW_UNCLEARED(&gltf->memory, uint16_t, slots);
-    float *shares = SN_NEW_UNCLEARED(&gltf->memory, float, slots);
-    SN_TRY(sn_arena_status(&gltf->memory));
-    row_packing job = {weights, joint_of_bone, first_vertex, set_size, joints, shares};
-    SN_TRY(sn_parallel_for(gltf->memory.context, count, ROW_BLOCK, pack_rows, &job));
-    sn_gltf_remove_weights(primitive);
-    for (int set = 0; set <= job.has_second_set; set++)
-        SN_TRY(attach_set(gltf, primitive, set, joints + (size_t)set * set_size, shares + (size_t)set * set_size, count,
-                          !job.has_high_joint));
-    return SINEW_OK;
-}
-
-sinew_status sn_check_weights_fit(sinew_context *context, const sn_scene *scene, const sinew_weights *weights,
-                                  int bone_count) {
-    if (weights->vertex_count != scene->mesh.vertex_count)
-        return sn_fail(context, SINEW_ERROR_ARGUMENT,
-                       "the weights are for %zu vertices, and the model has %zu. Weigh this model's mesh.",
-                       weights->vertex_count, scene->mesh.vertex_count);
-    for (size_t i = 0; i < weights->vertex_count * (size_t)weights->influences; i++)
-        if (weights->bones[i] >= bone_count && weights->shares[i] > 0)
-            return sn_fail(context, SINEW_ERROR_ARGUMENT,
-                           "the weights name bone %d, and the skeleton has %d. Weigh the mesh for this skeleton.",
-                           weights->bones[i], bone_count);
-    return SINEW_OK;
-}
-
-/* A sample of the mesh is searched, which is close enough for wires and specks, and bounds the work. */
-static size_t nearest_vertex(const sinew_mesh *mesh, sinew_vec3 point) {
-    enum { SAMPLES = 2048 };
-    size_t best = 0;
-    for (size_t i = 0; i < mesh->vertex_count; i += mesh->vertex_count / SAMPLES + 1)
-        if (sn_distance_squared(mesh->positions[i], point) < sn_distance_squared(mesh->positions[best], point))
-            best = i;
-    return best;
-}
-
-static sinew_status weigh_loose(sn_arena *scratch, sn_gltf *gltf, json_object *primitive, const sinew_mesh *mesh,
-                                const sinew_matrix *placement, const sinew_weights *weights, const int *joint_of_bone) {
-    size_t count = sn_gltf_vertex_count(gltf, primitive), width = (size_t)weights->influences;
-    const sinew_vec3 *points = (sinew_vec3 *)sn_gltf_floats(scratch, gltf, sn_gltf_attribute(primitive, "POSITION"), 3);
-    sinew_weights borrowed = {.vertex_count = count,
-                              .influences = weights->influences,
-                              .bones = SN_NEW(scratch, uint16_t, count * width),
-                              .shares = SN_NEW(scratch, float, count *width)};
-    SN_TRY(sn_arena_status(scratch));
-    for (size_t i = 0; i < count; i++) {
-        size_t nearest = nearest_vertex(mesh, sn_matrix_point(placement, points[i]));
-        memcpy(borrowed.bones + i * width, weights->bones + nearest * width, width * sizeof(uint16_t));
-        memcpy(borrowed.shares + i * width, weights->shares + nearest * width, width * sizeof(float));
-        if (sn_cancelled(scratch->context))
-            return sn_progress(scratch->context, 1);
-    }
-    return sn_gltf_set_weights(gltf, primitive, &borrowed, 0, joint_of_bone);
-}
-
-sinew_status sn_gltf_weigh_node(sn_arena *scratch, sn_gltf *gltf, const sn_scene *scene, size_t first_part,
-                                const sinew_matrix *placement, const sinew_weights *weights, const int *joint_of_bone) {
-    int node = scene->sources[first_part].node;
-    json_object *primitives = sn_gltf_node_primitives(gltf, node);
-    size_t part = first_part;
-    for (int i = 0; i < sn_json_count(primitives); i++) {
-        json_object *primitive = sn_json_at(primitives, i);
-        if (part < scene->part_count && scene->sources[part].node == node && scene->sources[part].primitive == i)
-            SN_TRY(sn_gltf_set_weights(gltf, primitive, weights, scene->parts[part++].first_vertex, joint_of_bone));
-        else
-            SN_TRY(weigh_loose(scratch, gltf, primitive, &scene->mesh, placement, weights, joint_of_bone));
-    }
-    return SINEW_OK;
-}
-
-/* Fills `joint_of_bone`, first adding to the skin every bone that has weight and that it does not list. */
-static sinew_status complete_skin(sn_arena *scratch, sn_gltf *gltf, const sn_scene *scene, int skin,
-                                  const bool *weighted, int *joint_of_bone) {
-    json_object *item = sn_gltf_item(gltf, "skins", skin), *joints = sn_json_get(item, "joints");
-    int bone_count = sinew_skeleton_bone_count(scene->skeleton), listed = sn_json_count(joints), count = listed;
-    for (int bone = 0; bone < bone_count; bone++)
-        joint_of_bone[bone] = -1;
-    for (int i = listed - 1; i >= 0; i--)
-        joint_of_bone[scene->nodes[sn_json_as_index(sn_json_at(joints, i))].bone] = i;
-    sinew_matrix *binds = sn_gltf_inverse_binds(scratch, gltf, skin);
-    SN_RESERVE(scratch, binds, (size_t)(listed + bone_count));
-    SN_TRY(sn_arena_status(scratch));
-    for (int bone = 0; bone < bone_count; bone++) {
-        if (!weighted[bone] || joint_of_bone[bone] >= 0)
-            continue;
-        sinew_matrix inverse = SN_MATRIX_IDENTITY;
-        sn_matrix_invert(&scene->nodes[scene->node_of_bone[bone]].bind, &inverse);
-        binds[count] = sn_matrix_mul(&inverse, &scene->skin_placements[skin]);
-        joint_of_bone[bone] = count++;
-        sn_json_push(joints, json_object_new_int(scene->node_of_bone[bone]));
-        sn_json_remove(item, "skeleton"); /* it may no longer be above them all */
-    }
-    if (count > listed)
-        SN_TRY(sn_gltf_set_inverse_binds(gltf, skin, binds, count));
-    sn_arena_release(scratch, binds);
-    return SINEW_OK;
-}
-
-static bool has_any_share(const sinew_weights *weights, const sinew_part_info *part) {
-    size_t width = (size_t)weights->influences;
-    for (size_t i = part->first_vertex * width; i < (part->first_vertex + part->vertex_count) * width; i++)
-        if (weights->shares[i] > 0)
-            return true;
-    return false;
-}
-
-/* Binds a mesh that had no skin to the first one. */
-static sinew_status join_first_skin(sn_gltf *gltf, const sn_scene *scene, const sn_part_source *source) {
-    json_object *node = sn_gltf_item(gltf, "nodes", source->node);
-    sinew_matrix into_skin = SN_MATRIX_IDENTITY;
-    sn_matrix_invert(&scene->skin_placements[0], &into_skin);
-    into_skin = sn_matrix_mul(&into_skin, &source->placement);
-    sn_json_set_int(node, "skin", 0);
-    return sn_gltf_bake_mesh(gltf, sn_json_index(node, "mesh"), &into_skin);
-}
-
-static sinew_status replace_weights(sinew_context *context, sn_gltf *gltf, const sn_scene *scene, sn_arena *scratch,
-                                    void *data) {
-    const sinew_weights *weights = data;
-    size_t bone_count = (size_t)sinew_skeleton_bone_count(scene->skeleton);
-    bool *chosen = SN_NEW(scratch, bool, (size_t)scene->node_count), *weighted = SN_NEW(scratch, bool, bone_count);
-    int *joint_of_bone = SN_NEW(scratch, int, bone_count), completed = -1;
-    SN_TRY(sn_arena_status(scratch));
-    for (size_t i = 0; i < weights->vertex_count * (size_t)weights->influences; i++)
-        if (weights->shares[i] > 0)
-            weighted[weights->bones[i]] = true;
-    for (size_t i = 0; i < scene->part_count; i++) {
-        const sn_part_source *source = &scene->sources[i];
-        bool marked = sn_json_get(sn_gltf_item(gltf, "nodes", source->node), "skin") != NULL;
-        chosen[source->node] |= source->skin >= 0 || ((marked || holder_of(scene, source->node) < 0) &&
-                                                      has_any_share(weights, &scene->parts[i]));
-    }
-    SN_TRY(sn_gltf_unshare_meshes(gltf, chosen));
-    for (size_t i = 0; i < scene->part_count; i++) {
-        const sn_part_source *source = &scene->sources[i];
-        if (!chosen[source->node] || (i > 0 && source[-1].node == source->node))
-            continue;
-        int skin = sn_max_int(source->skin, 0);
-        if (source->skin < 0)
-            SN_TRY(join_first_skin(gltf, scene, source));
-        if (skin != completed)
-            SN_TRY(complete_skin(scratch, gltf, scene, skin, weighted, joint_of_bone));
-        completed = skin;
-        SN_TRY(sn_gltf_weigh_node(scratch, gltf, scene, i, &scene->skin_placements[skin], weights, joint_of_bone));
-        SN_TRY(sn_progress(context, (float)i / (float)scene->part_count));
-    }
-    return SINEW_OK;
-}
-
-sinew_status sinew_model_set_weights(sinew_context *context, sinew_model *model, const sinew_weights *weights) {
-    if (sn_gltf_count(&model->gltf, "skins") == 0)
-        return sn_fail(context, SINEW_ERROR_UNSUITABLE, "the model has no skin to hold weights. Rig it first.");
-    SN_TRY(sn_check_weights_fit(context, &model->scene, weights, sinew_skeleton_bone_count(model->scene.skeleton)));
-    return sn_model_edit(context, model, replace_weights, (void *)weights);
+sinew_status sinew_model_weights(sinew_context *context, const sinew_model *model, sinew_weights **weights) {
+    return sn_scene_weights(context, &model->gltf, &model->scene, weights);
 }

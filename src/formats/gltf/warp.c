@@ -6,14 +6,6 @@
 
 enum { SET_WIDTH = 4 };
 
-int sn_gltf_node_skin(const sn_gltf *gltf, int node) {
-    const json_object *primitives = sn_gltf_node_primitives(gltf, node);
-    for (int i = 0; i < sn_json_count(primitives); i++)
-        if (sn_gltf_attribute(sn_json_at(primitives, i), "JOINTS_0") >= 0)
-            return sn_json_index(sn_gltf_item(gltf, "nodes", node), "skin");
-    return -1;
-}
-
 sinew_status sn_gltf_read_influences(sn_arena *arena, const sn_gltf *gltf, const json_object *primitive,
                                      sinew_influences *influences) {
     static const char *const names[][2] = {{"JOINTS_0", "WEIGHTS_0"}, {"JOINTS_1", "WEIGHTS_1"}};

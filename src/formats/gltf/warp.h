@@ -12,9 +12,6 @@ static inline float sn_scene_reach(const sn_scene *scene) {
     return reach > 0 ? reach : 1;
 }
 
-/* The skin that moves a node's mesh, or -1. A mesh without weights has none, whatever its node says. */
-int sn_gltf_node_skin(const sn_gltf *gltf, int node);
-
 /* A primitive's own joints and weights, in the arena. */
 sinew_status sn_gltf_read_influences(sn_arena *arena, const sn_gltf *gltf, const json_object *primitive,
                                      sinew_influences *influences);

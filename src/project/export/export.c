@@ -45,7 +45,7 @@ static sinew_status look_again(sinew_context *context, sinew_export *ready) {
     sinew_anatomy_destroy(ready->anatomy);
     ready->anatomy = NULL;
     if (ready->model->scene.skeleton)
-        SN_TRY(sinew_anatomy_create(context, ready->model->scene.skeleton, &ready->anatomy));
+        SN_TRY(sn_model_anatomy(context, ready->model, &ready->anatomy));
     ready->job.anatomy = ready->anatomy;
     return SINEW_OK;
 }
@@ -146,7 +146,7 @@ static sinew_status make_ready(sinew_context *context, sinew_export *ready) {
     if (options->format == SINEW_FORMAT_BVH) /* clips may have gone with old levels */
         SN_TRY(choose_clip(context, ready));
     if (options->forward && ready->model->scene.facts.facing.z < 0) /* 0.x could not say that it faces +Z */
-        SN_TRY(step(context, ready, sn_upgrade_vrm, NULL));
+        SN_TRY(step(context, ready, sn_upgrade_vrm, ready->anatomy));
     bool settles = options->height > 0 || options->ground || options->forward || options->root || options->stance ||
                    options->twist || options->format == SINEW_FORMAT_FBX;
     if (settles || options->format == SINEW_FORMAT_BVH)

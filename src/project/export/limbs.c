@@ -121,7 +121,7 @@ sinew_status sn_add_limb_ends(sinew_context *context, sn_gltf *gltf, const sn_sc
                               void *data) {
     rehanging job = {gltf, scene, ((const sn_exporting *)data)->anatomy, scratch};
     sinew_weights *weights;
-    SN_TRY(sinew_model_weights(context, &(sinew_model){.gltf = *gltf, .scene = *scene}, &weights));
+    SN_TRY(sn_scene_weights(context, gltf, scene, &weights));
     sinew_status status = SINEW_OK;
     SN_EACH_SIDE(side) {
         if (status == SINEW_OK)

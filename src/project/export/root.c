@@ -140,7 +140,7 @@ static sinew_status root_take(sn_take *take, void *data) {
 
 static sinew_status find_weighted(sn_arena *scratch, const sn_gltf *gltf, const sn_scene *scene, bool *weighted) {
     sinew_weights *weights;
-    SN_TRY(sinew_model_weights(scratch->context, &(sinew_model){.gltf = *gltf, .scene = *scene}, &weights));
+    SN_TRY(sn_scene_weights(scratch->context, gltf, scene, &weights));
     size_t slots = sinew_weights_vertex_count(weights) * (size_t)sinew_weights_influences(weights);
     for (size_t i = 0; i < slots; i++)
         weighted[sinew_weights_bones(weights)[i]] |= sinew_weights_shares(weights)[i] > 0;

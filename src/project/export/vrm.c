@@ -120,14 +120,6 @@ static void state_terms(sinew_context *context, json_object *meta, const sinew_v
             sn_json_set(meta, leaves[i].key, json_object_new_boolean(leaves[i].allowed));
 }
 
-static void map_humanoid(json_object *vrm, const sinew_anatomy *anatomy, const sn_scene *scene) {
-    json_object *map = sn_json_set(sn_json_need_object(vrm, "humanoid"), "humanBones", json_object_new_object());
-    char name[NAME_SIZE];
-    for (int bone = 0; bone < anatomy->skeleton->count; bone++)
-        if (sinew_role_name(anatomy->facts[bone].role, SINEW_NAMES_VRM, name, sizeof name))
-            sn_json_set_int(sn_json_need_object(map, name), "node", scene->node_of_bone[bone]);
-}
-
 /* Programs drive an avatar's morph targets only through expressions, so each target with a name gets one. */
 static void express_morphs(json_object *vrm, const sn_gltf *gltf) {
     for (int node = 0; node < sn_gltf_count(gltf, "nodes"); node++)
@@ -146,7 +138,7 @@ sinew_status sn_make_vrm(sinew_context *context, sn_gltf *gltf, const sn_scene *
     sn_json_set_text(vrm, "specVersion", "1.0");
     const char *title = scene->part_count > 0 && scene->parts[0].node_name[0] ? scene->parts[0].node_name : "Avatar";
     state_terms(context, sn_json_need_object(vrm, "meta"), job->options->terms, title);
-    map_humanoid(vrm, job->anatomy, scene);
+    sn_gltf_map_avatar(gltf, job->anatomy, scene->node_of_bone, 0);
     if (!sn_json_get(vrm, "expressions"))
         express_morphs(vrm, gltf);
     return SINEW_OK;

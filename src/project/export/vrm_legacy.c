@@ -194,12 +194,13 @@ static void upgrade_toon(sn_gltf *gltf, json_object *material, const json_object
 
 sinew_status sn_upgrade_vrm(sinew_context *context, sn_gltf *gltf, const sn_scene *scene, sn_arena *scratch,
                             void *data) {
-    (void)data;
     const json_object *old = sn_gltf_extension(gltf->root, "VRM"), *materials = sn_json_get(old, "materialProperties");
     bool *taken = SN_NEW(scratch, bool, (size_t)scene->node_count);
     SN_TRY(sn_arena_status(scratch));
     json_object *vrm = add_extension(gltf, gltf->root, "VRMC_vrm");
     upgrade_terms(sn_json_need_object(vrm, "meta"), sn_json_get(old, "meta"));
+    if (data)
+        sn_gltf_map_avatar(gltf, data, scene->node_of_bone, 0);
     upgrade_expressions(vrm, gltf, sn_json_get(sn_json_get(old, "blendShapeMaster"), "blendShapeGroups"));
     upgrade_springs(gltf, sn_json_get(old, "secondaryAnimation"), taken);
     for (int i = 0; i < sn_min_int(sn_json_count(materials), sn_gltf_count(gltf, "materials")); i++)

@@ -9,7 +9,7 @@ json_object *sn_vrm_expression(json_object *vrm, const char *name);
 void sn_vrm_bind_morph(json_object *expression, int node, int target, float weight);
 
 /* Restates a 0.x file's terms, expressions, springs and toon materials as 1.0's extensions, in the nodes' own frames.
-   The model has yet to be turned to face +Z, and to get its humanoid map. */
+   `data` is its anatomy, or NULL. The model has yet to be turned to face +Z. */
 sn_edit_fn sn_upgrade_vrm;
 
 #endif
