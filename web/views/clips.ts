@@ -125,12 +125,12 @@ export class Clips {
             title: "Export it with the model",
         });
         box.addEventListener("change", () => void this.editor.send("set_clip", { clip: id, chosen: box.checked }));
-        const opener = button(name, () => {
+        const opener = button("", () => {
             this.select(id);
             this.list.querySelector<HTMLElement>(".current button")?.focus();
         });
         const tag = origin === "own" ? "in the model" : origin === "keyed" ? "yours" : origin;
-        opener.append(element("small", { "aria-hidden": "true" }, tag));
+        opener.append(element("span", { title: name }, name), element("small", { "aria-hidden": "true" }, tag));
         return element("div", { role: "listitem", class: id === this.currentId && "current" }, box, opener);
     }
 
