@@ -59,7 +59,7 @@ void sn_read_trunk_from_axes(sn_puppet *puppet) {
     for (int i = 0; i < spine->count; i++)
         turns[i + 1] = turn_by_axes(puppet, spine->bones[i], turns[i]);
     sinew_quat chest = turns[spine->count], head = chest;
-    if (!has_left_along(turns[0], left, 3) || !has_left_along(chest, leftward(puppet, SINEW_CHAIN_UPPER_ARM), 20))
+    if (!has_left_along(turns[0], left, 10) || !has_left_along(chest, leftward(puppet, SINEW_CHAIN_UPPER_ARM), 20))
         return;
     /* One spine bone's axes may follow the back's own curve by 20 degrees, so the whole trunk has to lean. */
     float lean = sn_angle(sn_sub(shoulders, puppet->centre), sn_vec3(0, 1, 0));
