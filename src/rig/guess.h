@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "sinew/binding.h"
 #include "sinew/markers.h"
+#include "sinew/rig.h"
 
 /* What is measured once for a surface (its solid, mirror plane and props), so that a marker drag is cheap. */
 typedef struct sn_figure sn_figure;
@@ -29,16 +30,16 @@ sinew_vec3 sn_centre_marker(const sn_figure *figure, const sinew_template_settin
 sinew_status sn_build_template(sinew_context *context, sn_figure *figure, const sinew_template_settings *settings,
                                const sinew_marker *markers, sinew_skeleton **skeleton);
 
-/* Gives an animal's ear bones all of their ears and none of the skull. `given` and `used` are bone
-   heat's treatments, before and after. */
-sinew_status sn_confine_ears(sn_arena *scratch, const sn_figure *figure, const sinew_template_settings *settings,
-                             const sinew_skeleton *skeleton, const sinew_treatment *given, sinew_treatment *used,
-                             sinew_weights *weights);
+/* Gives a base to the root, and an animal's ear bones all of their ears and none of the skull. The template is a
+   person or an animal. `given` and `used` are bone heat's treatments, before and after. */
+sinew_status sn_finish_weights(sn_arena *scratch, sn_figure *figure, const sinew_template_settings *settings,
+                               const sinew_skeleton *skeleton, const sinew_treatment *given, sinew_treatment *used,
+                               sinew_weights *weights);
 
 /* The rotation from character space (Y up, facing +Z) to model space. Neither axis may be AUTO. */
 sinew_quat sn_facing_rotation(sinew_axis faces, sinew_axis up);
 
-/* The model's mirror plane for that facing, as its coordinate along the character's left. */
-float sn_figure_midplane(const sn_figure *figure, const sinew_template_settings *settings);
+/* The model's mirror plane for that facing, with a `coverage` of -1. */
+sinew_mirror sn_figure_midplane(const sn_figure *figure, const sinew_template_settings *settings);
 
 #endif

@@ -143,3 +143,23 @@ void people_assert_joints(const people_model *model, const sinew_rig *rig, float
             fail_msg("%s: %s is off by (%.3f, %.3f, %.3f)", what, JOINTS[i], off.x, off.y, off.z);
     }
 }
+
+int people_doubts(const sinew_rig *rig) {
+    int doubts = 0;
+    for (int i = 0; i < sinew_marker_count(sinew_rig_template(rig)->kind); i++)
+        doubts += sinew_rig_markers(rig)[i].doubtful;
+    return doubts;
+}
+
+void people_check(sinew_context *context, people_model *model, float tolerance, const char *what) {
+    sinew_rig *rig = people_guess(context, model);
+    people_assert_joints(model, rig, tolerance, what);
+    sinew_rig_destroy(rig);
+    people_free(model);
+}
+
+people_model people_posed(sinew_context *context, float arm_droop) {
+    sinew_sample_options options = people_coarse();
+    options.arm_droop = arm_droop;
+    return people_sample(context, &options);
+}

@@ -5,6 +5,10 @@
 #include "base/context.h"
 #include "support/testing.h"
 
+/* In metres, on a person 1.7 tall. */
+#define CLOSE 0.07f
+#define USABLE 0.1f
+
 typedef struct people_model {
     sinew_vec3 *positions;
     uint32_t *indices;
@@ -16,6 +20,7 @@ typedef struct people_model {
 sinew_sample_options people_coarse(void);
 
 people_model people_sample(sinew_context *context, const sinew_sample_options *options);
+people_model people_posed(sinew_context *context, float arm_droop); /* the coarse sample */
 void people_free(people_model *model);
 sinew_mesh people_mesh(const people_model *model);
 
@@ -39,5 +44,11 @@ sinew_rig *people_guess(sinew_context *context, const people_model *model);
 
 /* The head, shoulders, elbows, wrists, hips, knees and ankles are each within `tolerance` of the truth. */
 void people_assert_joints(const people_model *model, const sinew_rig *rig, float tolerance, const char *what);
+
+/* Guesses, asserts the joints and frees the model. */
+void people_check(sinew_context *context, people_model *model, float tolerance, const char *what);
+
+/* How many markers are doubted. */
+int people_doubts(const sinew_rig *rig);
 
 #endif

@@ -68,11 +68,11 @@ static sinew_status heat_on_body(sn_edit *edit, const sinew_skeleton *bearers, s
         if (treatments[piece].bone >= 0)
             treatments[piece].bone = sn_weight_bearer(bearers, treatments[piece].bone);
     SN_TRY(sinew_heat_weights(edit->context, body, bearers, &options, weights));
-    if (edit->state->settings.kind == SINEW_TEMPLATE_QUADRUPED) {
-        sn_figure *animal;
-        SN_TRY(sn_edit_figure(edit, &animal));
-        SN_TRY(sn_confine_ears(&edit->scratch, animal, &edit->state->settings, bearers, treatments,
-                               options.used_treatments, *weights));
+    if (sinew_marker_count(edit->state->settings.kind) > 0) {
+        sn_figure *figure;
+        SN_TRY(sn_edit_figure(edit, &figure));
+        SN_TRY(sn_finish_weights(&edit->scratch, figure, &edit->state->settings, bearers, treatments,
+                                 options.used_treatments, *weights));
     }
     note_guesses(edit, options.used_treatments);
     return SINEW_OK;

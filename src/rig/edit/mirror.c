@@ -35,9 +35,7 @@ sinew_status sn_edit_mirror_plane(sn_edit *edit, sinew_mirror *mirror) {
         sn_figure *figure;
         SN_TRY(sn_edit_figure(edit, &figure));
         SN_TRY(sn_guess_template(edit->context, figure, &settings));
-        sinew_vec3 left = sn_rotate(sn_facing_rotation(settings.faces, settings.up), sn_vec3(1, 0, 0));
-        left = sn_vec3(roundf(left.x), roundf(left.y), roundf(left.z));
-        rig->mirror = (sinew_mirror){left, sn_figure_midplane(figure, &settings), -1};
+        rig->mirror = sn_figure_midplane(figure, &settings);
         rig->mirror_key = key;
     }
     *mirror = rig->mirror;

@@ -17,7 +17,7 @@ static float choose_resolution(const sn_figure *figure) {
 }
 
 static sinew_status keep_body(sn_arena *scratch, const sn_figure *figure, sinew_mesh *mesh) {
-    bool whole = true;
+    bool whole = !figure->on_base;
     for (size_t p = 0; p < figure->surface->piece_count; p++)
         whole &= figure->pieces[p].role == SN_PIECE_BODY;
     if (whole)
@@ -28,7 +28,7 @@ static sinew_status keep_body(sn_arena *scratch, const sn_figure *figure, sinew_
     for (size_t t = 0; t < mesh->triangle_count; t++) {
         for (size_t i = 0; i < 3; i++)
             kept[3 * count + i] = mesh->indices[3 * t + i];
-        count += sn_figure_has_vertex(figure, mesh->indices[3 * t]);
+        count += sn_figure_has_triangle((void *)figure, (uint32_t)t);
     }
     mesh->indices = kept;
     mesh->triangle_count = count;
@@ -72,9 +72,26 @@ static int find_core(const sn_voxels *solid) {
     return best;
 }
 
+/* Gives the figure a copy of its surface in which the body stands square to the axes. */
+static sinew_status straighten(sn_figure *figure) {
+    sinew_surface *copy = SN_COPY(&figure->memory, sinew_surface, figure->surface, 1);
+    sinew_vec3 *positions = SN_NEW_UNCLEARED(&figure->memory, sinew_vec3, figure->surface->vertex_count);
+    SN_TRY(sn_arena_status(&figure->memory));
+    for (size_t v = 0; v < copy->vertex_count; v++)
+        positions[v] = sn_rotate(sn_quat_inverse(figure->turn), copy->positions[v]);
+    copy->positions = positions;
+    figure->surface = copy;
+    sinew_mesh mesh = {positions, copy->vertex_count, copy->indices, copy->triangle_count};
+    return sn_bvh_build(&figure->memory, &mesh, &copy->bvh);
+}
+
 static sinew_status measure(sn_arena *scratch, sn_figure *figure, const bool *excluded) {
     SN_TRY(sn_begin_stage(scratch->context, "Measuring the shape"));
-    SN_TRY(sn_figure_sort_pieces(scratch, figure, excluded));
+    SN_TRY(sn_figure_sort_pieces(scratch, figure, excluded, &figure->turn));
+    if (figure->turn.w < 1) {
+        SN_TRY(straighten(figure));
+        SN_TRY(sn_figure_sort_pieces(scratch, figure, excluded, NULL));
+    }
     sinew_vec3 crossing = {figure->mirrors[0].place, figure->mirrors[1].place, figure->mirrors[2].place};
     figure->centre = sn_lower(sn_upper(crossing, figure->low), figure->high);
     figure->cells_per_unit = choose_resolution(figure);
@@ -90,12 +107,12 @@ bool sn_figure_is_lump(const sn_figure *figure) {
     return sn_voxels_depth(&figure->solid, middle) > LUMP_RADIUS * longest;
 }
 
-sinew_status sn_figure_find_tips(sn_figure *figure) {
+sinew_status sn_figure_find_tips(sn_figure *owner, sn_figure *figure) {
     if (figure->tip_count)
         return SINEW_OK;
     sn_path_options from_core = {.source = find_core(&figure->solid)};
-    SN_TRY(sn_voxels_paths(&figure->memory, &figure->solid, from_core, &figure->from_core));
-    return sn_voxels_tips(figure->memory.context, &figure->solid, &figure->from_core, LEAST_TIP, figure->tips,
+    SN_TRY(sn_voxels_paths(&owner->memory, &figure->solid, from_core, &figure->from_core));
+    return sn_voxels_tips(owner->memory.context, &figure->solid, &figure->from_core, LEAST_TIP, figure->tips,
                           SN_MAX_TIPS, &figure->tip_count);
 }
 
@@ -146,16 +163,17 @@ sn_view sn_figure_view(const sn_figure *figure, sinew_axis faces, sinew_axis up)
     return view;
 }
 
-float sn_figure_midplane(const sn_figure *figure, const sinew_template_settings *settings) {
+sinew_mirror sn_figure_midplane(const sn_figure *figure, const sinew_template_settings *settings) {
     sn_view view = sn_figure_view(figure, settings->faces, settings->up);
-    return sn_dot(sn_view_to_model(&view, sn_vec3(0, 0, 0)), view.axes[0]);
+    sinew_vec3 left = sn_rotate(figure->turn, view.axes[0]);
+    return (sinew_mirror){left, sn_dot(sn_view_to_model(&view, sn_vec3(0, 0, 0)), left), -1};
 }
 
 float sn_view_ray(const sn_view *view, sinew_vec3 origin, sinew_vec3 direction) {
     sn_bvh_hit hit;
     bool met =
         sn_bvh_ray(view->figure->surface->bvh, sn_view_to_unit(view, origin),
-                   sn_view_direction_to_model(view, direction), 4, sn_figure_has_triangle, (void *)view->figure, &hit);
+                   sn_view_direction_to_unit(view, direction), 4, sn_figure_has_triangle, (void *)view->figure, &hit);
     return met ? hit.distance * view->figure->cells_per_unit : INFINITY;
 }
 

@@ -34,7 +34,8 @@ typedef struct sn_mirror {
 
 struct sn_figure {
     sn_arena memory;
-    const sinew_surface *surface;
+    const sinew_surface *surface; /* the caller's, or a copy that is turned to stand square. Unit space is its own. */
+    sinew_quat turn;              /* from that unit space to the caller's */
     sn_piece *pieces;
     sn_mirror mirrors[3];
 
@@ -49,9 +50,13 @@ struct sn_figure {
     sn_tip tips[SN_MAX_TIPS];
     int tip_count;
 
-    /* By the lines of facing and up, once sn_figure_undress has run: this figure, or a copy with a barer solid on the
-       same grid. */
-    const sn_figure *bare[3][3];
+    /* What lies under the plane where dot(point, up) is `floor` is a base, and no part of the body. */
+    bool on_base;
+    sinew_vec3 up;
+    float floor;
+
+    /* By sn_figure_strip's arguments, once it has run: this figure, or a copy with a barer solid on the same grid. */
+    sn_figure *bare[2][3][6];
 
     struct sn_guessed *guessed; /* the last fit, so that guessing the template and the markers costs one */
 };
@@ -62,7 +67,7 @@ struct sn_figure {
 typedef struct sn_view {
     const sn_figure *figure;
     sn_voxels solid;
-    sinew_vec3 axes[3];   /* left, up and forward, in model space */
+    sinew_vec3 axes[3];   /* left, up and forward, in unit space */
     sinew_vec3 offset;    /* added after turning and scaling unit space */
     sinew_vec3 low, high; /* the body's bounds; high.y is its height */
     float asymmetry;      /* the error of its mirror plane */
@@ -73,10 +78,18 @@ sn_view sn_figure_view(const sn_figure *figure, sinew_axis faces, sinew_axis up)
 /* Whether one ball spans nearly all of it, which leaves no room for limbs. */
 bool sn_figure_is_lump(const sn_figure *figure);
 
-sinew_status sn_figure_find_tips(sn_figure *figure);
+/* `figure` is `owner` or one of its bare copies. */
+sinew_status sn_figure_find_tips(sn_figure *owner, sn_figure *figure);
 
-/* Fills in `bare` for an upright character that faces this way. */
-sinew_status sn_figure_undress(sn_figure *figure, sinew_axis faces, sinew_axis up);
+/* Fills in `bare` for a character that stands this way: it loses its base, and if asked its garments. */
+sinew_status sn_figure_strip(sn_figure *figure, sinew_axis faces, sinew_axis up, bool undress);
+
+/* Also if the base is a flat piece, which never was part of the body. */
+bool sn_stands_on_base(const sn_view *view);
+
+/* Gives a base to the first bone. `given` and `used` are bone heat's treatments, before and after. */
+void sn_weigh_base(const sn_view *view, const sinew_skeleton *skeleton, const sinew_treatment *given,
+                   sinew_treatment *used, sinew_weights *weights);
 
 /* 0, 1 or 2 for either direction of X, Y or Z. */
 static inline int sn_axis_line(sinew_axis axis) { return ((int)axis - SINEW_AXIS_PLUS_X) / 2; }
@@ -86,20 +99,21 @@ static inline sinew_vec3 sn_view_from_unit(const sn_view *view, sinew_vec3 point
     return sn_add_scaled(view->offset, turned, view->figure->cells_per_unit);
 }
 
-static inline sinew_vec3 sn_view_direction_to_model(const sn_view *view, sinew_vec3 a) {
+static inline sinew_vec3 sn_view_direction_to_unit(const sn_view *view, sinew_vec3 a) {
     return sn_add_scaled(sn_add_scaled(sn_scale(view->axes[0], a.x), view->axes[1], a.y), view->axes[2], a.z);
 }
 
 static inline sinew_vec3 sn_view_to_unit(const sn_view *view, sinew_vec3 point) {
-    return sn_scale(sn_view_direction_to_model(view, sn_sub(point, view->offset)), 1 / view->figure->cells_per_unit);
+    return sn_scale(sn_view_direction_to_unit(view, sn_sub(point, view->offset)), 1 / view->figure->cells_per_unit);
 }
 
 static inline sinew_vec3 sn_view_from_model(const sn_view *view, sinew_vec3 point) {
-    return sn_view_from_unit(view, sn_to_unit(view->figure->surface, point));
+    return sn_view_from_unit(view,
+                             sn_rotate(sn_quat_inverse(view->figure->turn), sn_to_unit(view->figure->surface, point)));
 }
 
 static inline sinew_vec3 sn_view_to_model(const sn_view *view, sinew_vec3 point) {
-    return sn_to_model(view->figure->surface, sn_view_to_unit(view, point));
+    return sn_to_model(view->figure->surface, sn_rotate(view->figure->turn, sn_view_to_unit(view, point)));
 }
 
 static inline sinew_vec3 sn_along_axis(int axis, float length) {
@@ -118,7 +132,9 @@ static inline sinew_vec3 sn_mirrored(sinew_vec3 point) { return sn_vec3(-point.x
 
 /* Whether a welded vertex of the surface belongs to the body. */
 static inline bool sn_figure_has_vertex(const sn_figure *figure, size_t vertex) {
-    return figure->pieces[figure->surface->piece_of[vertex]].role == SN_PIECE_BODY;
+    return figure->pieces[figure->surface->piece_of[vertex]].role == SN_PIECE_BODY &&
+           (!figure->on_base ||
+            sn_dot(figure->surface->positions[vertex], figure->up) > figure->floor + 0.7f / figure->cells_per_unit);
 }
 
 /* These take and give view space, and meet only the body's triangles. */

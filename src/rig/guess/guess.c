@@ -3,13 +3,14 @@
 #include "skeleton/skeleton.h"
 
 /* `rarity` is added to a template's cost. Its bounds' length from front to back is seldom outside these shares of
-   their height, which spares most models a hopeless fit. */
+   their height, which spares most models a hopeless fit, and their width is seldom over `widest` of that length. */
 static const struct {
     const sn_template *shape;
-    float rarity, shortest, longest;
+    float rarity, shortest, longest, widest;
 } TEMPLATES[] = {
-    {&sn_humanoid_template, 0, 0, 1},
-    {&sn_quadruped_template, -0.1f, 0.7f, INFINITY}, /* a llama passes for a person more easily than the reverse */
+    {&sn_humanoid_template, 0, 0, 1, INFINITY},
+    {&sn_quadruped_template, -0.1f, 0.7f, INFINITY,
+     0.85f}, /* a llama passes for a person more easily than the reverse */
 };
 
 /* Costs of leaving the conventions, and the evidence that it takes to face away from them. */
@@ -50,10 +51,14 @@ const sinew_marker_info *sinew_marker_describe(sinew_template kind, int index) {
     return &template_of(kind)->markers[index];
 }
 
-/* The figure as a template is shown it. */
+/* The figure as a template is shown it, once it is stripped. */
+static sn_figure *bare_for(const sn_template *shape, const sn_figure *figure, sinew_axis faces, sinew_axis up) {
+    return shape ? figure->bare[shape->undressed][sn_axis_line(faces)][up - SINEW_AXIS_PLUS_X] : NULL;
+}
+
 static sn_view view_for(const sn_template *shape, const sn_figure *figure, sinew_axis faces, sinew_axis up) {
-    const sn_figure *bare = figure->bare[sn_axis_line(faces)][sn_axis_line(up)];
-    return sn_figure_view(shape && shape->undressed && bare ? bare : figure, faces, up);
+    const sn_figure *bare = bare_for(shape, figure, faces, up);
+    return sn_figure_view(bare ? bare : figure, faces, up);
 }
 
 static sinew_axis opposite(sinew_axis axis) {
@@ -93,6 +98,8 @@ static void insert_by_prior(sn_guessed *list, int *count, sn_guessed hypothesis)
 
 /* Of two opposite facings it lists one. The list is never empty. */
 static int list_hypotheses(const sn_figure *figure, const sinew_template_settings *given, sn_guessed *list) {
+    const sn_mirror *mirrors = figure->mirrors;
+    float least_asymmetry = sn_min(mirrors[0].error, sn_min(mirrors[1].error, mirrors[2].error));
     int count = 0;
     for (int i = 0; i < 4; i++) {
         bool z_up = i / 2, sideways = i % 2;
@@ -103,10 +110,13 @@ static int list_hypotheses(const sn_figure *figure, const sinew_template_setting
             continue;
         sn_view view = sn_figure_view(figure, faces, up);
         float prior = ASYMMETRY_COST * view.asymmetry + (z_up ? Z_UP_COST : 0) + (sideways ? SIDEWAYS_COST : 0);
+        prior += sn_misfit(view.asymmetry - least_asymmetry, 0, 0.3f, 0.2f); /* another plane is far better */
+        float width = (view.high.x - view.low.x) / sn_max(view.high.z - view.low.z, 1);
         float length = (view.high.z - view.low.z) / sn_max(view.high.y, 1);
         for (size_t t = 0; t < SN_COUNT(TEMPLATES); t++) {
             float odd = TEMPLATES[t].rarity + sn_misfit(length, TEMPLATES[t].shortest, INFINITY, 0.15f) +
-                        0.5f * sn_misfit(length, 0, TEMPLATES[t].longest, 0.4f);
+                        0.5f * sn_misfit(length, 0, TEMPLATES[t].longest, 0.4f) +
+                        0.6f * sn_misfit(width, 0, TEMPLATES[t].widest, 0.15f);
             if (!template_of(given->kind) || TEMPLATES[t].shape->kind == given->kind)
                 insert_by_prior(list, &count, (sn_guessed){TEMPLATES[t].shape, faces, up, prior + odd});
         }
@@ -115,7 +125,8 @@ static int list_hypotheses(const sn_figure *figure, const sinew_template_setting
 }
 
 static sinew_status prepare_for(const sn_template *shape, sn_figure *figure, sinew_axis faces, sinew_axis up) {
-    return shape->undressed ? sn_figure_undress(figure, faces, up) : sn_figure_find_tips(figure);
+    SN_TRY(sn_figure_strip(figure, faces, up, shape->undressed));
+    return shape->undressed ? SINEW_OK : sn_figure_find_tips(figure, bare_for(shape, figure, faces, up));
 }
 
 static sinew_status run_fit(sinew_context *context, sn_figure *figure, sn_guessed *guess) {
@@ -132,6 +143,7 @@ static sinew_status run_fit(sinew_context *context, sn_figure *figure, sn_guesse
 static sinew_status appraise(sinew_context *context, sn_figure *figure, sn_guessed *guess) {
     if (!guess->shape->appraise)
         return run_fit(context, figure, guess);
+    SN_TRY(sn_figure_strip(figure, guess->faces, guess->up, guess->shape->undressed));
     sn_view view = view_for(guess->shape, figure, guess->faces, guess->up);
     sn_arena scratch = sn_arena_make(context);
     sinew_status status = guess->shape->appraise(&scratch, &view, &guess->fit.cost);
@@ -208,7 +220,7 @@ sinew_status sn_guess_template(sinew_context *context, sn_figure *figure, sinew_
     return SINEW_OK;
 }
 
-static void warn_of_fit(sinew_context *context, const sn_guessed *guess) {
+static void warn_of_fit(sinew_context *context, const sn_guessed *guess, const sn_view *view) {
     if (misfit_of(guess) > POOR_COST) {
         sn_warn(context, "unknown-shape",
                 "the model does not look like a standing person or animal, so it was rigged as %s at a guess. Move "
@@ -216,6 +228,10 @@ static void warn_of_fit(sinew_context *context, const sn_guessed *guess) {
                 guess->shape->noun);
         return;
     }
+    if (sn_stands_on_base(view))
+        sn_warn(context, "on-a-base",
+                "it stands on a base, which moves with the hips and holds on to any foot that is joined to it. Remove "
+                "the base before you animate it.");
     if (guess->fit.fused_arms)
         sn_warn(context, "fused-arms",
                 "the arms are fused to the body, so lifting one will stretch its side. Model a gap under each arm, "
@@ -255,7 +271,7 @@ sinew_status sn_guess_markers(sinew_context *context, sn_figure *figure, const s
     *confidence = 1 / (1 + sn_square(misfit_of(&guess) / POOR_COST));
     *confidence *= doubts ? 0.8f - 0.4f * (float)doubts / (float)guess.shape->marker_count : 1;
     *confidence *= guess.unsure_of_facing ? 0.7f : 1;
-    warn_of_fit(context, &guess);
+    warn_of_fit(context, &guess, &view);
     return SINEW_OK;
 }
 
@@ -297,7 +313,7 @@ static sinew_status build(sn_arena *scratch, sn_figure *figure, const sinew_temp
         markers_in_view(&view, markers, shape->marker_count, seen);
         SN_TRY(shape->build(scratch, &view, settings, seen, skeleton));
     }
-    sinew_quat turn = sn_facing_rotation(settings->faces, settings->up);
+    sinew_quat turn = sn_quat_mul(figure->turn, sn_facing_rotation(settings->faces, settings->up));
     sinew_vec3 origin = {0, 0, skeleton->count ? skeleton->bones[0].head.z : 0};
     for (sinew_bone *bone = skeleton->bones; skeleton->count && bone < skeleton->bones + skeleton->count; bone++) {
         bone->head = sn_view_to_model(&view, bone->head);
@@ -322,4 +338,14 @@ sinew_status sn_build_template(sinew_context *context, sn_figure *figure, const 
     else
         sinew_skeleton_destroy(made);
     return status;
+}
+
+sinew_status sn_finish_weights(sn_arena *scratch, sn_figure *figure, const sinew_template_settings *settings,
+                               const sinew_skeleton *skeleton, const sinew_treatment *given, sinew_treatment *used,
+                               sinew_weights *weights) {
+    const sn_template *shape = template_of(settings->kind);
+    SN_TRY(sn_figure_strip(figure, settings->faces, settings->up, shape->undressed));
+    sn_view view = view_for(shape, figure, settings->faces, settings->up);
+    sn_weigh_base(&view, skeleton, given, used, weights);
+    return shape->reweigh ? shape->reweigh(scratch, &view, skeleton, given, used, weights) : SINEW_OK;
 }

@@ -91,15 +91,17 @@ static float count_votes(const ballot *box, float *place) {
     return most;
 }
 
-static float mismatch(sn_figure *figure, const sinew_vec3 *samples, int count, int axis) {
-    float reach = NO_MATCH_DISTANCE * sn_largest(sn_sub(figure->high, figure->low)), sum = 0;
-    for (int i = 0; i < count; i += 2) {
-        sinew_vec3 image = sn_reflect(samples[i], axis, figure->mirrors[axis].place);
+float sn_mirror_mismatch(const sn_figure *figure, const sinew_vec3 *samples, int count, int every, sinew_vec3 normal,
+                         float place, float reach) {
+    float sum = 0, taken = 0;
+    for (int i = 0; i < count; i += every) {
+        sinew_vec3 image = sn_add_scaled(samples[i], normal, 2 * (place - sn_dot(samples[i], normal)));
         sn_bvh_hit hit;
-        bool near = sn_bvh_nearest(figure->surface->bvh, image, reach, sn_figure_has_triangle, figure, &hit);
+        bool near = sn_bvh_nearest(figure->surface->bvh, image, reach, sn_figure_has_triangle, (void *)figure, &hit);
         sum += near ? hit.distance / reach : 1;
+        taken++;
     }
-    return 2 * sum / (float)(count + 1);
+    return sum / sn_max(taken, 1);
 }
 
 static void cast_votes(void *data, size_t task, size_t end, int worker) {
@@ -122,10 +124,12 @@ static void elect(void *data, size_t axis, size_t end, int worker) {
     }
     figure->mirrors[axis].place = sn_component(sn_lerp(figure->low, figure->high, 0.5f), (int)axis);
     job->votes[axis] = count_votes(box, &figure->mirrors[axis].place);
-    figure->mirrors[axis].error = mismatch(figure, job->samples, job->count, (int)axis);
+    figure->mirrors[axis].error = sn_mirror_mismatch(figure, job->samples, job->count, 2, sn_along_axis((int)axis, 1),
+                                                     figure->mirrors[axis].place,
+                                                     NO_MATCH_DISTANCE * sn_largest(sn_sub(figure->high, figure->low)));
 }
 
-sinew_status sn_figure_find_mirrors(sn_arena *scratch, sn_figure *figure) {
+sinew_status sn_figure_find_mirrors(sn_arena *scratch, sn_figure *figure, sinew_quat *turn) {
     size_t triangles = figure->surface->triangle_count, runs = triangles / RUN + 1;
     election *job = SN_NEW(scratch, election, 1);
     float *areas = SN_NEW(scratch, float, runs);
@@ -139,5 +143,5 @@ sinew_status sn_figure_find_mirrors(sn_arena *scratch, sn_figure *figure) {
     float most = sn_max(sn_largest(sn_vec3(job->votes[0], job->votes[1], job->votes[2])), 1e-9f);
     for (int axis = 0; axis < 3; axis++)
         figure->mirrors[axis].error = (figure->mirrors[axis].error + 1 - job->votes[axis] / most) / 2;
-    return SINEW_OK;
+    return turn ? sn_figure_find_heading(scratch->context, figure, job->samples, job->count, turn) : SINEW_OK;
 }

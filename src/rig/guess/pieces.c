@@ -9,7 +9,7 @@ static const float NEAR_TWIN_TOLERANCE = 0.2f, FAR_TWIN_TOLERANCE = 0.03f;
 /* Beyond these shares of the area, such pieces are what the body is made of. */
 static const float MOST_SPECKS = 0.05f, MOST_SHEETS = 0.7f, MOST_PROPS = 0.6f;
 
-enum { IMAGE_SAMPLES = 24, MOST_PROP_TESTS = 512 };
+enum { IMAGE_SAMPLES = 24, MOST_PROP_TESTS = 512, FEWEST_IN_COPY = 25 };
 
 /* How much of a piece has body at its mirror image. */
 typedef struct image {
@@ -17,8 +17,11 @@ typedef struct image {
     int samples, matched;
 } image;
 
-bool sn_figure_has_triangle(void *figure, uint32_t triangle) {
-    return sn_figure_has_vertex(figure, ((const sn_figure *)figure)->surface->indices[3 * (size_t)triangle]);
+bool sn_figure_has_triangle(void *user, uint32_t triangle) {
+    const sn_figure *figure = user;
+    const uint32_t *corners = figure->surface->indices + 3 * (size_t)triangle;
+    return sn_figure_has_vertex(figure, corners[0]) ||
+           (figure->on_base && (sn_figure_has_vertex(figure, corners[1]) || sn_figure_has_vertex(figure, corners[2])));
 }
 
 /* Returns the longest side. */
@@ -67,12 +70,14 @@ static void set_aside_specks_and_sheets(sn_figure *figure) {
 
 static bool alike(float a, float b, float tolerance) { return fabsf(a - b) <= tolerance * sn_max(a, b); }
 
-/* A twin may be posed differently: a near one must be about the same size, and a far one just the same. */
+/* A twin may be posed differently: a near one, or one with as many vertices, must be about the same size, and any other
+ * just the same. */
 static bool has_twin(const sn_figure *figure, const sn_piece *piece, int axis) {
     float place = figure->mirrors[axis].place, side = sn_component(piece->centre, axis) - place;
     for (const sn_piece *other = figure->pieces; other < figure->pieces + figure->surface->piece_count; other++) {
         bool near = sn_distance(sn_reflect(other->centre, axis, place), piece->centre) < fabsf(side);
-        float tolerance = near ? NEAR_TWIN_TOLERANCE : FAR_TWIN_TOLERANCE;
+        bool copy = other->vertex_count == piece->vertex_count && piece->vertex_count >= FEWEST_IN_COPY;
+        float tolerance = near || copy ? NEAR_TWIN_TOLERANCE : FAR_TWIN_TOLERANCE;
         if ((sn_component(other->centre, axis) - place) * side < -0.25f * side * side &&
             alike(other->area, piece->area, tolerance) && alike(other->extents.x, piece->extents.x, 0.05f + tolerance))
             return true;
@@ -93,6 +98,18 @@ static void match_images(sn_figure *figure, image *images, int axis, float reach
     }
 }
 
+/* A tail or a head that is swung aside still starts on the mirror plane, at an end of the body's length. */
+static bool is_swung_aside(const sn_figure *figure, const sn_piece *piece, int axis, float reach) {
+    sinew_vec3 sides = sn_sub(figure->high, figure->low);
+    int along = (axis + (sn_component(sides, (axis + 1) % 3) > sn_component(sides, (axis + 2) % 3) ? 1 : 2)) % 3;
+    float place = figure->mirrors[axis].place, half = sn_component(sides, along) / 2;
+    float out = fabsf(sn_component(sn_sub(piece->centre, figure->low), along) - half);
+    float inset = sn_min(sn_component(sn_sub(piece->low, figure->low), along),
+                         sn_component(sn_sub(figure->high, piece->high), along));
+    return sn_component(piece->low, axis) < place + reach && sn_component(piece->high, axis) > place - reach &&
+           out > half / 2 && inset < reach;
+}
+
 static void set_aside_props(sn_figure *figure, image *images) {
     const sn_mirror *mirrors = figure->mirrors;
     int axis = mirrors[2].error + 0.05f < mirrors[0].error ? 2 : 0, tests = 0;
@@ -104,7 +121,8 @@ static void set_aside_props(sn_figure *figure, image *images) {
         bool stick = piece->extents.x > sn_max(STICK_LENGTH * size, STICK_SLENDERNESS * piece->extents.y);
         bool off_centre = fabsf(sn_component(piece->centre, axis) - mirrors[axis].place) > OFF_CENTRE * size;
         if (piece->role == SN_PIECE_BODY && (stick || off_centre)) {
-            images[p].suspect = !has_twin(figure, piece, axis);
+            images[p].suspect =
+                !has_twin(figure, piece, axis) && !is_swung_aside(figure, piece, axis, IMAGE_REACH * size);
             tests++;
         }
     }
@@ -116,7 +134,7 @@ static void set_aside_props(sn_figure *figure, image *images) {
     limit_role(figure, SN_PIECE_PROP, MOST_PROPS);
 }
 
-sinew_status sn_figure_sort_pieces(sn_arena *scratch, sn_figure *figure, const bool *excluded) {
+sinew_status sn_figure_sort_pieces(sn_arena *scratch, sn_figure *figure, const bool *excluded, sinew_quat *turn) {
     size_t count = figure->surface->piece_count;
     image *images = SN_NEW(scratch, image, count);
     SN_TRY(sn_arena_status(scratch));
@@ -126,7 +144,7 @@ sinew_status sn_figure_sort_pieces(sn_arena *scratch, sn_figure *figure, const b
     limit_role(figure, SN_PIECE_EXCLUDED, 1);
     set_aside_specks_and_sheets(figure);
     bound_body(figure);
-    SN_TRY(sn_figure_find_mirrors(scratch, figure));
+    SN_TRY(sn_figure_find_mirrors(scratch, figure, turn));
     set_aside_props(figure, images);
     bound_body(figure);
     return SINEW_OK;

@@ -4,6 +4,11 @@
 
 #include "rig/guess/figure.h"
 
+typedef struct sn_ball {
+    sinew_vec3 centre;
+    float radius;
+} sn_ball;
+
 typedef struct sn_fit {
     sinew_marker markers[SINEW_MAX_MARKERS];
     float cost;       /* a sum of sn_misfit terms: under 2 for a clear case, over 5 for some other kind of shape */
@@ -35,6 +40,10 @@ typedef struct sn_template {
 
     /* The cost that `fit` would give, found sooner and without paths or tips. May be NULL. */
     sinew_status (*appraise)(sn_arena *scratch, const sn_view *view, float *cost);
+
+    /* Corrects bone heat, as sn_finish_weights does. May be NULL. */
+    sinew_status (*reweigh)(sn_arena *scratch, const sn_view *view, const sinew_skeleton *skeleton,
+                            const sinew_treatment *given, sinew_treatment *used, sinew_weights *weights);
 } sn_template;
 
 /* 0 within the range, growing with the square of the excess in units of `sigma`, up to 4. */

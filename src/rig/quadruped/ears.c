@@ -122,10 +122,9 @@ static void reweigh(const ear *flap, const sinew_treatment *treatments, sinew_we
     }
 }
 
-sinew_status sn_confine_ears(sn_arena *scratch, const sn_figure *figure, const sinew_template_settings *settings,
-                             const sinew_skeleton *skeleton, const sinew_treatment *given, sinew_treatment *used,
-                             sinew_weights *weights) {
-    sn_view view = sn_figure_view(figure, settings->faces, settings->up);
+sinew_status sn_animal_confine_ears(sn_arena *scratch, const sn_view *view, const sinew_skeleton *skeleton,
+                                    const sinew_treatment *given, sinew_treatment *used, sinew_weights *weights) {
+    const sn_figure *figure = view->figure;
     for (int i = 0; i < skeleton->count; i++) {
         const sinew_bone *bone = &skeleton->bones[i], *head = bone->parent < 0 ? bone : &skeleton->bones[bone->parent];
         bool leaf = true; /* a chain that the user made down an ear keeps its heat */
@@ -133,17 +132,16 @@ sinew_status sn_confine_ears(sn_arena *scratch, const sn_figure *figure, const s
             leaf &= skeleton->bones[child].parent != i;
         if (bone->part != SINEW_PART_EAR || head->part != SINEW_PART_HEAD || !bone->deforms || !head->deforms || !leaf)
             continue;
-        ear flap = {
-            &view,
-            sn_animal_skull(&view, sn_view_from_model(&view, head->head), sn_view_from_model(&view, head->tail)),
-            i,
-            bone->parent,
-            sn_view_from_model(&view, bone->tail),
-            .piece = UINT32_MAX,
-            .shares = SN_NEW(scratch, float, figure->surface->vertex_count),
-            .reached = SN_NEW_UNCLEARED(scratch, uint32_t, figure->surface->vertex_count)};
+        ear flap = {view,
+                    sn_animal_skull(view, sn_view_from_model(view, head->head), sn_view_from_model(view, head->tail)),
+                    i,
+                    bone->parent,
+                    sn_view_from_model(view, bone->tail),
+                    .piece = UINT32_MAX,
+                    .shares = SN_NEW(scratch, float, figure->surface->vertex_count),
+                    .reached = SN_NEW_UNCLEARED(scratch, uint32_t, figure->surface->vertex_count)};
         SN_TRY(sn_arena_status(scratch));
-        flap.length = sn_max(sn_distance(flap.tip, sn_view_from_model(&view, bone->head)), 1);
+        flap.length = sn_max(sn_distance(flap.tip, sn_view_from_model(view, bone->head)), 1);
         flood_from_tip(&flap);
         return_rigid_pieces(&flap, given, used);
         reweigh(&flap, used, weights);

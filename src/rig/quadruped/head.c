@@ -1,9 +1,8 @@
-/* Finds the nose, the joint where the neck meets the skull, and the ears, among horns, tusks, beards and jaws. */
+/* Finds the nose and the joint where the neck meets the skull, among horns, tusks, beards and jaws. */
 #include "rig/quadruped/quadruped.h"
 
 static const float THINNEST_MUZZLE = 0.18f; /* in radii of the trunk; horns and antlers are thinner */
 static const float THINNEST_SKULL = 0.3f;   /* the same; what is thinner and never swells is an elephant's trunk */
-static const float LONGEST_EAR = 4.5f;      /* from the middle of the skull, in its radii */
 static const float HEAD_IN_RADII = 3.2f;    /* from the nose to the joint, in the head's own radii */
 static const float HEAD_IN_TRUNKS = 1.7f;   /* the same, in the trunk's radii */
 
@@ -39,6 +38,8 @@ static sinew_status find_muzzle(sn_arena *scratch, const sn_animal *animal, sine
         sinew_vec3 point = sn_voxels_middle(solid, cell);
         float score =
             animal->from_trunk.distance[cell] + 2 * solid->depth[cell] + 0.7f * point.z - 0.5f * fabsf(point.x);
+        if (point.y < sn_mix(animal->ground, animal->trunk.middle.y, 0.45f)) /* a paw that is stretched out */
+            score -= animal->view->high.z - animal->view->low.z;
         if (score > best_score && ahead_of_legs(animal, point)) {
             best_score = score;
             *muzzle = point;
@@ -170,71 +171,6 @@ static int find_joint(const sn_animal *animal, const sn_axis *axis, bool *doubtf
     return best;
 }
 
-/* An ear is a tip about as long as the skull's radius, on the skull's upper side. Antlers are longer, and horns
-   grow above and ahead of it. */
-static bool find_ear(const sn_animal *animal, const sn_axis *axis, sn_ball skull, float sign, sinew_vec3 *ear) {
-    const sn_view *view = animal->view;
-    float best = -INFINITY;
-    for (int i = 0; i < view->figure->tip_count; i++) {
-        sinew_vec3 tip = sn_voxels_middle(&view->solid, view->figure->tips[i].cell);
-        sinew_vec3 offset = sn_scale(sn_sub(tip, skull.centre), 1 / skull.radius);
-        if (offset.x * sign < 0.2f || offset.y < -1 || offset.z > 1.5f || sn_length(offset) > LONGEST_EAR)
-            continue;
-        int at = junction(animal, axis, view->figure->tips[i]);
-        float score = 2 * sn_min(view->figure->tips[i].persistence / skull.radius, 1) -
-                      0.6f * fabsf(sn_length(offset) - 2) - 0.5f * offset.z - 0.2f * offset.y;
-        if (at >= 0 && sn_distance(axis->points[at], skull.centre) < 1.6f * skull.radius && score > best) {
-            best = score;
-            *ear = sn_view_onto_surface(view, sn_add(tip, sn_unit(offset)));
-        }
-    }
-    return best > -INFINITY;
-}
-
-/* An elephant's ear has no tip. It is a broad flap beside the skull that is wider than the body. */
-static bool find_flap(const sn_animal *animal, sn_ball skull, float sign, sinew_vec3 *ear) {
-    const sn_view *view = animal->view;
-    float least = sn_max(1.1f * animal->trunk.radius, 1.8f * skull.radius), widest = least;
-    sinew_vec3 rim = skull.centre;
-    for (size_t v = 0; v < view->figure->surface->vertex_count; v++) {
-        sinew_vec3 point = sn_view_from_unit(view, view->figure->surface->positions[v]);
-        float aside = (point.x - skull.centre.x) * sign;
-        if (aside > widest && point.y > animal->trunk.middle.y && fabsf(point.z - skull.centre.z) < aside &&
-            point.y < skull.centre.y + 0.5f * aside && sn_figure_has_vertex(view->figure, v)) {
-            widest = aside;
-            rim = point;
-        }
-    }
-    sinew_vec3 inner = sn_view_onto_surface(view, sn_lerp(rim, skull.centre, 0.3f));
-    if (widest == least || widest > 3 * animal->trunk.radius ||
-        sn_voxels_depth(&view->solid, sn_lerp(rim, skull.centre, 0.3f)) > 0.12f * widest) /* a wing, or a shoulder */
-        return false;
-    for (int side = 0; side < 2; side++) { /* a horn is not broad */
-        sinew_vec3 beside = sn_add(inner, sn_vec3(0, (side ? -0.3f : 0.3f) * widest, 0));
-        if (sn_distance(sn_view_onto_surface(view, beside), beside) > 0.15f * widest)
-            return false;
-    }
-    *ear = rim;
-    return true;
-}
-
-static void find_ears(const sn_animal *animal, const sn_axis *axis, sn_ball skull, sinew_marker ears[2]) {
-    for (int side = 0; side < 2; side++) {
-        float sign = side ? -1 : 1;
-        sinew_vec3 *tip = &ears[side].position;
-        *tip = sn_view_onto_surface(animal->view,
-                                    sn_add_scaled(skull.centre, sn_vec3(0.7f * sign, 0.9f, 0), skull.radius));
-        ears[side].absent = !find_flap(animal, skull, sign, tip) && !find_ear(animal, axis, skull, sign, tip);
-    }
-    if (ears[0].absent == ears[1].absent)
-        return;
-    /* A lone ear stands only if there is something where its twin should be. */
-    sinew_marker *found = &ears[ears[0].absent], *missing = &ears[!ears[0].absent];
-    sinew_vec3 image = sn_add(skull.centre, sn_mirrored(sn_sub(found->position, skull.centre)));
-    missing->position = sn_view_onto_surface(animal->view, image);
-    found->absent = missing->absent = sn_distance(missing->position, image) > 0.3f * skull.radius;
-}
-
 sinew_status sn_animal_find_head(sn_arena *scratch, const sn_animal *animal, sinew_marker *markers) {
     const sn_view *view = animal->view;
     sinew_vec3 neck = markers[SN_ANIMAL_NECK].position, muzzle = neck;
@@ -254,6 +190,6 @@ sinew_status sn_animal_find_head(sn_arena *scratch, const sn_animal *animal, sin
     float radius = axis.radii[joint] + 0.5f;
     sn_ball nape = {axis.points[sn_max_int(joint - (int)(0.5f * radius), 0)], sn_max(radius, 1)},
             skull = sn_animal_skull(view, axis.points[joint], nose);
-    find_ears(animal, &axis, skull.radius > 1.3f * nape.radius ? skull : nape, &markers[SN_ANIMAL_EAR_TIPS]);
+    sn_animal_find_ears(animal, &axis, skull.radius > 1.3f * nape.radius ? skull : nape, &markers[SN_ANIMAL_EAR_TIPS]);
     return SINEW_OK;
 }

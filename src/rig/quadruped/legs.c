@@ -18,7 +18,6 @@ typedef struct blob {
 typedef struct half {
     const sn_view *view;
     float sign;
-    int floor; /* the lowest slice above any pedestal */
     blob *blobs;
     int blob_count;
     int *labels, *labels_above, *stack; /* for each cell of a slice: its blob plus 1, UNCLAIMED, or 0 outside */
@@ -90,7 +89,7 @@ static sinew_status find_blobs(sn_arena *scratch, half *side) {
     side->labels_above = SN_NEW(scratch, int, cells);
     side->stack = SN_NEW_UNCLEARED(scratch, int, cells);
     SN_TRY(sn_arena_status(scratch));
-    for (int y = sn_voxels_index(solid, 1, HIGHEST_SLICE * side->view->high.y); y >= side->floor; y--) {
+    for (int y = sn_voxels_index(solid, 1, HIGHEST_SLICE * side->view->high.y); y >= 0; y--) {
         take_slice(side, y);
         for (int seed = 0; seed < cells; seed++) {
             if (side->labels[seed] != UNCLAIMED)
@@ -152,7 +151,7 @@ static float leg_score(const half *side, int foot, int levels, float joined, flo
             aside += fabsf(here->centre.x) / (float)lower;
         }
     }
-    float lowest = side->view->solid.origin.y + (float)sn_max_int(side->floor, SN_VOXEL_BORDER);
+    float lowest = sn_max(side->view->solid.origin.y + SN_VOXEL_BORDER, -1);
     float lifted = (side->blobs[foot].centre.y - lowest) / sn_max(joined - lowest, 3);
     return -3 * lifted - 2 * on_plane + 0.25f * logf(sn_min(area, 60)) + 0.3f * sn_min(aside, 3);
 }
@@ -235,29 +234,8 @@ static void choose_legs(sn_animal *animal, const half sides[2]) {
 /* Its last levels may already spread into the chest or the flank. */
 static float meeting_place(const sn_leg *leg) { return leg->axis.points[(leg->axis.count - 1) * 9 / 10].z; }
 
-/* A pedestal is a low slab that runs along the mirror plane, with far less standing on it. */
-static int find_floor(const sn_view *view) {
-    const sn_voxels *solid = &view->solid;
-    int plane = sn_voxels_index(solid, 0, 0), slab_area = 0;
-    for (int y = 0; y <= sn_voxels_index(solid, 1, 0.3f * view->high.y); y++) {
-        int area = 0, along = 0;
-        for (int z = 0; z < solid->size[2]; z++) {
-            along += solid->depth[sn_voxels_cell(solid, plane, y, z)] > 0;
-            for (int x = 0; x < solid->size[0]; x++)
-                area += solid->depth[sn_voxels_cell(solid, x, y, z)] > 0;
-        }
-        if (4 * area < slab_area)
-            return y;
-        if ((float)along > 0.4f * (view->high.z - view->low.z))
-            slab_area = sn_max_int(slab_area, area);
-    }
-    return 0;
-}
-
 sinew_status sn_animal_find_legs(sn_arena *scratch, sn_animal *animal) {
-    int floor = find_floor(animal->view);
-    animal->on_pedestal = floor > 0;
-    half sides[2] = {{animal->view, 1, floor}, {animal->view, -1, floor}};
+    half sides[2] = {{animal->view, 1}, {animal->view, -1}};
     for (int i = 0; i < 2; i++) {
         SN_TRY(find_blobs(scratch, &sides[i]));
         choose_feet(&sides[i]);

@@ -32,11 +32,6 @@ typedef struct sn_axis {
     float radii[SN_MAX_AXIS_POINTS];
 } sn_axis;
 
-typedef struct sn_ball {
-    sinew_vec3 centre;
-    float radius;
-} sn_ball;
-
 typedef struct sn_leg {
     bool found;
     bool fused;   /* with its twin, for most of its length */
@@ -63,8 +58,7 @@ typedef struct sn_animal {
     float ground;      /* the height of the lowest sole; a trunk or a tail may hang lower */
     sn_trunk trunk;
     sn_paths from_trunk;
-    bool on_pedestal; /* which hides the paws, and bends with them */
-    bool rough;       /* it is hardly an animal, so costly searches are left out */
+    bool rough; /* it is hardly an animal, so costly searches are left out */
 } sn_animal;
 
 static inline sinew_vec3 sn_axis_end(const sn_axis *axis) { return axis->points[axis->count - 1]; }
@@ -112,6 +106,8 @@ sinew_status sn_animal_trace(sn_arena *scratch, const sn_view *view, sinew_vec3 
 /* These place their markers. The head needs the neck's. */
 sinew_status sn_animal_find_head(sn_arena *scratch, const sn_animal *animal, sinew_marker *markers);
 sinew_status sn_animal_find_tail(sn_arena *scratch, const sn_animal *animal, sinew_marker *markers);
+/* `axis` runs from the nose to the neck. */
+void sn_animal_find_ears(const sn_animal *animal, const sn_axis *axis, sn_ball skull, sinew_marker ears[2]);
 /* The tail's axis from its tip to its base. */
 sinew_status sn_animal_tail_axis(sn_arena *scratch, const sn_view *view, sinew_vec3 tip, sinew_vec3 base,
                                  sn_axis *axis);
@@ -122,6 +118,8 @@ bool sn_animal_is_symmetric(const sn_view *view, const sinew_marker *markers, fl
 /* ears.c. The skull is the largest ball that fits in the rear half of the head. */
 sn_ball sn_animal_skull(const sn_view *view, sinew_vec3 head, sinew_vec3 nose);
 sinew_vec3 sn_animal_ear_root(const sn_view *view, sn_ball skull, sinew_vec3 tip);
+sinew_status sn_animal_confine_ears(sn_arena *scratch, const sn_view *view, const sinew_skeleton *skeleton,
+                                    const sinew_treatment *given, sinew_treatment *used, sinew_weights *weights);
 
 /* plausibility.c: sn_fit's `cost` and its `facing`. */
 float sn_animal_stance_cost(const sn_animal *animal);

@@ -81,8 +81,7 @@ static void place_legs(const sn_animal *animal, sinew_marker *markers) {
         const sn_leg *leg = &animal->legs[i];
         bool doubtful = is_doubtful(animal, i);
         sinew_vec3 bend = i < SN_FIRST_BACK_LEG ? leg_at(&leg->axis, elbow) : find_hock(&leg->axis, hip);
-        markers[SN_ANIMAL_PAWS + i] =
-            (sinew_marker){find_toes(animal->view, &leg->axis), doubtful || animal->on_pedestal};
+        markers[SN_ANIMAL_PAWS + i] = (sinew_marker){find_toes(animal->view, &leg->axis), doubtful};
         markers[SN_ANIMAL_BENDS + i] = (sinew_marker){bend, doubtful};
     }
     sn_girth withers = sn_animal_girth(animal->view, &animal->trunk, animal->front + 0.2f * chest.depth);
@@ -185,6 +184,12 @@ static sinew_vec3 centre_marker(const sn_view *view, const sinew_marker *markers
                           0.3f * size + 1);
 }
 
-const sn_template sn_quadruped_template = {
-    SINEW_TEMPLATE_QUADRUPED, "a four-legged animal",     MARKERS, SN_ANIMAL_MARKERS, fit_animal, centre_marker,
-    sn_animal_build,          .appraise = appraise_animal};
+const sn_template sn_quadruped_template = {SINEW_TEMPLATE_QUADRUPED,
+                                           "a four-legged animal",
+                                           MARKERS,
+                                           SN_ANIMAL_MARKERS,
+                                           fit_animal,
+                                           centre_marker,
+                                           sn_animal_build,
+                                           .appraise = appraise_animal,
+                                           .reweigh = sn_animal_confine_ears};

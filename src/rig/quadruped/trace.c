@@ -45,6 +45,8 @@ static int advance(walk *over) {
         if (next.key > over->distance[next.item])
             continue;
         for (uint32_t i = surface->neighbour_starts[next.item]; i < surface->neighbour_starts[next.item + 1]; i++) {
+            if (over->view->figure->on_base && !sn_figure_has_vertex(over->view->figure, surface->neighbours[i]))
+                continue;
             float step = sn_distance(surface->positions[next.item], surface->positions[surface->neighbours[i]]);
             offer(over, surface->neighbours[i], next.key + step * over->view->figure->cells_per_unit);
         }
@@ -142,7 +144,7 @@ static void add_crossings(const walk *over, int vertex, sinew_vec3 tip, ring *ri
     for (uint32_t i = surface->neighbour_starts[vertex]; i < surface->neighbour_starts[vertex + 1]; i++) {
         float far = over->distance[surface->neighbours[i]];
         sinew_vec3 to = sn_sub(place_of(over, surface->neighbours[i]), tip);
-        for (int level = (int)near + 1; (float)level <= far && level < SN_MAX_AXIS_POINTS; level++) {
+        for (int level = (int)near + 1; (float)level <= far && far < INFINITY && level < SN_MAX_AXIS_POINTS; level++) {
             sinew_vec3 crossing = sn_lerp(from, to, ((float)level - near) / (far - near));
             rings[level] = (ring){sn_add(rings[level].sum, crossing), rings[level].squares + sn_dot(crossing, crossing),
                                   rings[level].count + 1};

@@ -65,6 +65,9 @@ float sn_person_facing(const sn_trunk *trunk, const sn_arm arms[2], const sn_leg
     float face = logf((counts.face + 10) / (counts.nape + 10));
     /* A stump of a leg is nearly all foot, and its ankle cannot be told from its toes. */
     float trust = sn_mix(0.2f, 1, sn_smoothstep(0.1f, 0.25f, legs[0].hip.y / trunk->height));
+    /* The hem of a robe has no toes, and often trails behind. */
+    float hem = sn_slice_at(trunk, 2 * legs[0].ankle.y)->radius / trunk->height;
+    trust *= 1 - sn_smoothstep(0.035f, 0.06f, hem);
     return trust * clipped(30 * toes, 3) + clipped(1.5f * face, 2) + clipped(6 * hands, 1) + clipped(10 * knees, 0.4f) -
            clipped(12 * garments_ahead(trunk), 1);
 }

@@ -34,8 +34,7 @@ static sinew_status gather(sn_arena *scratch, hand_search *job) {
     const sinew_surface *surface = job->view->figure->surface;
     job->local_of = SN_NEW(scratch, int, surface->vertex_count);
     SN_TRY(sn_arena_status(scratch));
-    sinew_vec3 wrist = sn_view_to_unit(job->view, job->wrist),
-               along = sn_view_direction_to_model(job->view, job->along);
+    sinew_vec3 wrist = sn_view_to_unit(job->view, job->wrist), along = sn_view_direction_to_unit(job->view, job->along);
     float reach = HAND_REACH * job->length / job->view->figure->cells_per_unit;
     for (uint32_t v = 0; v < surface->vertex_count; v++) {
         sinew_vec3 offset = sn_sub(surface->positions[v], wrist);

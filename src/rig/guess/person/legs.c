@@ -24,6 +24,8 @@ static sinew_vec3 find_sole(const sn_trunk *trunk, float sign) {
                 float aside = point.x * sign, ideal = 0.06f * trunk->height;
                 float score = sn_min(depth, 0.025f * trunk->height) - 0.6f * point.y + 0.4f * sn_min(aside - ideal, 0) -
                               0.05f * aside - 0.03f * fabsf(point.z);
+                if (score > best_score && sn_voxels_depth(solid, sn_vec3(0, point.y, point.z)) >= depth)
+                    score -= 0.06f * trunk->height; /* a tail, unless there is nothing else */
                 if (score > best_score) {
                     best_score = score;
                     best = point;

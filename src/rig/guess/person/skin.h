@@ -9,11 +9,6 @@ enum { SN_MAX_SAMPLES = 1536 };
 
 #define SN_BALL_SLACK 1.15f /* limbs are not quite round */
 
-typedef struct sn_ball {
-    sinew_vec3 centre;
-    float radius;
-} sn_ball;
-
 typedef struct sn_skin {
     const sn_trunk *trunk;
     sinew_simd simd;

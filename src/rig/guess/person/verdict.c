@@ -55,13 +55,19 @@ static bool lacks_waist(const sn_person *body) {
     return low < hip_y && high > sn_mix(hip_y, body->shoulder_y, 0.7f) && bottom < body->leg_joints[0].knee.y;
 }
 
+/* A hand on the ground is a paw, the more surely if it stands ahead of the body, as a sitting cat's does. */
+static float paw_cost(const sn_trunk *trunk, sinew_vec3 tip) {
+    bool ahead = fabsf(tip.z - sn_slice_at(trunk, tip.y + 0.1f * trunk->height)->z) > 0.15f * trunk->height;
+    return (ahead ? 2.0f : 1.0f) * sn_misfit(tip.y / trunk->height, 0.08f, INFINITY, 0.05f);
+}
+
 static float judge_arm(const sn_person *body, int side, sn_fit *fit) {
     const sn_arm *arm = &body->arms[side];
     sinew_marker *wrist = &fit->markers[SN_WRIST + side], *elbow = &fit->markers[SN_ELBOW + side];
     float height = body->trunk.height, length = sn_arm_length(arm) + 1e-3f;
     float cost = sn_misfit(length / height, 0.2f, 0.65f, 0.06f) + sn_misfit(arm->gain, 0.025f, INFINITY, 0.016f);
     cost += sn_misfit(arm->left_over, 0, 0.17f, 0.1f) + sn_misfit(arm->flatness, 0, 1.8f, 0.6f);
-    cost += sn_misfit(arm->tip.y / height, 0.08f, INFINITY, 0.05f); /* a hand on the ground is a paw */
+    cost += paw_cost(&body->trunk, arm->tip);
     float stoutness = sn_arm_radius(body->trunk.view, arm->shoulder, arm->elbow) / length;
     float upper_to_lower =
         sn_distance(arm->shoulder, elbow->position) / sn_max(sn_distance(elbow->position, wrist->position), 0.1f);

@@ -1,12 +1,12 @@
-/* Takes off what hides an upright body: long hair, packs, thick capes, skirts and plinths. A garment crosses the mirror
+/* Finds what hides an upright body: long hair, packs, thick capes and skirts. A garment crosses the mirror
    plane, but at nearly every height another piece is there too, nearer to the body's axis or inside it. */
 #include "rig/guess/pieces.h"
 
 enum { MOST_ROWS = 160, MOST_LAYERS = 12, MOST_CROSSINGS = 32 };
 
 /* Shares of the height. */
-static const float SHORTEST_GARMENT = 0.07f, HIGHEST_HEM = 0.45f, HIGHEST_PLINTH = 0.25f, NARROWEST_PLINTH = 0.2f;
-static const float LEAST_LEFT = 0.25f;     /* of the volume */
+static const float SHORTEST_GARMENT = 0.07f, HIGHEST_HEM = 0.45f;
+static const float WIDEST_SKIRT = 2.2f;    /* of its depth */
 static const float LEAST_REDUNDANT = 0.8f; /* of a piece's rows */
 
 /* Where one piece lies along a row of the mirror plane. */
@@ -22,12 +22,13 @@ typedef struct row {
 
 typedef struct tally {
     int rows, beside, around;
+    int alone; /* rows of its upper half in which it is all that there is of the body */
 } tally;
 
 static bool first_hit(const sn_view *view, sinew_vec3 from, sinew_vec3 direction, float *distance, uint32_t *piece) {
     const sinew_surface *surface = view->figure->surface;
     sn_bvh_hit hit;
-    if (!sn_bvh_ray(surface->bvh, sn_view_to_unit(view, from), sn_view_direction_to_model(view, direction), 4,
+    if (!sn_bvh_ray(surface->bvh, sn_view_to_unit(view, from), sn_view_direction_to_unit(view, direction), 4,
                     sn_figure_has_triangle, (void *)view->figure, &hit))
         return false;
     *distance = hit.distance * view->figure->cells_per_unit;
@@ -90,14 +91,18 @@ static bool lies_around_another(const sn_view *view, const layer *own, float y) 
     return false;
 }
 
+/* The skin under a jacket is often deleted, and then the jacket is the body: it has sleeves, or holds the two halves
+   together. */
 static bool is_garment(const sn_view *view, const sn_piece *piece, tally counts) {
-    float a = sn_view_from_unit(view, piece->low).y, b = sn_view_from_unit(view, piece->high).y;
-    float rows = (float)counts.rows;
-    if (rows < sn_max(SHORTEST_GARMENT * view->high.y, 0.7f * fabsf(a - b))) /* trousers leave the plane */
+    sinew_vec3 a = sn_view_from_unit(view, piece->low), b = sn_view_from_unit(view, piece->high);
+    sinew_vec3 low = sn_lower(a, b), span = sn_sub(sn_upper(a, b), low);
+    float rows = (float)counts.rows, height = view->high.y;
+    if (rows < sn_max(SHORTEST_GARMENT * height, 0.7f * span.y)) /* trousers leave the plane */
         return false;
-    return (float)counts.beside >= LEAST_REDUNDANT * rows ||
-           ((float)counts.around >= LEAST_REDUNDANT * rows && sn_min(a, b) < HIGHEST_HEM * view->high.y &&
-            fabsf(a - b) < 0.7f * view->high.y);
+    if ((float)counts.beside >= LEAST_REDUNDANT * rows)
+        return true;
+    return (float)counts.around >= LEAST_REDUNDANT * rows && low.y < HIGHEST_HEM * height && span.y < 0.7f * height &&
+           counts.alone < 2 && rows > 0.85f * span.y && span.x < WIDEST_SKIRT * span.z;
 }
 
 /* A pair of swords or staffs passes for twin limbs, until it is known which way the body stands. */
@@ -111,7 +116,7 @@ static bool is_weapon(const sn_view *view, const sn_piece *piece) {
            (fabsf(span.z) > 0.55f * length || upright);
 }
 
-static sinew_status mark_garments(sn_arena *scratch, const sn_view *view, sn_piece *pieces, bool *any) {
+sinew_status sn_mark_garments(sn_arena *scratch, const sn_view *view, sn_piece *pieces, bool *any) {
     size_t piece_count = view->figure->surface->piece_count;
     int count = sn_min_int((int)view->high.y, MOST_ROWS);
     row *rows = SN_NEW(scratch, row, count);
@@ -123,8 +128,12 @@ static sinew_status mark_garments(sn_arena *scratch, const sn_view *view, sn_pie
     for (int y = 0; y < count; y++)
         for (const layer *own = rows[y].layers; own < rows[y].layers + rows[y].count; own++) {
             tallies[own->piece].rows++;
-            tallies[own->piece].beside += lies_beside_another(&rows[y], own, axis);
-            tallies[own->piece].around += lies_around_another(view, own, (float)y + 0.5f);
+            bool beside = lies_beside_another(&rows[y], own, axis),
+                 around = lies_around_another(view, own, (float)y + 0.5f);
+            tallies[own->piece].beside += beside;
+            tallies[own->piece].around += around;
+            tallies[own->piece].alone +=
+                !around && rows[y].count == 1 && (float)y > sn_view_from_unit(view, pieces[own->piece].centre).y;
         }
     for (size_t p = 0; p < piece_count; p++)
         if (is_garment(view, &pieces[p], tallies[p]) || is_weapon(view, &pieces[p])) {
@@ -132,83 +141,4 @@ static sinew_status mark_garments(sn_arena *scratch, const sn_view *view, sn_pie
             *any = true;
         }
     return SINEW_OK;
-}
-
-static int volume_of(const sn_voxels *solid) {
-    int cells = 0;
-    for (int cell = 0; cell < solid->count; cell++)
-        cells += solid->depth[cell] > 0;
-    return cells;
-}
-
-static float area_of_row(const sn_voxels *solid, int y) {
-    int cells = 0;
-    for (int z = 0; z < solid->size[2]; z++)
-        for (int x = 0; x < solid->size[0]; x++)
-            cells += solid->depth[sn_voxels_cell(solid, x, y, z)] > 0;
-    return (float)cells;
-}
-
-/* The first row above a plinth, or 0: a broad slab from the ground up, that ends abruptly under a much slimmer body. */
-static int find_plinth(const sn_view *view) {
-    const sn_voxels *solid = &view->solid;
-    float height = view->high.y, broad = sn_square(NARROWEST_PLINTH * height);
-    int top = 0;
-    for (int y = sn_voxels_index(solid, 1, 1); y < sn_voxels_index(solid, 1, HIGHEST_PLINTH * height); y++) {
-        sinew_vec3 middle = {0, solid->origin.y + (float)y, 0};
-        float area = sn_voxels_solid(solid, middle) ? area_of_row(solid, y) : 0;
-        if (area < broad)
-            break;
-        if (area > 3 * area_of_row(solid, sn_voxels_index(solid, 1, middle.y + 0.04f * height)))
-            top = area_of_row(solid, y + 1) < 0.8f * area || !top ? y + 1 : top;
-    }
-    return top;
-}
-
-static sinew_status cut_plinth(sn_arena *scratch, sn_figure *bare, const sn_view *view, int top) {
-    const sn_voxels *solid = &view->solid;
-    for (int y = 0; y < top; y++)
-        for (int z = 0; z < solid->size[2]; z++)
-            for (int x = 0; x < solid->size[0]; x++)
-                bare->solid.depth[sn_voxels_cell(solid, x, y, z)] = 0;
-    sinew_vec3 a = sn_view_to_unit(view, sn_vec3(view->low.x, solid->origin.y + (float)top - 0.5f, view->low.z));
-    sinew_vec3 b = sn_view_to_unit(view, view->high);
-    bare->low = sn_lower(a, b);
-    bare->high = sn_upper(a, b);
-    return sn_voxels_measure_depth(scratch->context, &bare->solid);
-}
-
-static sinew_status undress(sn_arena *scratch, sn_figure *figure, const sn_view *view, const sn_figure **result) {
-    sn_figure *bare = SN_COPY(&figure->memory, sn_figure, figure, 1);
-    sn_piece *pieces = SN_COPY(&figure->memory, sn_piece, figure->pieces, figure->surface->piece_count);
-    SN_TRY(sn_arena_status(&figure->memory));
-    bool any = false;
-    int plinth = find_plinth(view);
-    SN_TRY(mark_garments(scratch, view, pieces, &any));
-    if (!any && !plinth) {
-        *result = figure;
-        return SINEW_OK;
-    }
-    bare->pieces = pieces;
-    bare->solid.depth = SN_NEW(&figure->memory, float, bare->solid.count);
-    SN_TRY(sn_arena_status(&figure->memory));
-    SN_TRY(sn_figure_fill_solid(scratch, bare));
-    if (plinth)
-        SN_TRY(cut_plinth(scratch, bare, view, plinth));
-    /* In a frame that is not the body's, the body itself passes for a garment. */
-    bool gutted = (float)volume_of(&bare->solid) < (plinth ? 0.1f : LEAST_LEFT) * (float)volume_of(&figure->solid);
-    *result = gutted ? figure : bare;
-    return SINEW_OK;
-}
-
-sinew_status sn_figure_undress(sn_figure *figure, sinew_axis faces, sinew_axis up) {
-    const sn_figure **bare = &figure->bare[sn_axis_line(faces)][sn_axis_line(up)];
-    if (*bare)
-        return SINEW_OK;
-    /* The result must not depend on which of the two facings asks first. */
-    sn_view view = sn_figure_view(figure, (sinew_axis)(SINEW_AXIS_PLUS_X + 2 * sn_axis_line(faces)), up);
-    sn_arena scratch = sn_arena_make(figure->memory.context);
-    sinew_status status = undress(&scratch, figure, &view, bare);
-    sn_arena_free(&scratch);
-    return status;
 }
