@@ -3,13 +3,6 @@
 #include "formats/model.h"
 #include "formats/model_limits.h"
 
-static bool has_weights(const json_object *primitives) {
-    for (int i = 0; i < sn_json_count(primitives); i++)
-        if (sn_gltf_attribute(sn_json_at(primitives, i), "JOINTS_0") >= 0)
-            return true;
-    return false;
-}
-
 typedef struct tally {
     uint64_t vertices, triangles, primitives;
 } tally;
@@ -35,7 +28,7 @@ static sinew_status check_totals(sinew_context *context, const sn_gltf *gltf, co
 static sinew_status list_parts(const sn_gltf *gltf, sn_scene *scene, int index) {
     const json_object *node = sn_gltf_item(gltf, "nodes", index), *primitives = sn_gltf_node_primitives(gltf, index);
     sn_part_source source = {.node = index, .mesh = sn_json_index(node, "mesh")};
-    source.skin = has_weights(primitives) ? sn_json_index(node, "skin") : -1;
+    source.skin = sn_gltf_node_skin(gltf, index);
     source.placement = source.skin < 0 ? scene->nodes[index].bind : scene->skin_placements[source.skin];
     sinew_part_info part = {0};
     for (; source.primitive < sn_json_count(primitives); source.primitive++) {

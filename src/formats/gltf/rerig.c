@@ -78,14 +78,7 @@ static bool clip_survives(json_object *clip, int index, void *data) {
     if (sn_json_count(channels) == before)
         return before > 0 || job->revising;
     job->dropped_clips += sn_json_count(channels) + refilled < before;
-    json_object *samplers = json_object_new_array();
-    for (int i = 0; i < sn_json_count(channels); i++) {
-        json_object *channel = sn_json_at(channels, i);
-        sn_json_push(samplers,
-                     sn_json_copy(sn_json_at(sn_json_get(clip, "samplers"), sn_json_index(channel, "sampler"))));
-        sn_json_set_int(channel, "sampler", i);
-    }
-    sn_json_set(clip, "samplers", samplers);
+    sn_gltf_tidy_samplers(clip);
     return channels || job->revising;
 }
 
