@@ -5,7 +5,7 @@
 #include "cli/batch.h"
 
 typedef struct batch {
-    cli *run;
+    cli start; /* what each item begins from: a copy, since saying a line changes `run` */
     const batch_item *items;
     size_t count;
     batch_job *job;
@@ -13,6 +13,7 @@ typedef struct batch {
     int threads_each;
 
     pthread_mutex_t lock; /* for all below */
+    cli *run;
     size_t next, finished, printed;
     char **reports; /* of items that finished before their turn */
     size_t outcomes[BATCH_SKIPPED + 1];
@@ -26,7 +27,7 @@ static bool carry_on(void *user, const char *stage, float done) {
 /* Gives the item's JSON line, or an empty one, in `report`. */
 static int run_item(const batch *all, const batch_item *item, char **report) {
     size_t size;
-    cli run = *all->run;
+    cli run = all->start;
     run.texts = NULL;
     run.text_count = 0;
     run.warnings = NULL;
@@ -80,13 +81,14 @@ static void *work(void *data) {
 
 int batch_run(cli *run, const batch_item *items, size_t count, batch_job *job, const void *data) {
     int cores = sinew_context_threads(run->context), workers = count < (size_t)cores ? (int)count : cores, started = 0;
-    batch all = {run,
+    batch all = {*run,
                  items,
                  count,
                  job,
                  data,
                  cores / workers,
                  PTHREAD_MUTEX_INITIALIZER,
+                 run,
                  .reports = calloc(count, sizeof(char *))};
     pthread_t *threads = calloc((size_t)workers, sizeof *threads);
     if (all.reports && threads) {
