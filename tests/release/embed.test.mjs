@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { before, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { ARRAYS_OUTPUT, buildHost, configureHost, succeed } from "../support/building.mjs";
-import { scratchPath, sourcePath } from "../support/sinew.mjs";
+import { ARRAYS_OUTPUT, buildHost, succeed } from "../support/building.mjs";
+import { scratchPath, sinew, sourcePath } from "../support/sinew.mjs";
 
 let fetchLines;
 
@@ -23,15 +23,20 @@ before(() => {
     ];
 });
 
-test("FetchContent gives the whole library's targets, and needs no Node", () => {
-    const folder = configureHost("whole", fetchLines, [
-        ["rig", "with_sinew"],
-        ["rig", "with_static"],
-    ]);
-    const commands = succeed("ninja", ["-C", folder, "-t", "commands", "all"]);
-    assert.match(commands, /-o with_sinew .*libsinew\.so/);
-    assert.match(commands, /-o \S*libexec\/sinew\/sinew-import/);
-    assert.doesNotMatch(commands, /bundle\.mjs/);
+test("the whole fetched library rigs an FBX, shared or static, and needs no Node", () => {
+    const targets = ["with_sinew", "with_static"];
+    const program = buildHost(
+        "whole",
+        fetchLines,
+        targets.map((target) => ["rig", target]),
+    );
+    const model = scratchPath("person.fbx");
+    sinew("sample", "person", "--triangles", "1500", "-o", model);
+    for (const target of targets) {
+        succeed(program(target), [model, scratchPath(`${target}.glb`)]);
+        assert.equal(sinew("info", scratchPath(`${target}.glb`)).bones, 65);
+    }
+    assert.doesNotMatch(succeed("ninja", ["-C", scratchPath("whole"), "-t", "commands", "all"]), /bundle\.mjs/);
 });
 
 function buildCoreFor(system, processor, compiler) {

@@ -14,8 +14,9 @@ export function succeed(program, words, options) {
     return run.out;
 }
 
-/** Configures, without optimising, a CMake project that gets Sinew by `lines` and links each [example, target]. */
-export function configureHost(name, lines, programs, flags = []) {
+/** Builds, without optimising, a CMake project that gets Sinew by `lines` and links each [example, target].
+    Gives a function from a target to its program. */
+export function buildHost(name, lines, programs, flags = []) {
     const folder = scratchPath(name);
     const targets = programs.map(
         ([example, target]) => `add_executable(${target} "${sourcePath(`examples/${example}.c`)}")
@@ -25,12 +26,6 @@ export function configureHost(name, lines, programs, flags = []) {
     const head = ["cmake_minimum_required(VERSION 3.22)", "project(host C)"];
     writeFileSync(join(folder, "CMakeLists.txt"), [...head, ...lines, ...targets].join("\n"));
     succeed("cmake", ["-S", folder, "-B", folder, "-G", "Ninja", "-DCMAKE_BUILD_TYPE=None", ...flags]);
-    return folder;
-}
-
-/** Builds such a project, and gives a function from a target to its program. */
-export function buildHost(name, lines, programs, flags) {
-    const folder = configureHost(name, lines, programs, flags);
     succeed("ninja", ["-C", folder, ...programs.map(([, target]) => target)]);
     return (target) => join(folder, target);
 }
