@@ -1,8 +1,8 @@
 // Lists all that a user's program can depend on, a fact a line: functions, struct layouts, constants, flags,
-// the fields of reports, and the editor's routes and commands.
+// the fields of reports, the codes of warnings and findings, and the editor's routes and commands.
 // Run by itself, it adds the new facts to tests/release/api.txt. It never takes one out.
 import { spawnSync } from "node:child_process";
-import { copyFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { succeed } from "../tests/support/building.mjs";
 import { buildPath, runProgram, scratchPath, sourcePath } from "../tests/support/sinew.mjs";
@@ -111,17 +111,28 @@ function reportFacts() {
     });
 }
 
+/** The C code in the folders, as one text. */
+const codeIn = (...folders) =>
+    succeed("find", [...folders.map(sourcePath), "-name", "*.c", "-exec", "cat", "{}", "+"], { maxBuffer: 1 << 26 });
+
+function codeFacts() {
+    const code = codeIn("src", "apps/cli");
+    const named = [...code.matchAll(/(?:_warn|_audit_add|report\w*)\([^";{]*"([a-z-]+)",/g)];
+    const chosen = code.match(/sn_finding_code\([^)]*\) \{[^}]*/)[0].matchAll(/"([a-z-]+)"/g);
+    return [...named, ...chosen].map(([, name]) => `code ${name}`);
+}
+
 function editorFacts() {
-    const folder = sourcePath("apps/server");
-    const code = readdirSync(folder).map((name) => readFileSync(`${folder}/${name}`, "utf8"));
-    const all = (pattern) => [...code.join("").matchAll(pattern)];
+    const all = (pattern) => [...codeIn("apps/server").matchAll(pattern)];
     return [
         ...all(/\{"(GET|POST)", "(\S+)",/g).map(([, method, path]) => `editor route ${method} ${path}`),
         ...all(/\{"(\w+)", \w+, (?:0|COMMAND_[^}]*)\}/g).map(([, name]) => `editor command ${name}`),
     ];
 }
 
-export const currentApi = () => [...new Set([...headerFacts(), ...flagFacts(), ...reportFacts(), ...editorFacts()])];
+export const currentApi = () => [
+    ...new Set([...headerFacts(), ...flagFacts(), ...reportFacts(), ...codeFacts(), ...editorFacts()]),
+];
 export const recordedApi = () => (existsSync(RECORD) ? readFileSync(RECORD, "utf8").trim().split("\n") : []);
 
 if (process.argv[1] === fileURLToPath(import.meta.url))
