@@ -151,7 +151,7 @@ static void heat_makes_groups_for_the_chosen_bones_only(void **state) {
         assert_between(mesh.positions[group->indices[i]].y, 1, 2);
         held++;
     }
-    assert_in_range(held, 3 * LIMB_SIDES, 8 * LIMB_SIDES);
+    assert_between(held, 3 * LIMB_SIDES, 8 * LIMB_SIDES);
     sinew_groups_destroy(groups);
     sinew_skeleton_destroy(set.skeleton);
 }

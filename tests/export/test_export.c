@@ -77,7 +77,7 @@ static void half_a_million_triangles_in_twenty_thousand_stay_close_in_every_pose
     assert_true(sinew_model_mesh(model).triangle_count >= 500000);
 #endif
     sinew_export *ready = reduced_to(context, model, 20000);
-    assert_in_range(sinew_model_mesh(sinew_export_model(ready)).triangle_count, 19990, 20000);
+    assert_between(sinew_model_mesh(sinew_export_model(ready)).triangle_count, 19990, 20000);
     const sinew_skeleton *skeleton = sinew_model_skeleton(model);
     size_t bones = (size_t)sinew_skeleton_bone_count(skeleton);
     sinew_transform *poses = calloc((SINEW_TEST_POSE_COUNT + 1) * bones, sizeof *poses);
@@ -149,7 +149,7 @@ static void a_straight_limb_keeps_its_seam_its_facets_and_rings_to_bend_by(void 
     assert_ok(context, sinew_model_copy(context, sinew_export_model(ready), &few));
     assert_ok(context, sinew_model_appearance(context, few, &look));
     sinew_mesh mesh = sinew_model_mesh(few);
-    assert_in_range(mesh.triangle_count, 290, 300);
+    assert_between(mesh.triangle_count, 290, 300);
     for (size_t i = 0; i < 3 * mesh.triangle_count; i++) {
         uint32_t a = mesh.indices[i], b = mesh.indices[i - i % 3 + (i + 1) % 3];
         assert_between(fabsf(look.uvs[a].x - look.uvs[b].x), 0, 0.3);

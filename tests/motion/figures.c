@@ -162,7 +162,7 @@ sinew_skeleton *figure_animal(sinew_context *context, float height, float length
 
 static sinew_transform joint_frame(const sinew_skeleton *skeleton, const sinew_transform *pose, int bone) {
     sinew_matrix frames[2 * FIGURE_MOST_BONES];
-    assert_in_range(sinew_skeleton_bone_count(skeleton), bone + 1, 2 * FIGURE_MOST_BONES);
+    assert_between(sinew_skeleton_bone_count(skeleton), bone + 1, 2 * FIGURE_MOST_BONES);
     sinew_pose_frames(skeleton, pose, frames);
     return sn_matrix_decompose(&frames[bone]);
 }

@@ -109,7 +109,7 @@ static void clips_are_reduced_within_the_stated_error_trimmed_and_resampled(void
     assert_ok(context, sinew_builtin_clip(context, skeleton, "idle", NULL, &whole));
     assert_ok(context, sinew_clip_copy(context, whole, &clip));
     assert_ok(context, sinew_clip_reduce(context, clip, NULL));
-    assert_in_range(sinew_clip_key_count(clip), 100, sinew_clip_key_count(whole) / 4);
+    assert_between(sinew_clip_key_count(clip), 100, (double)sinew_clip_key_count(whole) / 4);
     assert_between(greatest_turn_between(whole, clip, 0), 1e-4, 0.000501);
     assert_true(sinew_clip_duration(clip) == sinew_clip_duration(whole));
     assert_ok(context, sinew_clip_trim(context, clip, 1.01f, 3.01f));

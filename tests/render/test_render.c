@@ -61,8 +61,8 @@ static void an_edge_through_a_pixel_is_blended(void **state) {
     sinew_drawing drawing = squares(1);
     drawing.camera.eye.x = drawing.camera.target.x = 1.0f / 48; /* a third of a pixel */
     pixels drawn = draw(*state, drawing);
-    assert_in_range(drawn.at[32][15][0], drawn.at[32][47][0] + 1, drawn.at[32][14][0] - 1);
-    assert_in_range(drawn.at[32][47][0], drawn.at[32][46][0] + 1, drawn.at[32][15][0] - 1);
+    assert_between(drawn.at[32][15][0], drawn.at[32][47][0] + 1, drawn.at[32][14][0] - 1);
+    assert_between(drawn.at[32][47][0], drawn.at[32][46][0] + 1, drawn.at[32][15][0] - 1);
 }
 
 static void textures_are_upright_and_cut_outs_show_what_is_behind(void **state) {
@@ -94,7 +94,7 @@ static void plain_white_stands_out_from_the_background(void **state) {
     sinew_drawing drawing = squares(1);
     drawing.appearance = (sinew_appearance){.materials = &(sinew_material){NULL, {1, 1, 1, 1}}, .material_count = 1};
     pixels drawn = draw(*state, drawing);
-    assert_in_range(drawn.at[32][32][1], 150, drawn.at[0][0][1] - 20);
+    assert_between(drawn.at[32][32][1], 150, drawn.at[0][0][1] - 20);
 }
 
 static void weights_show_in_bone_colours_and_none_in_black(void **state) {
@@ -105,7 +105,7 @@ static void weights_show_in_bone_colours_and_none_in_black(void **state) {
     drawing.weights = weights;
     pixels drawn = draw(*state, drawing);
     sinew_weights_destroy(weights);
-    assert_in_range(drawn.at[47][16][0] + drawn.at[47][16][1] + drawn.at[47][16][2], 0, 200);
+    assert_between(drawn.at[47][16][0] + drawn.at[47][16][1] + drawn.at[47][16][2], 0, 200);
     const uint8_t *seen[] = {drawn.at[47][47], drawn.at[16][47], drawn.at[16][16]};
     for (int bone = 0; bone < 3; bone++) {
         sinew_vec3 colour = sn_vec3(powf(seen[bone][0], 2.2f), powf(seen[bone][1], 2.2f), powf(seen[bone][2], 2.2f));
@@ -124,9 +124,9 @@ static void framing_fits_any_size_and_place(void **state) {
         drawing.mesh = (sinew_mesh){positions, mesh.vertex_count, mesh.indices, mesh.triangle_count};
         drawing.camera = sinew_camera_framing(positions, mesh.vertex_count, SN_QUAT_IDENTITY, 1.2f, 0.2f, 1);
         drawn[i] = draw(*state, drawing);
-        assert_in_range(count_unlike(&drawn[0], &drawn[i], 8), 0, 4);
+        assert_between(count_unlike(&drawn[0], &drawn[i], 8), 0, 4);
     }
-    assert_in_range(count_unlike(&drawn[0], &empty, 8), 400, 2000);
+    assert_between(count_unlike(&drawn[0], &empty, 8), 400, 2000);
     for (int y = 0; y < SIDE; y++)
         assert_true(drawn[0].at[y][1][1] == empty.at[y][1][1] && drawn[0].at[y][SIDE - 2][1] == empty.at[y][1][1]);
     free(positions);
@@ -213,7 +213,7 @@ static void a_sheet_has_eight_unlike_views_on_any_threads(void **state) {
     for (int i = 0; i < 8; i++) {
         tiles[i] = tile_of(*state, sheet, i, 8);
         for (int earlier = 0; earlier < i; earlier++)
-            assert_in_range(count_unlike(&tiles[i], &tiles[earlier], 12), 200, 2500);
+            assert_between(count_unlike(&tiles[i], &tiles[earlier], 12), 200, 2500);
     }
     assert_int_equal(RUN_SINEW("preview", test_scratch_path("fox.glb"), "--size", "64", "-o", other).code, 0);
     tile_of(*state, other, 3, 4);
@@ -231,7 +231,7 @@ static void a_film_plays_the_named_clip_and_keeps_up_with_it(void **state) {
     assert_int_equal(RUN_SINEW("animate", fox, "walk", "-o", walking).code, 0);
     assert_int_equal(RUN_SINEW("preview", walking, "--size", "64", "-o", film).code, 0);
     pixels travelling = tile_of(*state, film, 0, 1);
-    assert_in_range(count_unlike(&on_the_spot, &travelling, 20), 0, 20);
+    assert_between(count_unlike(&on_the_spot, &travelling, 20), 0, 20);
 }
 
 static void mistakes_are_explained(void **state) {

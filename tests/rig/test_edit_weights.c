@@ -66,7 +66,7 @@ static void a_brush_does_not_reach_the_limb_beside_it_but_its_mirror_image_does(
     sinew_rig_take_changed_vertices(rig, &count);
     editing_dab(context, rig, SINEW_BRUSH_ADD, "Upper_L", mesh.positions[inner], 1);
     const uint32_t *changed = sinew_rig_take_changed_vertices(rig, &count);
-    assert_in_range(count, 5, 20);
+    assert_between(count, 5, 20);
     for (size_t i = 0; i < count; i++)
         assert_true(changed[i] < TUBE_VERTICES);
 

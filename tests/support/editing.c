@@ -39,7 +39,7 @@ sinew_mesh editing_tubes(const float *places, int count) {
     enum { MOST = 4 };
     static sinew_vec3 positions[MOST * TUBE_VERTICES];
     static uint32_t indices[MOST * TUBE_VERTICES * 6];
-    assert_in_range(count, 1, MOST);
+    assert_between(count, 1, MOST);
     size_t corners = 0;
     for (int tube = 0; tube < count; tube++) {
         for (int ring = 0; ring < TUBE_RINGS; ring++) {

@@ -3,7 +3,7 @@
 void test_heat_with(sinew_context *context, const test_outfit *outfit, test_item item, const sinew_treatment *chosen,
                     test_heated *result) {
     assert_ok(context, sinew_surface_create(context, &outfit->mesh, &result->surface));
-    assert_in_range(sinew_surface_piece_count(result->surface), 1, MOST_PIECES);
+    assert_between(sinew_surface_piece_count(result->surface), 1, MOST_PIECES);
     sinew_treatment given[MOST_PIECES] = {0};
     if (chosen)
         given[sinew_surface_piece_of_vertex(result->surface, item.first)] = *chosen;
