@@ -30,8 +30,8 @@ sinew_vec3 sn_centre_marker(const sn_figure *figure, const sinew_template_settin
 sinew_status sn_build_template(sinew_context *context, sn_figure *figure, const sinew_template_settings *settings,
                                const sinew_marker *markers, sinew_skeleton **skeleton);
 
-/* Gives a base to the root, and an animal's ear bones all of their ears and none of the skull. The template is a
-   person or an animal. `given` and `used` are bone heat's treatments, before and after. */
+/* Gives a base to the root, and an animal's ear bones all of their ears and none of the skull.
+   `given` and `used` are bone heat's treatments, before and after. */
 sinew_status sn_finish_weights(sn_arena *scratch, sn_figure *figure, const sinew_template_settings *settings,
                                const sinew_skeleton *skeleton, const sinew_treatment *given, sinew_treatment *used,
                                sinew_weights *weights);

@@ -170,6 +170,17 @@ static void an_outstretched_paw_is_no_nose(void **state) {
     sinew_rig_destroy(rig);
 }
 
+static void a_sitting_animal_is_no_person(void **state) {
+    static const sinew_vec3 cat[][2] = {
+        {{0, 5, -4}, {4, 5, 5}},         {{0, 25, 5}, {3, 3, 3.5f}},  {{1.8f, 8, 5.5f}, {0.9f, 8, 0.9f}},
+        {{3.5f, 0.8f, 0}, {1, 0.8f, 3}}, {{0, 12, -1}, {3.5f, 4, 4}}, {{0, 17, 2.5f}, {3, 3.5f, 4}},
+        {{0, 21, 4}, {1.8f, 2, 1.8f}}};
+    sinew_mesh mesh = boxes(cat, SN_COUNT(cat));
+    sinew_rig *rig = rig_mesh(*state, &mesh);
+    assert_near(marker_named(rig, "left_elbow").position.z, 5.5, 1.5);
+    sinew_rig_destroy(rig);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(animals_of_loose_boxes_are_rigged),
@@ -182,6 +193,7 @@ int main(void) {
         TEST(ears_are_told_from_horns),
         TEST(a_loose_tail_may_swing_aside),
         TEST(an_outstretched_paw_is_no_nose),
+        TEST(a_sitting_animal_is_no_person),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -281,6 +281,25 @@ static void sticks_of_limbs_are_found_on_a_stout_body_with_a_tail(void **state) 
     people_free(&model);
 }
 
+static void a_tall_head_is_all_head(void **state) {
+    people_model model = people_posed(*state, 0.5f);
+    sinew_vec3 head = people_joint(model.truth, "Head");
+    people_add_tube(&model, head, sn_add(head, sn_vec3(0, 0.7f, 0)), 0.13f, 0.13f, true);
+    people_check(*state, &model, USABLE, "tall head");
+}
+
+static void the_head_bone_leans_into_a_head_that_juts_forward(void **state) {
+    people_model model = people_posed(*state, 0.5f);
+    sinew_vec3 neck = people_joint(model.truth, "Neck"), skull = sn_add(neck, sn_vec3(0, 0.14f, 0.24f));
+    for (sinew_vec3 *point = model.positions; point < model.positions + model.vertex_count; point++)
+        point->y = sn_min(point->y, neck.y + 0.05f);
+    people_add_ball(&model, skull, sn_vec3(0.2f, 0.2f, 0.24f));
+    sinew_rig *rig = guess_facing_forward(*state, &model);
+    assert_near(people_joint(sinew_rig_skeleton(rig), "HeadTop_End").z, skull.z, 0.08);
+    sinew_rig_destroy(rig);
+    people_free(&model);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(plain_poses_are_guessed_surely_and_symmetrically),
@@ -297,6 +316,8 @@ int main(void) {
         TEST(a_forearm_may_be_raised_or_point_forward),
         TEST(a_slim_chest_and_head_are_not_one_great_head),
         TEST(sticks_of_limbs_are_found_on_a_stout_body_with_a_tail),
+        TEST(a_tall_head_is_all_head),
+        TEST(the_head_bone_leans_into_a_head_that_juts_forward),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

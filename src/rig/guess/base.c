@@ -60,9 +60,8 @@ void sn_weigh_base(const sn_view *view, const sinew_skeleton *skeleton, const si
     for (size_t vertex = 0; vertex < surface->source_count; vertex++) {
         uint32_t welded = surface->welded_of[vertex], piece = surface->piece_of[welded];
         bool whole = is_loose_base(view, &view->figure->pieces[piece]);
-        float own = whole || loose
-                        ? (float)whole
-                        : 1 - sn_smoothstep(-SEAM / 2, SEAM / 2, height_of(view, surface->positions[welded]));
+        float own =
+            whole || loose ? (float)whole : 1 - sn_smoothstep(0, SEAM, height_of(view, surface->positions[welded]));
         if (own == 0 || given[piece].kind != SINEW_TREAT_GUESS)
             continue;
         sn_row row;

@@ -1,4 +1,4 @@
-/* What a skeleton template provides. Templates work wholly in view space; src/rig/guess/guess.c lists them. */
+/* What a skeleton template provides. Templates work wholly in view space; src/rig/guess/choice.c lists them. */
 #ifndef SN_RIG_GUESS_TEMPLATE_H
 #define SN_RIG_GUESS_TEMPLATE_H
 

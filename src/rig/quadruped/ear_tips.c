@@ -49,7 +49,8 @@ static bool find_flap(const sn_animal *animal, sn_ball skull, float sign, sinew_
         sinew_vec3 point = sn_view_from_unit(view, view->figure->surface->positions[v]);
         float aside = (point.x - skull.centre.x) * sign;
         if (aside > widest && point.y > animal->trunk.middle.y && fabsf(point.z - skull.centre.z) < aside &&
-            point.y < skull.centre.y + 0.5f * aside && sn_figure_has_vertex(view->figure, v)) {
+            point.y < skull.centre.y + 0.5f * aside && point.y > skull.centre.y - aside &&
+            sn_figure_has_vertex(view->figure, v)) {
             widest = aside;
             rim = point;
         }

@@ -25,14 +25,19 @@ static float bulk_above(const sn_trunk *trunk, int row) {
     return sn_min(sn_square(radius / (0.11f * trunk->height)), 2.5f);
 }
 
-/* How many times taller than wide all above a height is. Thin ears and plumes count for little. */
-static float tallness_above(const sn_trunk *trunk, float y) {
-    float volume = 0, radius = 1;
-    for (int row = sn_voxels_index(&trunk->view->solid, 1, y); row < trunk->rows; row++) {
+/* What is large, much taller than it is wide, and widest low down is a head and a chest. Thin ears and plumes count for
+ * little. */
+static float tall_head_cost(const sn_trunk *trunk, float chin_y) {
+    float volume = 0, radius = 1, widest = 1;
+    for (int row = sn_voxels_index(&trunk->view->solid, 1, chin_y); row < trunk->rows; row++) {
         volume += sn_square(trunk->slices[row].radius);
         radius = sn_max(radius, trunk->slices[row].radius);
+        widest = sn_max(widest, trunk->slices[row].half_width);
     }
-    return volume / (4.0f / 3 * radius * radius * radius);
+    float brow = sn_slice_at(trunk, sn_mix(chin_y, trunk->height, 0.75f))->half_width + 1;
+    float largeness = 1 - sn_smoothstep(0.68f, 0.78f, chin_y / trunk->height);
+    return largeness * sn_smoothstep(1.2f, 1.6f, widest / brow) *
+           sn_misfit(volume / (4.0f / 3 * radius * radius * radius), 0, TALLEST_HEAD, 0.3f);
 }
 
 /* Shoulders are well above the crotch. They have a neck above them, and seldom a neck with most of the body's bulk over
@@ -49,9 +54,7 @@ void sn_weigh_shoulder_heights(sn_arm_search *job) {
         job->shoulder_costs[row] = NECK_WEIGHT * sn_find_neck(trunk, y, 0.035f * trunk->height, &job->chins[row]) +
                                    NECK_BELOW_WEIGHT * neck_below + sn_beyond(y / trunk->height, 0.25f, 0.86f, 0.05f) +
                                    slimness * sn_beyond(crotch / sn_max(y, 1), 0, HIGHEST_CROTCH, 0.04f);
-        float largeness = 1 - sn_smoothstep(0.68f, 0.78f, job->chins[row] / trunk->height);
-        job->shoulder_costs[row] +=
-            largeness * sn_misfit(tallness_above(trunk, job->chins[row]), 0, TALLEST_HEAD, 0.3f);
+        job->shoulder_costs[row] += tall_head_cost(trunk, job->chins[row]);
     }
 }
 
@@ -127,7 +130,8 @@ void sn_evaluate_arm(const sn_arm_search *job, const sn_skin *skin, sn_arm *arm)
     arm->cost = -GAIN_WEIGHT * logf(arm->gain + 0.002f) + OUTSIDE_WEIGHT * outside + SUNK_WEIGHT * sunk +
                 BURIED_WEIGHT * hidden;
     arm->cost += shoulder_cost(job, skin, arm->shoulder, thickness) +
-                 proportions_cost(arm, thickness, job->trunk->height) + pose_cost(arm, job->pose_limit);
+                 proportions_cost(arm, thickness, job->trunk->height) +
+                 pose_cost(arm, arm->gesture ? job->pose_limit : INFINITY);
 }
 
 /* An arm is a tube, with a flatness of about 1. A wing or a brim reaches far to both sides of its axis, and a touching

@@ -12,14 +12,13 @@ typedef struct sn_arm_trial {
     sn_arm arm;
     float step, finest;
     int rounds;
-    bool bent; /* it was proposed as a bent arm, and is dropped if it straightens */
 } sn_arm_trial;
 
 typedef struct sn_arm_search {
     const sn_trunk *trunk;
     const sn_leg *legs;
     sinew_simd simd;
-    float pose_limit; /* the most that a pose costs beyond its first unit */
+    float pose_limit; /* the most that a gesture costs beyond its first unit */
     sn_skin skins[2];
     float shoulder_costs[SN_MAX_ROWS], chins[SN_MAX_ROWS]; /* by the shoulder's row: is there a neck above? Where? */
     sn_arm_trial trials[SN_MAX_ARM_TRIALS];

@@ -7,10 +7,10 @@
 enum { MAX_HANDS = 6, MAX_SHOULDERS = 3, KEPT = 3, LANDMARKS = 12 };
 _Static_assert(SN_MAX_ARM_TRIALS >= 2 * MAX_SHOULDERS * (MAX_HANDS + 4), "room for both sides' trials");
 
-static const float SHARP_BEND = 0.9f; /* radians */
-
-static float bend_of(const sn_arm *arm) {
-    return sn_angle(sn_sub(arm->elbow, arm->shoulder), sn_sub(arm->tip, arm->elbow));
+static bool is_gesture(const sn_arm *arm) {
+    const float sharp_bend = 0.9f;
+    return sn_angle(sn_sub(arm->elbow, arm->shoulder), sn_sub(arm->tip, arm->elbow)) > sharp_bend ||
+           arm->tip.y - arm->shoulder.y > 0.25f * sn_arm_length(arm);
 }
 
 static void settle_range(void *data, size_t begin, size_t end, int worker) {
@@ -88,13 +88,13 @@ static int list_landmarks(const sn_skin *skin, sinew_vec3 landmarks[LANDMARKS]) 
     return LANDMARKS;
 }
 
-/* A sharply bent arm is too far from any straight one to slide there, so it starts at the best two landmarks. */
-static void try_bent_arm(sn_arm_search *job, int side, sinew_vec3 shoulder, const sinew_vec3 *landmarks, int count) {
+/* A bent or raised arm is too far from any ordinary one to slide there, so it starts at the best two landmarks. */
+static void try_gesture(sn_arm_search *job, int side, sinew_vec3 shoulder, const sinew_vec3 *landmarks, int count) {
     sn_arm best = {.cost = INFINITY};
     for (int i = 0; i < count * count; i++) {
-        sn_arm arm = {shoulder, landmarks[i / count], landmarks[i % count]};
+        sn_arm arm = {shoulder, landmarks[i / count], landmarks[i % count], .gesture = true};
         float upper = sn_distance(shoulder, arm.elbow), lower = sn_distance(arm.elbow, arm.tip);
-        if (lower < 0.7f * upper || lower > 2.5f * upper || bend_of(&arm) < SHARP_BEND)
+        if (lower < 0.7f * upper || lower > 2.5f * upper || !is_gesture(&arm))
             continue;
         sn_evaluate_arm(job, &job->skins[side], &arm);
         best = arm.cost < best.cost ? arm : best;
@@ -102,7 +102,7 @@ static void try_bent_arm(sn_arm_search *job, int side, sinew_vec3 shoulder, cons
     if (best.cost == INFINITY)
         return;
     try_arm(job, side, shoulder, best.elbow, best.tip);
-    job->trials[job->trial_count - 1].bent = true;
+    job->trials[job->trial_count - 1].arm.gesture = true;
 }
 
 static void list_trials(sn_arm_search *job, int side) {
@@ -116,7 +116,7 @@ static void list_trials(sn_arm_search *job, int side) {
         for (int h = 0; h < hand_count; h++)
             try_arm(job, side, shoulder, sn_lerp(shoulder, hands[h], 0.42f), hands[h]);
         try_arm(job, side, shoulder, sn_lerp(shoulder, hanging, 0.42f), hanging);
-        try_bent_arm(job, side, shoulder, landmarks, landmark_count);
+        try_gesture(job, side, shoulder, landmarks, landmark_count);
         if (hand_count) /* the outermost place may be an elbow, with the hand on the hip */
             try_arm(job, side, shoulder, hands[0], sn_vec3(shoulder.x, 2 * hands[0].y - shoulder.y, shoulder.z));
     }
@@ -139,7 +139,7 @@ static void keep_best(sn_arm_search *job) {
             best = job->trials[k].arm.cost < job->trials[best].arm.cost ? k : best;
         sn_arm_trial own = job->trials[best];
         job->trials[best] = job->trials[i];
-        bool fresh = counts[own.side] < KEPT && (!own.bent || bend_of(&own.arm) > SHARP_BEND);
+        bool fresh = counts[own.side] < KEPT && (!own.arm.gesture || is_gesture(&own.arm));
         for (const sn_arm_trial *other = job->trials; other < job->trials + kept && fresh; other++)
             fresh = other->side != own.side || differ(job, &other->arm, &own.arm, 0.1f);
         if (fresh) {
@@ -162,9 +162,10 @@ static void add_images(sn_arm_search *job) {
 
 /* Arms may be posed differently, but they start at one height and are equally long. */
 static float mismatch(const sn_arm *a, const sn_arm *b, float height) {
-    float length = (sn_arm_length(a) + sn_arm_length(b)) / 2 + 1; /* or short arms would always match better */
+    /* The slack grows with long arms, or a pair that stops short would always match better. */
+    float scale = sn_max(height, 1.5f * (sn_arm_length(a) + sn_arm_length(b)));
     return sn_beyond(sn_distance(a->shoulder, b->shoulder), 0, 0.03f * height, 0.04f * height) +
-           sn_beyond(fabsf(sn_arm_length(a) - sn_arm_length(b)) / length, 0, 0.09f, 0.11f);
+           sn_beyond(fabsf(sn_arm_length(a) - sn_arm_length(b)), 0, 0.03f * scale, 0.04f * scale);
 }
 
 static void choose_pair(const sn_arm_search *job, bool symmetric, sn_arm arms[2]) {

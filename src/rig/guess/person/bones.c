@@ -134,6 +134,17 @@ static sinew_vec3 missing_bend(const sinew_vec3 limb[3], sinew_vec3 way) {
     return sn_scale(way, missing * (1 - sn_smoothstep(6 * least, 10 * least, sn_length(bend))));
 }
 
+/* How far the bulk of a head that juts forward, as a beast's does, lies ahead of where an upright one's may. */
+static float jut_of(const sn_trunk *trunk, sinew_vec3 head) {
+    float sum = 0, volume = 1e-6f, radius = 0;
+    for (const sn_slice *slice = sn_slice_at(trunk, head.y); slice < trunk->slices + trunk->rows; slice++) {
+        sum += sn_square(slice->radius) * (slice->z - head.z);
+        volume += sn_square(slice->radius);
+        radius = sn_max(radius, slice->radius);
+    }
+    return sn_max(sum / volume - 0.4f * radius, 0);
+}
+
 static void place_spine(const sn_trunk *trunk, const sinew_marker *markers, int count, joints *body) {
     sinew_vec3 chin = markers[SN_CHIN].position, hips = sn_lerp(body->legs[0][0], body->legs[1][0], 0.5f);
     sinew_vec3 chest = sn_lerp(body->arms[0][1], body->arms[1][1], 0.5f), *spine = body->spine;
@@ -142,6 +153,8 @@ static void place_spine(const sn_trunk *trunk, const sinew_marker *markers, int 
     float lean = sn_slice_at(trunk, head.y + 0.03f * trunk->height)->z - sn_slice_at(trunk, chin.y)->z;
     lean *= 1 - sn_smoothstep(0.1f, 0.2f, skull / trunk->height);
     head.z += 0.5f * sn_clamp(lean, 0, 0.05f * trunk->height); /* the skull sits ahead of the neck */
+    float jut = jut_of(trunk, head);
+    head.z += 0.7f * jut;
     chest.x = sn_mix(hips.x, chin.x, 0.8f);
     chest.y = sn_min(chest.y, sn_mix(hips.y, head.y, 0.92f));
     sinew_vec3 neck = sn_lerp(chest, head, 0.45f);
@@ -161,7 +174,7 @@ static void place_spine(const sn_trunk *trunk, const sinew_marker *markers, int 
     float crown = head.y + 0.05f * trunk->height;
     while (crown < trunk->height && sn_slice_at(trunk, crown)->radius > 0.02f * trunk->height)
         crown++;
-    spine[count + 3] = sn_vec3(head.x, crown, head.z);
+    spine[count + 3] = sn_vec3(head.x, crown, head.z + jut);
     for (int side = 0; side < 2; side++)
         body->arms[side][0] = sn_lerp(sn_lerp(chest, neck, 0.4f), body->arms[side][1], 0.3f);
 }

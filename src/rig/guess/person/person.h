@@ -110,7 +110,8 @@ typedef struct sn_arm {
     float left_over; /* the share that nothing explains */
     float flatness;  /* of its section: about 1 for a tube */
     float cost;
-    float lead; /* how much more the best quite different pair of arms costs */
+    float lead;   /* how much more the best quite different pair of arms costs */
+    bool gesture; /* it was proposed as a bent or raised arm, so that pose costs it less */
 } sn_arm;
 
 static inline float sn_arm_length(const sn_arm *arm) {
