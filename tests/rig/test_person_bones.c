@@ -269,6 +269,21 @@ static void a_mitten_has_a_thumb_and_one_finger(void **state) {
     people_free(&model);
 }
 
+static void a_loose_piece_beside_the_hand_is_no_thumb(void **state) {
+    size_t firsts[4];
+    people_model model = with_tubes_for_fingers(*state, 4, firsts);
+    for (int side = 0; side < 2; side++) {
+        sinew_vec3 wrist = people_joint(model.truth, side ? "RightHand" : "LeftHand");
+        people_add_ball(&model, sn_add(wrist, sn_vec3(side ? -0.05f : 0.05f, -0.19f, 0)), sn_vec3(0.04f, 0.05f, 0.04f));
+    }
+    sinew_rig *rig = people_guess(*state, &model);
+    float height = people_joint(model.truth, "LeftHand").y;
+    for (int finger = 0; finger < 5; finger++)
+        assert_near(finger_bone(sinew_rig_skeleton(rig), 0, finger, 4).head.y, height, 0.04);
+    sinew_rig_destroy(rig);
+    people_free(&model);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(the_bones_and_their_parents_are_mixamos),
@@ -280,6 +295,7 @@ int main(void) {
         TEST(fingers_are_counted_and_missing_ones_take_no_weight),
         TEST(fingers_a_millimetre_apart_do_not_move_each_other),
         TEST(a_mitten_has_a_thumb_and_one_finger),
+        TEST(a_loose_piece_beside_the_hand_is_no_thumb),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

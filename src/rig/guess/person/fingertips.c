@@ -7,7 +7,7 @@
 enum { MAX_TIPS = 24 };
 
 static const float HAND_REACH = 1.6f, LEAST_PERSISTENCE = 0.08f, SAME_TIP = 0.075f, SHORTEST_FINGER = 0.35f;
-static const float SKIN_DEEP = 0.06f;
+static const float SKIN_DEEP = 0.06f, WIDEST_WRIST = 0.6f;
 
 typedef struct fingertip {
     sinew_vec3 point, outward;
@@ -101,7 +101,7 @@ static sinew_status measure(sn_arena *scratch, hand_search *job) {
     sn_queue queue = {.arena = scratch}, nearest = {.arena = scratch};
     for (int i = 0; i < job->count; i++) {
         float distance = sn_distance(job->points[i], job->wrist);
-        if (distance < 0.6f * job->length && is_at_border(job, i))
+        if (distance < WIDEST_WRIST * job->length && is_at_border(job, i))
             start_at(job, &queue, i);
         else
             sn_queue_push(&nearest, distance, i);
@@ -140,23 +140,34 @@ static sinew_vec3 end_around(const hand_search *job, int summit, sinew_vec3 *out
     return sn_scale(sum, 1 / (float)count);
 }
 
+/* Where the path to a vertex starts. */
+static int root_of(const hand_search *job, int i) {
+    while (job->previous[i] != i)
+        i = job->previous[i];
+    return i;
+}
+
+/* A loose piece that starts clear of the wrist and ends far to the side is a hip joint or a pouch beside the hand. */
+static bool is_bystander(const hand_search *job, int summit) {
+    return job->distance[root_of(job, summit)] > WIDEST_WRIST * job->length &&
+           sn_length(sn_reject(sn_sub(job->points[summit], job->wrist), job->along)) > job->length;
+}
+
 /* A jointed finger's inner pieces end too, but another piece carries on from there. */
 static bool is_continued(const hand_search *job, int summit) {
     const uint32_t *piece_of = job->view->figure->surface->piece_of;
     for (int i = 0; i < job->count; i++) {
         float distance = sn_distance(job->points[i], job->points[summit]);
-        int root = i, end = job->summit_of[i];
+        int end = job->summit_of[i];
         if (distance > 0.1f * job->length || piece_of[job->vertices[i]] == piece_of[job->vertices[summit]] ||
             job->distance[end] < job->distance[i] + 0.06f * job->length ||
             sn_distance(job->points[end], job->wrist) <
                 sn_distance(job->points[summit], job->wrist) + 0.05f * job->length)
             continue;
-        while (job->previous[root] != root)
-            root = job->previous[root];
         /* The next finger's last piece is near as well, but it lies to the side. */
         bool ahead = sn_angle(sn_sub(job->points[end], job->points[summit]), sn_sub(job->points[summit], job->wrist)) <
                      sn_radians(50);
-        if (sn_distance(job->points[root], job->points[summit]) < (ahead ? 0.2f : 0.1f) * job->length)
+        if (sn_distance(job->points[root_of(job, i)], job->points[summit]) < (ahead ? 0.2f : 0.1f) * job->length)
             return true;
     }
     return false;
@@ -164,7 +175,7 @@ static bool is_continued(const hand_search *job, int summit) {
 
 static void consider(hand_search *job, int summit, float persistence) {
     if (persistence < LEAST_PERSISTENCE * job->length || job->distance[summit] < SHORTEST_FINGER * job->length ||
-        is_at_border(job, summit) || is_continued(job, summit))
+        is_at_border(job, summit) || is_bystander(job, summit) || is_continued(job, summit))
         return;
     fingertip tip = {.distance = job->distance[summit], .persistence = persistence};
     tip.point = end_around(job, summit, &tip.outward);
