@@ -179,6 +179,35 @@ static void a_tangle_of_long_triangles_is_weighed_too(void **state) {
     test_outfit_free(&tangle);
 }
 
+static void a_fingertip_that_pokes_into_a_thigh_does_not_move_it(void **state) {
+    test_outfit outfit = test_outfit_around(*state, test_person_options(ARMS_DOWN));
+    sinew_skeleton *skeleton = scaled_skeleton(*state, outfit.skeleton, 1);
+    int finger = test_bone(&outfit, "LeftHandThumb3");
+    sinew_bone bone = *sinew_skeleton_bone(skeleton, finger);
+    sinew_vec3 thigh = test_between_joints(&outfit, "LeftUpLeg", "LeftLeg", 0.3f);
+    bone.tail = sn_add(thigh, sn_vec3(0.04f, 0, 0));
+    assert_ok(*state, sinew_skeleton_set(*state, skeleton, finger, &bone));
+    outfit.skeleton = skeleton;
+    test_heated result;
+    test_heat(*state, &outfit, &result);
+    for (size_t vertex = 0; vertex < outfit.body.count; vertex++)
+        if (sn_distance(outfit.positions[vertex], thigh) < 0.11f)
+            assert_true(sinew_weights_share(result.weights, vertex, finger) == 0);
+    assert_false(test_warned(*state, "joined-limbs"));
+    test_heat_free(&result);
+    sinew_skeleton_destroy(skeleton);
+    test_outfit_free(&outfit);
+}
+
+static void a_hand_that_is_one_surface_with_a_thigh_is_a_warning(void **state) {
+    test_outfit outfit = test_outfit_around(*state, test_person_options(1.66f));
+    test_heated result;
+    test_heat(*state, &outfit, &result);
+    assert_true(test_warned(*state, "joined-limbs"));
+    test_heat_free(&result);
+    test_outfit_free(&outfit);
+}
+
 static void a_hanging_arm_does_not_move_a_fat_flank(void **state) {
     sinew_sample_options options = test_person_options(ARMS_DOWN);
     options.girth = 1.5f;
@@ -284,6 +313,8 @@ int main(void) {
         TEST(a_dirty_mesh_at_any_scale_gets_the_clean_ones_weights),
         TEST(any_soup_at_any_scale_gets_full_rows),
         TEST(a_tangle_of_long_triangles_is_weighed_too),
+        TEST(a_fingertip_that_pokes_into_a_thigh_does_not_move_it),
+        TEST(a_hand_that_is_one_surface_with_a_thigh_is_a_warning),
         TEST(a_hanging_arm_does_not_move_a_fat_flank),
         TEST(no_finger_moves_its_neighbour_a_millimetre_away),
         TEST(what_lies_beyond_the_last_bone_follows_it_fully),

@@ -150,6 +150,33 @@ static void weapons_helmets_and_plates_stay_rigid(void **state) {
     }
 }
 
+static void a_blade_stays_on_its_pole_and_a_shield_on_its_arm(void **state) {
+    test_outfit outfit = test_outfit_around(*state, test_person_options(ARMS_DOWN));
+    sinew_vec3 palm = test_between_joints(&outfit, "RightHand", "RightHandMiddle1", 0.8f);
+    test_item pole = test_add_ball(&outfit, sn_vec3(palm.x, 1.2f, palm.z + 0.04f), sn_vec3(0.02f, 1.2f, 0.02f));
+    test_item blade = test_add_ball(&outfit, sn_vec3(palm.x, 2.25f, palm.z + 0.14f), sn_vec3(0.005f, 0.15f, 0.1f));
+    test_item shield =
+        test_add_ball(&outfit, test_beside_joint(&outfit, "LeftHand", 0.19f, 0.15f, 0), sn_vec3(0.01f, 0.4f, 0.25f));
+    test_heated result;
+    test_heat(*state, &outfit, &result);
+    assert_rigid(&outfit, &result, pole, "RightHand");
+    assert_rigid(&outfit, &result, blade, "RightHand");
+    assert_rigid(&outfit, &result, shield, "LeftHand");
+    test_heat_free(&result);
+    test_outfit_free(&outfit);
+}
+
+static void wings_that_rise_over_the_head_follow_the_back(void **state) {
+    test_outfit outfit = test_outfit_around(*state, test_person_options(ARMS_DOWN));
+    test_item wing =
+        test_add_ball(&outfit, test_beside_joint(&outfit, "Spine2", 0.15f, 0.15f, -0.42f), sn_vec3(0.01f, 0.5f, 0.35f));
+    test_heated result;
+    test_heat(*state, &outfit, &result);
+    assert_between(test_mean_on(&outfit, result.weights, wing, SN_TRUNK_PARTS), 0.9, 1.001);
+    test_heat_free(&result);
+    test_outfit_free(&outfit);
+}
+
 static void each_part_of_a_robot_is_rigid_on_its_bone(void **state) {
     test_outfit person = test_outfit_around(*state, test_person_options(0)), robot = test_outfit_empty();
     robot.skeleton = person.skeleton;
@@ -206,7 +233,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(specks_eyes_and_a_shirt_cost_the_body_nothing), TEST(raised_arms_do_not_move_long_hair_or_a_hat_brim),
         TEST(a_skirt_follows_hips_and_both_thighs_smoothly), TEST(a_cape_follows_the_back_and_not_the_arms),
-        TEST(weapons_helmets_and_plates_stay_rigid),         TEST(each_part_of_a_robot_is_rigid_on_its_bone),
+        TEST(weapons_helmets_and_plates_stay_rigid),         TEST(a_blade_stays_on_its_pole_and_a_shield_on_its_arm),
+        TEST(wings_that_rise_over_the_head_follow_the_back), TEST(each_part_of_a_robot_is_rigid_on_its_bone),
         TEST(a_chosen_treatment_overrules_the_guess),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -53,7 +53,8 @@ static sinew_status weigh(sn_heat *heat, const sinew_heat_options *options, sine
     sn_list_members(heat);
     SN_TRY(sn_probe_from_bones(heat));
     SN_TRY(sn_turn_outward(heat));
-    SN_TRY(sn_warm_vertices(heat, NULL, surface->vertex_count));
+    SN_TRY(sn_warm_vertices(heat, NULL, surface->vertex_count, SN_ALL_PARTS));
+    SN_TRY(sn_cool_strays(heat));
     SN_TRY(sn_find_contacts(heat));
     SN_TRY(sn_sort_out_pieces(heat));
 
@@ -63,7 +64,8 @@ static sinew_status weigh(sn_heat *heat, const sinew_heat_options *options, sine
     SN_TRY(sn_spread(scratch->context, surface, links, link_count, heat->table));
     SN_TRY(sn_stiffen_pieces(heat));
     SN_TRY(follow_the_body(heat));
-    return sn_keep_strongest(scratch->context, surface, heat->table, 0.03f, weights);
+    SN_TRY(sn_keep_strongest(scratch->context, surface, heat->table, 0.03f, weights));
+    return sn_warn_of_webs(heat, weights);
 }
 
 sinew_status sinew_heat_weights(sinew_context *context, const sinew_surface *surface, const sinew_skeleton *skeleton,

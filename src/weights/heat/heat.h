@@ -23,6 +23,9 @@ typedef struct sn_piece {
     bool is_skirt;          /* it goes round both thighs at once */
 
     float arm_contact, other_contact; /* how much of its area lies on arms, and on the rest */
+    float body_contact;               /* the part of that rest which has bones inside it */
+    bool touches_flesh;               /* a piece with bones inside it that is not held */
+    bool touches_head;                /* or anything on it */
 
     bool is_articulated; /* it is the skin of several bones */
     float warmth;        /* 1 for a piece with bones inside it, and 0 for one that only follows what it touches */
@@ -65,6 +68,15 @@ static inline uint32_t sn_part_at(const sn_heat *heat, uint32_t vertex) {
     return sn_part_bit(heat->skeleton->bones[heat->owners[vertex]].part);
 }
 
+/* The parts that give a vertex any heat. */
+static inline uint32_t sn_warming_parts(const sn_heat *heat, size_t vertex) {
+    uint32_t parts = 0;
+    size_t first = vertex * SN_NETWORK_SLOTS;
+    for (size_t slot = first; slot < first + SN_NETWORK_SLOTS && heat->table->shares[slot] > 0; slot++)
+        parts |= sn_part_bit(heat->skeleton->bones[heat->table->bones[slot]].part);
+    return parts;
+}
+
 static inline float sn_piece_size(const sn_piece *piece) { return sn_distance(piece->low, piece->high); }
 
 /* A few holes do not open it. */
@@ -79,8 +91,12 @@ sinew_status sn_probe_from_bones(sn_heat *heat);
 /* Sets `signs`, and each piece's area and enclosure. */
 sinew_status sn_turn_outward(sn_heat *heat);
 
-/* Sets the heat, area, depth and owner of the listed vertices; of all if `vertices` is NULL. */
-sinew_status sn_warm_vertices(sn_heat *heat, const uint32_t *vertices, size_t count);
+/* Sets the heat, area, depth and owner of the listed vertices; of all if `vertices` is NULL. Only those of
+   `parts` that their piece allows warm them. */
+sinew_status sn_warm_vertices(sn_heat *heat, const uint32_t *vertices, size_t count, uint32_t parts);
+
+/* Takes the arms' heat off the patches of the body that a hand pokes into. */
+sinew_status sn_cool_strays(sn_heat *heat);
 
 /* Lists the contacts, and sums them for each piece. */
 sinew_status sn_find_contacts(sn_heat *heat);
@@ -94,5 +110,8 @@ sinew_status sn_link_pieces(sn_heat *heat, sn_link **links, size_t *count);
 
 /* After the solve: makes rigid pieces so, and completes every treatment. */
 sinew_status sn_stiffen_pieces(sn_heat *heat);
+
+/* Warns if the finished weights show that a hand or a forearm is one surface with the body. */
+sinew_status sn_warn_of_webs(const sn_heat *heat, const sinew_weights *weights);
 
 #endif

@@ -75,7 +75,11 @@ sinew_status sn_find_contacts(sn_heat *heat) {
         if (contact.from == contact.to)
             continue;
         sn_piece *piece = &heat->pieces[heat->surface->piece_of[contact.from]];
-        *(sn_part_at(heat, contact.to) & SN_ARM_PARTS ? &piece->arm_contact : &piece->other_contact) += contact.area;
+        bool is_on_arm = sn_part_at(heat, contact.to) & SN_ARM_PARTS;
+        *(is_on_arm ? &piece->arm_contact : &piece->other_contact) += contact.area;
+        bool is_on_flesh = heat->pieces[heat->surface->piece_of[contact.to]].wrapped_parts;
+        piece->body_contact += is_on_flesh && !is_on_arm ? contact.area : 0;
+        piece->touches_head |= (sn_part_at(heat, contact.to) & SN_HEAD_PARTS) != 0;
         heat->contacts[kept++] = contact;
     }
     heat->contact_count = kept;

@@ -2,17 +2,9 @@
 
 #include "geometry/winding.h"
 
-enum { MOST_HELD = 16 };
-
 #define THICKEST_CLOTH 0.025f /* of its size */
 
-/* In lengths of a hand. A glove has the hand inside it too, so such a piece must be larger to count as held. */
-#define GRASP_REACH 0.6f
-#define SMALLEST_HELD 1.3f
-#define LARGEST_GLOVE 2.5f
-
-/* The share of its area that lies on the body, beyond which a piece is worn close: not held, and not hanging. */
-#define MOST_CONTACT_HELD 0.15f
+/* The share of its area that lies on the body, beyond which a piece is worn close. */
 #define MOST_CONTACT_HANGING 0.4f
 
 /* The last deforming bone that both limbs hang from, or -1. */
@@ -46,49 +38,6 @@ bool sn_find_wearer(const sn_heat *heat, sn_wearer *person) {
     person->pelvis = carrier_of(heat->skeleton, thighs);
     person->neck = sn_distance(sn_to_unit(surface, head->head), person->hips);
     return person->neck > 0.01f;
-}
-
-static bool is_central(const sn_wearer *person, const sn_piece *piece) {
-    return fabsf(sn_dot(sn_sub(sn_lerp(piece->low, piece->high, 0.5f), person->hips), person->sideways)) < 0.5f;
-}
-
-typedef struct grasp {
-    const sn_heat *heat;
-    const sn_wearer *person;
-    float hand_size;
-} grasp;
-
-static bool may_be_held(void *user, uint32_t triangle) {
-    const grasp *hand = user;
-    const sn_piece *piece = sn_piece_of_triangle(hand->heat, triangle);
-    bool is_worn = piece->wrapped_parts & ~SN_HAND_PARTS || piece->is_skirt ||
-                   piece->other_contact > MOST_CONTACT_HELD * piece->area;
-    float size = sn_piece_size(piece) / hand->hand_size;
-    return piece->treatment.kind == SINEW_TREAT_GUESS && !is_worn &&
-           size > (piece->wrapped_parts ? LARGEST_GLOVE : SMALLEST_HELD) &&
-           !(is_central(hand->person, piece) && piece->other_contact > piece->arm_contact);
-}
-
-/* What is larger than a hand and passes by its palm is held, whatever else it touches. */
-static void find_held_pieces(const sn_heat *heat, const sn_wearer *person, const sn_segment *hand) {
-    sinew_vec3 palm = {0, 0, 0};
-    float total = 0, size = 0;
-    for (const sn_segment *own = heat->segments.items; own < heat->segments.items + heat->segments.count; own++) {
-        if (own->is_side || !(own->part_bit & SN_HAND_PARTS) ||
-            !sn_bone_is_under(heat->skeleton, own->bone, hand->bone))
-            continue;
-        palm = sn_add_scaled(palm, sn_add_scaled(own->start, own->span, 0.5f), own->length);
-        total += own->length;
-        size = sn_max(size, sn_distance(sn_add(own->start, own->span), hand->start));
-    }
-    grasp grip = {heat, person, sn_max(size, 0.15f * person->neck)};
-    palm = total > 0 ? sn_scale(palm, 1 / total) : hand->start;
-    sn_bvh_hit hit;
-    for (int i = 0; i < MOST_HELD && sn_bvh_nearest_by_group(heat->surface->bvh, palm, GRASP_REACH * grip.hand_size,
-                                                             may_be_held, &grip, &hit);
-         i++)
-        heat->pieces[sn_piece_of_triangle(heat, hit.triangle) - heat->pieces].treatment =
-            (sinew_treatment){SINEW_TREAT_RIGID, hand->bone};
 }
 
 void sn_measure_heights(const sn_heat *heat, const sn_wearer *person, const sn_piece *piece, float *low, float *high) {
@@ -129,23 +78,17 @@ static sinew_treatment guess_hanging(const sn_heat *heat, const sn_wearer *perso
     sn_measure_heights(heat, person, piece, &low, &high);
     if (high - low < 0.4f || high < -0.15f ||
         piece->other_contact + piece->arm_contact > MOST_CONTACT_HANGING * piece->area ||
-        (!is_central(person, piece) && piece->arm_contact > piece->other_contact))
+        (!sn_is_central(person, piece) && piece->arm_contact > piece->other_contact))
         return other;
     bool is_broad = piece->area > 0.1f * sn_square((high - low) * person->neck);
     if ((high > SN_ON_THE_HEAD && low < 0.85f) || (is_broad && is_thin(heat, piece)))
         return cloth;
-    bool is_pack = is_broad && is_central(person, piece) && high > SN_ON_THE_SHOULDERS && low < SN_ON_THE_SHOULDERS;
+    bool is_pack = is_broad && sn_is_central(person, piece) && high > SN_ON_THE_SHOULDERS && low < SN_ON_THE_SHOULDERS;
     return is_pack && person->chest >= 0 ? (sinew_treatment){SINEW_TREAT_RIGID, person->chest} : other;
 }
 
 void sn_guess_gear(const sn_heat *heat, const sn_wearer *person) {
-    for (size_t i = 0; heat->has_covered_arms && i < heat->segments.count; i++) {
-        const sn_segment *segment = &heat->segments.items[i];
-        int parent = heat->skeleton->bones[segment->bone].parent;
-        if (segment->part_bit == SN_PART(HAND) && !segment->is_side &&
-            (parent < 0 || heat->skeleton->bones[parent].part != SINEW_PART_HAND))
-            find_held_pieces(heat, person, segment);
-    }
+    sn_find_held(heat, person);
     for (sn_piece *piece = heat->pieces; piece < sn_end_of_pieces(heat); piece++)
         if (piece->treatment.kind == SINEW_TREAT_GUESS)
             piece->treatment = guess_hanging(heat, person, piece);

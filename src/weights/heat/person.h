@@ -28,4 +28,11 @@ void sn_measure_heights(const sn_heat *heat, const sn_wearer *person, const sn_p
 /* Gives held props, packs and cloth their treatments, where none was chosen. */
 void sn_guess_gear(const sn_heat *heat, const sn_wearer *person);
 
+static inline bool sn_is_central(const sn_wearer *person, const sn_piece *piece) {
+    return fabsf(sn_dot(sn_sub(sn_lerp(piece->low, piece->high, 0.5f), person->hips), person->sideways)) < 0.5f;
+}
+
+/* held.c. Makes what the hands hold rigid on them. */
+void sn_find_held(const sn_heat *heat, const sn_wearer *person);
+
 #endif

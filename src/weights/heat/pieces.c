@@ -88,15 +88,12 @@ static sinew_status restrict_parts(sn_heat *heat) {
         uint32_t parts = parts_for(heat, piece);
         piece->parts = parts & present ? parts : SN_ALL_PARTS;
         for (uint32_t i = 0; piece->parts != SN_ALL_PARTS && i < piece->count; i++) {
-            uint32_t vertex = heat->members[piece->first + i], used = 0;
-            size_t first = (size_t)vertex * SN_NETWORK_SLOTS;
-            for (size_t slot = first; slot < first + SN_NETWORK_SLOTS && heat->table->shares[slot] > 0; slot++)
-                used |= sn_part_bit(heat->skeleton->bones[heat->table->bones[slot]].part);
-            if (used & ~piece->parts && !SN_PUSH(heat->scratch, vertices, count, vertex))
+            uint32_t vertex = heat->members[piece->first + i];
+            if (sn_warming_parts(heat, vertex) & ~piece->parts && !SN_PUSH(heat->scratch, vertices, count, vertex))
                 return sn_arena_status(heat->scratch);
         }
     }
-    return sn_warm_vertices(heat, vertices, count);
+    return sn_warm_vertices(heat, vertices, count, SN_ALL_PARTS);
 }
 
 static void warm_by(const sn_heat *heat, uint32_t vertex, int bone) {
@@ -119,7 +116,9 @@ static void pin(const sn_heat *heat, sn_piece *piece) {
 static void hang(const sn_heat *heat, const sn_wearer *person, sn_piece *piece) {
     float low, high;
     sn_measure_heights(heat, person, piece, &low, &high);
-    int fastening = high > SN_ON_THE_HEAD ? person->head : high > SN_ON_THE_SHOULDERS ? person->chest : -1;
+    /* Wings are as high as hair, but grow from the back. */
+    bool is_hair = high > SN_ON_THE_HEAD && (piece->touches_head || piece->wrapped_parts || !piece->touches_flesh);
+    int fastening = is_hair ? person->head : high > SN_ON_THE_SHOULDERS ? person->chest : -1;
     bool is_fastened = fastening >= 0 && heat->skeleton->bones[fastening].deforms;
     piece->warmth = 0;
     for (uint32_t member = piece->first; member < piece->first + piece->count; member++) {

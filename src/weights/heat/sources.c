@@ -47,6 +47,7 @@ typedef struct sighting {
 typedef struct warming {
     const sn_heat *heat;
     const uint32_t *vertices;
+    uint32_t parts;
 } warming;
 
 /* A face that the ray enters is a wall. One of its own piece that it leaves is the inside of a coat or a mouth. */
@@ -164,7 +165,7 @@ static void warm_block(void *data, size_t begin, size_t end, int worker) {
             heat->areas[vertex] = sn_max(area, LEAST_AREA);
             sn_set_lane(points.at, lane, surface->positions[vertex]);
             sn_set_lane(points.normal, lane, normals[lane]);
-            points.parts[lane] = heat->pieces[surface->piece_of[vertex]].parts;
+            points.parts[lane] = heat->pieces[surface->piece_of[vertex]].parts & job->parts;
         }
         sn_candidate_lanes found;
         SN_PICK_KERNEL(heat->scratch->context->options.simd, sn_cheapest_segments)
@@ -175,6 +176,6 @@ static void warm_block(void *data, size_t begin, size_t end, int worker) {
     }
 }
 
-sinew_status sn_warm_vertices(sn_heat *heat, const uint32_t *vertices, size_t count) {
-    return sn_parallel_for(heat->scratch->context, count, BLOCK, warm_block, &(warming){heat, vertices});
+sinew_status sn_warm_vertices(sn_heat *heat, const uint32_t *vertices, size_t count, uint32_t parts) {
+    return sn_parallel_for(heat->scratch->context, count, BLOCK, warm_block, &(warming){heat, vertices, parts});
 }
