@@ -152,6 +152,26 @@ static void a_tail_is_followed_over_the_back(void **state) {
     free_pet(fox);
 }
 
+static void holes_in_one_side_of_the_rump_do_not_hide_the_tail(void **state) {
+    pet fox = make_pet(*state, coarse());
+    sinew_mesh mesh = sinew_sample_mesh(fox.sample);
+    uint32_t *kept = malloc(3 * mesh.triangle_count * sizeof *kept);
+    assert_non_null(kept);
+    sinew_vec3 root = true_bone(fox, "Root").head;
+    size_t count = 0;
+    for (const uint32_t *corners = mesh.indices; corners < mesh.indices + 3 * mesh.triangle_count; corners += 3) {
+        sinew_vec3 from_root = sn_sub(mesh.positions[corners[0]], root);
+        if (from_root.x < 0.005f || fabsf(from_root.z - 0.03f) > 0.12f || from_root.y < -0.06f)
+            memcpy(kept + 3 * count++, corners, 3 * sizeof *kept);
+    }
+    sinew_rig *rig = rig_mesh(*state, &(sinew_mesh){mesh.positions, mesh.vertex_count, kept, count});
+    assert_false(marker_named(rig, "tail_tip").absent);
+    assert_points_near(marker_named(rig, "tail_tip").position, true_bone(fox, "Tail4").tail, 0.04 * fox.size);
+    sinew_rig_destroy(rig);
+    free(kept);
+    free_pet(fox);
+}
+
 static void missing_ears_and_tail_take_no_weight(void **state) {
     sinew_sample_options options = coarse();
     options.tail_length = 0;
@@ -266,11 +286,17 @@ static void failures_and_cancelling_leak_nothing(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(the_sample_gets_its_true_skeleton),        TEST(any_proportions_and_stride_are_rigged),
-        TEST(any_facing_up_and_unit_give_the_same_rig), TEST(a_tail_is_followed_over_the_back),
-        TEST(missing_ears_and_tail_take_no_weight),     TEST(ears_have_their_tips_and_none_of_the_skull),
-        TEST(knees_bend_forward_and_elbows_back),       TEST(settings_choose_the_chains),
-        TEST(a_far_nose_only_lengthens_the_head),       TEST(the_skeleton_follows_each_marker_calmly),
+        TEST(the_sample_gets_its_true_skeleton),
+        TEST(any_proportions_and_stride_are_rigged),
+        TEST(any_facing_up_and_unit_give_the_same_rig),
+        TEST(a_tail_is_followed_over_the_back),
+        TEST(holes_in_one_side_of_the_rump_do_not_hide_the_tail),
+        TEST(missing_ears_and_tail_take_no_weight),
+        TEST(ears_have_their_tips_and_none_of_the_skull),
+        TEST(knees_bend_forward_and_elbows_back),
+        TEST(settings_choose_the_chains),
+        TEST(a_far_nose_only_lengthens_the_head),
+        TEST(the_skeleton_follows_each_marker_calmly),
         TEST(failures_and_cancelling_leak_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -86,7 +86,8 @@ sinew_status sn_animal_find_tail(sn_arena *scratch, const sn_animal *animal, sin
         SN_TRY(follow(scratch, view, ends[i], body, &axis));
         sinew_vec3 root = sn_axis_end(&axis), offset = sn_sub(root, body.centre);
         float score = sn_axis_length(&axis, axis.count - 1);
-        if (fabsf(offset.x) > 0.4f * body.radius + 1 || offset.z > 0.5f * body.radius)
+        float aside = sn_min(fabsf(offset.x), fabsf(root.x)); /* a hole in one flank shifts the rump's middle */
+        if (aside > 0.4f * body.radius + 1 || offset.z > 0.5f * body.radius)
             continue;
         if (offset.y < -0.8f * body.radius && offset.z > -0.8f * body.radius) /* it hangs from the belly */
             continue;
