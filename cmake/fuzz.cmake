@@ -18,6 +18,9 @@ else()
   target_sources(sinew_fuzz_support PRIVATE fuzz/support/replay.c)
 endif()
 sinew_programs(fuzz fuzz tests sinew_fuzz_support)
+target_sources(fuzz_fbx_lookups PRIVATE apps/import/basics.c apps/import/clusters.c apps/import/glb.c
+                                        apps/import/morphs.c)
+target_link_libraries(fuzz_fbx_lookups PRIVATE PkgConfig::ASSIMP)
 
 file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.c)
 foreach(source IN LISTS fuzz_sources)

@@ -60,7 +60,7 @@ typedef struct conversion {
     int skin_count;
 } conversion;
 
-/* main.c. Each ends the program on failure. `cause` follows "it cannot be read: ". */
+/* basics.c. Each ends the program on failure. `cause` follows "it cannot be read: ". */
 _Noreturn void fail(const char *cause);
 void *allocate(size_t count, size_t size); /* zeroed */
 void *resize(void *items, size_t count, size_t size);

@@ -11,26 +11,6 @@
 
 #include "import.h"
 
-_Noreturn void fail(const char *cause) {
-    fputs(cause, stdout);
-    fflush(stdout);
-    _exit(1);
-}
-
-void *resize(void *items, size_t count, size_t size) {
-    items = reallocarray(items, count + 1, size);
-    if (!items)
-        fail("it needs more memory than a file of its size is allowed");
-    return items;
-}
-
-void *allocate(size_t count, size_t size) { return memset(resize(NULL, count, size), 0, count * size); }
-
-char *find_after(const char *from, const char *end, const char *part, size_t length) {
-    char *found = memmem(from, (size_t)(end - from), part, length);
-    return found ? found + length : NULL;
-}
-
 static void limit(int resource, rlim_t most) { (void)setrlimit(resource, &(struct rlimit){most, most}); }
 
 static void set_limits(rlim_t seconds, rlim_t megabytes) {

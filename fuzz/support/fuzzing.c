@@ -27,7 +27,7 @@ static void release(void *user, void *memory, size_t size) {
 
 static bool is_not_guessing(void *user, const char *stage, float done) {
     (void)user, (void)done;
-    return strcmp(stage, "Measuring the shape") != 0;
+    return strcmp(stage, "Finding the limbs") != 0;
 }
 
 sinew_context *fuzz_context(void) {
