@@ -396,6 +396,29 @@ test("fit gives the new skeleton to every scene that shows the mesh", async () =
     await assertValidGltf(output);
 });
 
+test("a new root stands in every scene that showed the skeleton", async () => {
+    const loose = variant(tidy, "loose.gltf", (gltf, find) => {
+        const nodes = [find("Hips"), find("Person")];
+        gltf.nodes[find("Armature")] = { name: "Spare" };
+        for (const skin of gltf.skins) delete skin.skeleton;
+        gltf.scenes = [{ nodes }, { nodes }];
+    });
+    const { output } = convert(loose, "rooted.glb", "--root");
+    const [first, second] = readGltfJson(output).scenes.map((scene) => scene.nodes.sort());
+    assert.deepEqual(second, first);
+    await assertValidGltf(output);
+});
+
+test("BVH holds the chosen clip though one before it goes with an old level of detail", () => {
+    const levels = variant(convert(tidy, "levels.gltf", "--lods", "2").output, "level_clip.gltf", (gltf, find) => {
+        const swell = gltf.animations[SWERVE].channels.find(({ target }) => target.node === find("Person_LOD1"));
+        const samplers = [gltf.animations[SWERVE].samplers[swell.sampler]];
+        gltf.animations.unshift({ name: "swell", samplers, channels: [{ ...swell, sampler: 0 }] });
+    });
+    const { output } = convert(levels, "walk.bvh", "--bvh-clip", "walk", "--lods", "1");
+    near(new BVHLoader().parse(readFileSync(output, "utf8")).clip.duration, source.animations[WALK].duration, 0.02);
+});
+
 test("a preview and a soft body are of the finest level alone", () => {
     const made = (name, ...flags) => {
         const { output } = convert(still, `${name}.glb`, ...flags);

@@ -270,6 +270,36 @@ test("GPU instances, points, lines and a second scene come through rigging", asy
     assert.deepEqual(rigged.scenes[1], rigged.scenes[0]);
 });
 
+test("each GPU instance keeps its node's morph weights", () => {
+    const gltf = tetrahedron();
+    gltf.meshes[0].primitives[0].targets = [{ POSITION: gltf.accessor(CORNERS) }];
+    const attributes = { TRANSLATION: gltf.accessor(CORNERS.slice(0, 2)) };
+    gltf.nodes = [{ mesh: 0, weights: [0.5], extensions: { EXT_mesh_gpu_instancing: { attributes } } }];
+    gltf.extensionsUsed = ["EXT_mesh_gpu_instancing"];
+    const { nodes } = written("convert", gltf.write("morphing_instances.gltf"));
+    assert.deepEqual(
+        nodes.filter((node) => "mesh" in node).map((node) => node.weights),
+        [[0.5], [0.5]],
+    );
+});
+
+test("a second set of weights that is narrower than the first takes nothing from it", () => {
+    const gltf = tetrahedron();
+    const each = (row, type) => gltf.accessor(Array(4).fill(row), type);
+    Object.assign(gltf.meshes[0].primitives[0].attributes, {
+        JOINTS_0: each([0, 1, 2, 3], 5121),
+        WEIGHTS_0: each([0.125, 0.125, 0.125, 0.125]),
+        JOINTS_1: each([4, 5, 0, 0], 5121),
+        WEIGHTS_1: each([0.25, 0.25]),
+    });
+    const joints = [1, 2, 3, 4, 5, 6];
+    gltf.nodes = [{ mesh: 0, skin: 0 }, ...joints.map((joint) => ({ name: `Bone${joint}` }))];
+    gltf.scenes[0].nodes.push(...joints);
+    gltf.skins = [{ joints }];
+    const { figures } = sinew("check", gltf.write("narrow.gltf"));
+    assert.deepEqual([figures.bad_sums, figures.most_influences], [0, 6]);
+});
+
 /** The rigged sample person as a VRM of this version. One of 0.x faces −Z. */
 function avatar(version) {
     sinew("sample", "person", "-o", scratchPath("person.glb"));
