@@ -6,6 +6,7 @@ import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFi
 import { join } from "node:path";
 import { before, test } from "node:test";
 import { runBlender, withoutBlender } from "../support/blender.mjs";
+import { dollGltf } from "../support/editor.mjs";
 import { assertValidGltf, readGltfJson } from "../support/gltf.mjs";
 import { buildPath, runProgram, runSinew, scratchPath, sinew } from "../support/sinew.mjs";
 import { loadInThree, worldPositions } from "../support/three.mjs";
@@ -127,6 +128,14 @@ test("a VRM's declared facing overrules the guess, and a flag overrules that", (
     );
     const facing = (...flags) => sinew("rig", avatar, "-o", scratchPath("avatar.glb"), ...flags).faces;
     assert.deepEqual([facing(), facing("--faces", "+z")], ["-z", "+z"]);
+});
+
+test("a doll that leans, and whose front is like its back, still faces the front", () => {
+    const doll = JSON.parse(dollGltf());
+    doll.nodes[0].rotation = [0, 0, Math.sin(0.1), Math.cos(0.1)];
+    writeFileSync(scratchPath("leaning.gltf"), JSON.stringify(doll));
+    const { template, faces } = sinew("rig", scratchPath("leaning.gltf"));
+    assert.deepEqual([template, faces], ["humanoid", "+z"]);
 });
 
 test("a failure names the file, exits 1 and overwrites nothing", () => {

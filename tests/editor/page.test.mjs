@@ -255,9 +255,7 @@ test("clips are played, keyed with IK and hand sliders, and exported", options, 
 test("a narrow window shows every control, and an uneven model starts without symmetry", options, async (t) => {
     const folder = editorFolder();
     const doll = JSON.parse(dollGltf(100));
-    // Sheared, since a model that only leans has a leaning mirror plane.
     doll.nodes[0].rotation = [0, 0, Math.sin(0.1), Math.cos(0.1)];
-    doll.scenes[0].nodes = [doll.nodes.push({ scale: [1.5, 1, 1], children: [0] }) - 1];
     writeFileSync(join(folder, "doll.gltf"), JSON.stringify(doll));
     const screen = { viewport: { width: 680, height: 500 }, deviceScaleFactor: 0.4 };
     const ui = await openPage(t, browser, await startEditor(t, folder, "doll.gltf"), screen);

@@ -48,7 +48,8 @@ static void insert_by_prior(sn_guessed *list, int *count, sn_guessed hypothesis)
 }
 
 /* Of two opposite facings it lists one. The list is never empty. */
-static int list_hypotheses(const sn_figure *figure, const sinew_template_settings *given, sn_guessed *list) {
+static int list_hypotheses(const sn_figure *figure, const sinew_template_settings *given, bool trusts_best_mirror,
+                           sn_guessed *list) {
     const sn_mirror *mirrors = figure->mirrors;
     float least_asymmetry = sn_min(mirrors[0].error, sn_min(mirrors[1].error, mirrors[2].error));
     int count = 0;
@@ -61,7 +62,8 @@ static int list_hypotheses(const sn_figure *figure, const sinew_template_setting
             continue;
         sn_view view = sn_figure_view(figure, faces, up);
         float prior = ASYMMETRY_COST * view.asymmetry + (z_up ? Z_UP_COST : 0) + (sideways ? SIDEWAYS_COST : 0);
-        prior += sn_misfit(view.asymmetry - least_asymmetry, 0, 0.3f, 0.2f); /* another plane is far better */
+        if (trusts_best_mirror)
+            prior += sn_misfit(view.asymmetry - least_asymmetry, 0, 0.3f, 0.2f);
         float width = (view.high.x - view.low.x) / sn_max(view.high.z - view.low.z, 1);
         float length = (view.high.z - view.low.z) / sn_max(view.high.y, 1);
         for (size_t t = 0; t < SN_COUNT(TEMPLATES); t++) {
@@ -112,17 +114,11 @@ static sinew_status remember(sn_figure *figure, const sn_guessed *guess) {
 
 static float total_of(const sn_guessed *guess) { return guess->prior + guess->fit.cost; }
 
-sinew_status sn_choose_fit(sinew_context *context, sn_figure *figure, const sinew_template_settings *given,
-                           sn_guessed *best) {
-    sinew_template_settings allowed = *given;
-    bool lump = sn_figure_is_lump(figure); /* it fits nothing in any frame, so one try will do */
-    if (lump && !allowed.kind)
-        allowed.kind = SINEW_TEMPLATE_HUMANOID;
-    if (lump && !allowed.up && !allowed.faces)
-        allowed.up = SINEW_AXIS_PLUS_Y;
+static sinew_status find_cheapest(sinew_context *context, sn_figure *figure, const sinew_template_settings *allowed,
+                                  bool trusts_best_mirror, sn_guessed *best) {
     sn_guessed list[MAX_HYPOTHESES];
-    int count = list_hypotheses(figure, &allowed, list);
-    count = lump ? 1 : count;
+    int count = list_hypotheses(figure, allowed, trusts_best_mirror, list);
+    count = sn_figure_is_lump(figure) ? 1 : count;
     for (int i = count - 1; i >= 0; i--)
         list[i].prior -= list[0].prior;
     *best = list[0];
@@ -136,6 +132,24 @@ sinew_status sn_choose_fit(sinew_context *context, sn_figure *figure, const sine
     }
     if (sn_misfit_of(best) > SN_POOR_COST && upright.shape) /* a poor fit is no reason to lay a model on its back */
         *best = upright;
+    return SINEW_OK;
+}
+
+sinew_status sn_choose_fit(sinew_context *context, sn_figure *figure, const sinew_template_settings *given,
+                           sn_guessed *best) {
+    sinew_template_settings allowed = *given;
+    bool lump = sn_figure_is_lump(figure); /* it fits nothing in any frame, so one try will do */
+    if (lump && !allowed.kind)
+        allowed.kind = SINEW_TEMPLATE_HUMANOID;
+    if (lump && !allowed.up && !allowed.faces)
+        allowed.up = SINEW_AXIS_PLUS_Y;
+    SN_TRY(find_cheapest(context, figure, &allowed, true, best));
+    if (sn_misfit_of(best) > SN_POOR_COST && !lump) { /* a flat person who leans mirrors best from front to back */
+        sn_guessed other;
+        SN_TRY(find_cheapest(context, figure, &allowed, false, &other));
+        if (other.shape == &sn_humanoid_template && sn_misfit_of(&other) <= SN_POOR_COST)
+            *best = other;
+    }
     if (best->shape->appraise)
         SN_TRY(run_fit(context, figure, best));
     float evidence = best->fit.facing + (best->faces == sn_usual_front(best->up) ? FRONT_BIAS : 0);
