@@ -83,7 +83,7 @@ static sinew_status read_skinned_part(sn_arena *scratch, const sn_gltf *gltf, co
     uint32_t joint_count = (uint32_t)sn_json_count(joints);
     int *bone_of_joint = SN_NEW(scratch, int, joint_count);
     uint32_t *slots = SN_NEW(scratch, uint32_t, SET_WIDTH * part->vertex_count);
-    float *shares = SN_NEW(scratch, float, SET_WIDTH * part->vertex_count);
+    float *shares = SN_NEW_UNCLEARED(scratch, float, SET_WIDTH * part->vertex_count);
     SN_TRY(sn_arena_status(scratch));
     for (uint32_t i = 0; i < joint_count; i++)
         bone_of_joint[i] = scene->nodes[sn_json_as_index(sn_json_at(joints, (int)i))].bone;

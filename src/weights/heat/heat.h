@@ -60,12 +60,31 @@ static inline const sn_piece *sn_piece_of_triangle(const sn_heat *heat, uint32_t
     return &heat->pieces[heat->surface->piece_of[heat->surface->indices[3 * (size_t)triangle]]];
 }
 
+/* The `user` of a search in the BVH that starts from one piece. */
+typedef struct sn_seeker {
+    const sn_heat *heat;
+    const sn_piece *piece;
+} sn_seeker;
+
+static inline bool sn_is_own_triangle(void *seeker, uint32_t triangle) {
+    const sn_seeker *from = seeker;
+    return sn_piece_of_triangle(from->heat, triangle) == from->piece;
+}
+
 static inline sn_piece *sn_end_of_pieces(const sn_heat *heat) { return heat->pieces + heat->surface->piece_count; }
 
 static inline bool sn_is_follower(const sn_piece *piece) { return piece->treatment.kind == SINEW_TREAT_FOLLOWER; }
 
 static inline uint32_t sn_part_at(const sn_heat *heat, uint32_t vertex) {
     return sn_part_bit(heat->skeleton->bones[heat->owners[vertex]].part);
+}
+
+/* The parts that have a segment, and so can give heat. */
+static inline uint32_t sn_present_parts(const sn_heat *heat) {
+    uint32_t parts = 0;
+    for (size_t i = 0; i < heat->segments.count; i++)
+        parts |= heat->segments.items[i].part_bit;
+    return parts;
 }
 
 /* The parts that give a vertex any heat. */

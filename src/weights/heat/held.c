@@ -37,15 +37,6 @@ static bool may_be_shield(void *user, uint32_t triangle) {
            piece->area > BROAD_AREA * sn_square(sn_piece_size(piece)) && piece->body_contact <= piece->arm_contact;
 }
 
-typedef struct one_piece {
-    const sn_heat *heat;
-    const sn_piece *piece;
-} one_piece;
-
-static bool is_that_piece(void *user, uint32_t triangle) {
-    return sn_piece_of_triangle(((const one_piece *)user)->heat, triangle) == ((const one_piece *)user)->piece;
-}
-
 /* A shield stands off the hand, or is strapped to the forearm. Unlike a cape, it is far nearer to them than to the
    trunk or to the other side. */
 static void find_shield(grasp *grip, const sn_segment *hand) {
@@ -54,7 +45,7 @@ static void find_shield(grasp *grip, const sn_segment *hand) {
     if (!sn_bvh_nearest_by_group(heat->surface->bvh, hand->start, SHIELD_REACH * grip->hand_size, may_be_shield, grip,
                                  &hit))
         return;
-    one_piece shield = {heat, sn_piece_of_triangle(heat, hit.triangle)};
+    sn_seeker shield = {heat, sn_piece_of_triangle(heat, hit.triangle)};
     const sn_wearer *person = grip->person;
     sinew_vec3 aside = sn_unit(person->sideways);
     const sinew_vec3 elsewhere[] = {
@@ -62,7 +53,7 @@ static void find_shield(grasp *grip, const sn_segment *hand) {
         sn_add_scaled(person->hips, person->up, person->neck),
         sn_add_scaled(hand->start, aside, -2 * sn_dot(sn_sub(hand->start, person->hips), aside))};
     for (size_t i = 0; i < SN_COUNT(elsewhere); i++)
-        if (sn_bvh_nearest_by_group(heat->surface->bvh, elsewhere[i], 1.5f * hit.distance, is_that_piece, &shield,
+        if (sn_bvh_nearest_by_group(heat->surface->bvh, elsewhere[i], 1.5f * hit.distance, sn_is_own_triangle, &shield,
                                     &nearer))
             return;
     heat->pieces[shield.piece - heat->pieces].treatment = (sinew_treatment){SINEW_TREAT_RIGID, hand->bone};

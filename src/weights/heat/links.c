@@ -11,13 +11,8 @@ enum { BLOCK = 256, CELLS = 128 };
 #define WALL_GRIP 30.0f
 #define LINK_FALLOFF 0.01f
 
-typedef struct seeker {
-    const sn_heat *heat;
-    const sn_piece *piece;
-} seeker;
-
 static bool is_partner(void *user, uint32_t triangle) {
-    const seeker *from = user;
+    const sn_seeker *from = user;
     const sn_piece *other = sn_piece_of_triangle(from->heat, triangle);
     return other != from->piece && !sn_is_follower(other);
 }
@@ -30,7 +25,7 @@ static void find_partners(void *data, size_t begin, size_t end, int worker) {
     const sn_heat *heat = data;
     const sinew_surface *surface = heat->surface;
     for (sn_contact *contact = heat->contacts + begin; contact < heat->contacts + end; contact++) {
-        seeker from = {heat, &heat->pieces[surface->piece_of[contact->from]]};
+        sn_seeker from = {heat, &heat->pieces[surface->piece_of[contact->from]]};
         sn_bvh_hit hit;
         if (!sn_bvh_nearest_by_group(surface->bvh, surface->positions[contact->from], LONGEST_LINK, is_partner, &from,
                                      &hit))
@@ -117,25 +112,20 @@ static float grip_between(const sn_heat *heat, sn_contact contact) {
     return (is_kin ? 0.3f * warmth : 0) + 0.001f;
 }
 
-static bool is_own(void *user, uint32_t triangle) {
-    const seeker *from = user;
-    return sn_piece_of_triangle(from->heat, triangle) == from->piece;
-}
-
 /* Finds the far wall of the piece, straight through from each vertex. */
 static void find_far_walls(void *data, size_t begin, size_t end, int worker) {
     (void)worker;
     const sn_heat *heat = data;
     const sinew_surface *surface = heat->surface;
     for (sn_contact *contact = heat->contacts + begin; contact < heat->contacts + end; contact++) {
-        seeker from = {heat, &heat->pieces[surface->piece_of[contact->from]]};
+        sn_seeker from = {heat, &heat->pieces[surface->piece_of[contact->from]]};
         float area;
         sinew_vec3 normal = sn_vertex_normal(surface, heat->signs, contact->from, &area);
         float reach = sn_min(THICKEST_WALL, heat->depths[contact->from] / 2);
         for (int side = 0; side < 2; side++, normal = sn_scale(normal, -1)) { /* its inside is hard to tell */
             sinew_vec3 origin = sn_add_scaled(surface->positions[contact->from], normal, 1e-4f);
             sn_bvh_hit hit;
-            if (sn_bvh_ray(surface->bvh, origin, normal, reach, is_own, &from, &hit)) {
+            if (sn_bvh_ray(surface->bvh, origin, normal, reach, sn_is_own_triangle, &from, &hit)) {
                 contact->to = sn_nearest_corner(surface, &hit);
                 reach = hit.distance;
             }

@@ -80,10 +80,8 @@ static uint32_t parts_for(const sn_heat *heat, const sn_piece *piece) {
 }
 
 static sinew_status restrict_parts(sn_heat *heat) {
-    uint32_t present = 0, *vertices = NULL;
+    uint32_t present = sn_present_parts(heat), *vertices = NULL;
     size_t count = 0;
-    for (size_t i = 0; i < heat->segments.count; i++)
-        present |= heat->segments.items[i].part_bit;
     for (sn_piece *piece = heat->pieces; piece < sn_end_of_pieces(heat); piece++) {
         uint32_t parts = parts_for(heat, piece);
         piece->parts = parts & present ? parts : SN_ALL_PARTS;

@@ -42,7 +42,7 @@ static size_t flood(const search *job, uint32_t seed, uint32_t *patch) {
 
 sinew_status sn_cool_strays(sn_heat *heat) {
     const sinew_surface *surface = heat->surface;
-    if (!heat->segments.has_arms)
+    if (!heat->segments.has_arms || !(sn_present_parts(heat) & SN_BODY_PARTS))
         return SINEW_OK;
     search job = {heat, SN_NEW_UNCLEARED(heat->scratch, uint8_t, surface->vertex_count)};
     uint32_t *strays = SN_NEW_UNCLEARED(heat->scratch, uint32_t, surface->vertex_count);
@@ -51,11 +51,8 @@ sinew_status sn_cool_strays(sn_heat *heat) {
     float total = 0;
     for (size_t vertex = 0; vertex < surface->vertex_count; vertex++)
         total += job.warmers[vertex] == LOWER_ARM ? heat->areas[vertex] : 0;
-    uint32_t present = 0;
-    for (size_t i = 0; i < heat->segments.count; i++)
-        present |= heat->segments.items[i].part_bit;
     size_t count = 0;
-    for (uint32_t seed = 0; seed < surface->vertex_count && (present & SN_BODY_PARTS); seed++) {
+    for (uint32_t seed = 0; seed < surface->vertex_count; seed++) {
         uint32_t inside =
             surface->piece_count == 1 ? SN_ALL_PARTS : heat->pieces[surface->piece_of[seed]].wrapped_parts;
         if (job.warmers[seed] != LOWER_ARM || !(inside & SN_BODY_PARTS))
