@@ -25,3 +25,8 @@ char *find_after(const char *from, const char *end, const char *part, size_t len
     char *found = memmem(from, (size_t)(end - from), part, length);
     return found ? found + length : NULL;
 }
+
+bool is_binary_fbx(const char *bytes) {
+    static const char magic[] = "Kaydara FBX Binary"; /* as much of it as assimp asks for */
+    return strncmp(bytes, magic, sizeof magic - 1) == 0;
+}

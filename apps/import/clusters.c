@@ -43,7 +43,7 @@ static char *write_corner(char *out, const char *from, const array *read, bool b
 }
 
 char *number_clusters(conversion *job, char *bytes, size_t *size) {
-    bool binary = strncmp(bytes, "Kaydara FBX Binary", strlen("Kaydara FBX Binary")) == 0;
+    bool binary = is_binary_fbx(bytes);
     char *end = bytes + *size, *copied = bytes;
     char *marked = resize(NULL, *size + (binary ? 0 : *size / 2), 1), *out = marked; /* text grows by the numbers */
     for (char *at = bytes;

@@ -68,6 +68,7 @@ void *resize(void *items, size_t count, size_t size);
 /* Gives the place after a literal's first occurrence in bytes, or NULL. */
 #define FIND(from, end, literal) find_after(from, end, literal, sizeof(literal) - 1)
 char *find_after(const char *from, const char *end, const char *part, size_t length);
+bool is_binary_fbx(const char *bytes); /* a zero byte follows the file */
 
 /* glb.c. `append` adds an empty object to the owner's list, which it makes if need be. `index` may be NULL. */
 json_object *append(json_object *owner, const char *list, int *index);

@@ -53,7 +53,7 @@ static void read_text(conversion *job, const char *bytes, const char *end) {
 void find_morph_channels(conversion *job, const char *bytes, size_t size) {
     job->weight_of_channel = json_object_new_object();
     job->place_of_channel = json_object_new_object();
-    (strncmp(bytes, "Kaydara", strlen("Kaydara")) == 0 ? read_binary : read_text)(job, bytes, bytes + size);
+    (is_binary_fbx(bytes) ? read_binary : read_text)(job, bytes, bytes + size);
 }
 
 /* assimp names a target by its channel, by its shape, or as "channel.shape". */

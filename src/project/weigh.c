@@ -56,9 +56,7 @@ static sinew_status choose_bearers(weighing *job, const sinew_skeleton *skeleton
     if (weighted == 1)
         memset(wanted, 0, (size_t)skeleton->count);
     for (size_t i = 0; i < options->bone_count; i++) {
-        if (options->bones[i] < 0 || options->bones[i] >= skeleton->count)
-            return sn_fail(context, SINEW_ERROR_ARGUMENT, "there is no bone %d. Choose one of the skeleton's.",
-                           options->bones[i]);
+        SN_TRY(sn_check_bone_index(context, skeleton, options->bones[i]));
         wanted[options->bones[i]] = true;
     }
     SN_TRY(sinew_skeleton_copy(context, skeleton, &job->bearers));

@@ -120,7 +120,8 @@ sinew_status sinew_skeleton_add(sinew_context *context, sinew_skeleton *skeleton
 sinew_status sn_check_bone_index(sinew_context *context, const sinew_skeleton *skeleton, int bone) {
     if (bone >= 0 && bone < skeleton->count)
         return SINEW_OK;
-    return sn_fail(context, SINEW_ERROR_ARGUMENT, "there is no bone %d in a skeleton of %d.", bone, skeleton->count);
+    return sn_fail(context, SINEW_ERROR_ARGUMENT, "there is no bone %d in a skeleton of %d. Choose one that it has.",
+                   bone, skeleton->count);
 }
 
 sinew_status sinew_skeleton_set(sinew_context *context, sinew_skeleton *skeleton, int index, const sinew_bone *bone) {

@@ -143,7 +143,7 @@ static void a_refused_edit_changes_nothing(void **state) {
     assert_fails(context, sinew_rig_set_bone(context, rig, upper, &bone), SINEW_ERROR_ARGUMENT, "already");
     bone.name = "";
     assert_fails(context, sinew_rig_set_bone(context, rig, upper, &bone), SINEW_ERROR_ARGUMENT, "name");
-    assert_fails(context, sinew_rig_delete_bone(context, rig, 7), SINEW_ERROR_ARGUMENT, "no bone number 7");
+    assert_fails(context, sinew_rig_delete_bone(context, rig, 7), SINEW_ERROR_ARGUMENT, "no bone 7 in a skeleton of");
     assert_fails(context, sinew_rig_move_bone(context, rig, upper, sn_vec3(INFINITY, 0, 0), 0), SINEW_ERROR_ARGUMENT,
                  "Upper_L");
     assert_fails(context, sinew_rig_add_bone(context, rig, upper, "Far", sn_vec3(1e30f, 0, 0), NULL),

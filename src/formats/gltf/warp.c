@@ -13,7 +13,7 @@ sinew_status sn_gltf_read_influences(sn_arena *arena, const sn_gltf *gltf, const
     uint16_t *bones = SN_NEW(arena, uint16_t, count * sets * SET_WIDTH);
     float *shares = SN_NEW(arena, float, count *sets *SET_WIDTH);
     uint32_t *joints = SN_NEW(arena, uint32_t, count * SET_WIDTH);
-    float *weights = SN_NEW(arena, float, count *SET_WIDTH);
+    float *weights = SN_NEW_UNCLEARED(arena, float, count *SET_WIDTH);
     SN_TRY(sn_arena_status(arena));
     for (size_t set = 0; set < sets; set++) {
         memset(weights, 0, count * SET_WIDTH * sizeof *weights); /* the set may be narrow, or have no weights */

@@ -6,14 +6,8 @@
 
 enum { NAME_LIMIT = 255 };
 
-static sinew_status check_index(sn_edit *edit, int bone) {
-    if (bone < 0 || bone >= edit->state->skeleton->count)
-        return sn_fail(edit->context, SINEW_ERROR_ARGUMENT, "there is no bone number %d.", bone);
-    return SINEW_OK;
-}
-
 static sinew_status drafts_for(sn_edit *edit, int bone, sn_drafts *drafts) {
-    SN_TRY(check_index(edit, bone));
+    SN_TRY(sn_check_bone_index(edit->context, edit->state->skeleton, bone));
     return sn_drafts_from(&edit->scratch, edit->state->skeleton, drafts);
 }
 
@@ -77,7 +71,7 @@ static sinew_status set_bone(sn_edit *edit, int bone, const sinew_bone *given) {
     values.id = draft->bone.id;
     SN_TRY(check_name(edit, values.name, bone));
     if (values.parent != -1)
-        SN_TRY(check_index(edit, values.parent));
+        SN_TRY(sn_check_bone_index(edit->context, edit->state->skeleton, values.parent));
     if (values.parent != draft->bone.parent)
         join_to_parent(&drafts, draft, values.parent);
     if (memcmp(&values.tail, &draft->bone.tail, sizeof values.tail) != 0) {
@@ -141,7 +135,7 @@ static sinew_status make_up_name(sn_edit *edit, int parent, sinew_vec3 head, con
 
 static sinew_status add_bone(sn_edit *edit, int parent, const char *name, sinew_vec3 head, int *added) {
     if (parent != -1)
-        SN_TRY(check_index(edit, parent));
+        SN_TRY(sn_check_bone_index(edit->context, edit->state->skeleton, parent));
     if (!name && parent != -1)
         SN_TRY(continue_chain(edit, parent, &name));
     if (!name)

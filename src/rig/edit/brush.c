@@ -175,8 +175,7 @@ static sinew_status check_brush(sn_edit *edit, const sinew_brush *brush, sinew_v
                        "a dab needs a place on the model, a radius above 0, and a strength and share from 0 to 1.");
     if (brush->kind == SINEW_BRUSH_SMOOTH)
         return SINEW_OK;
-    if (brush->bone < 0 || brush->bone >= skeleton->count)
-        return sn_fail(context, SINEW_ERROR_ARGUMENT, "there is no bone number %d. Pick a bone to paint.", brush->bone);
+    SN_TRY(sn_check_bone_index(context, skeleton, brush->bone));
     if (!skeleton->bones[brush->bone].deforms)
         return sn_fail(context, SINEW_ERROR_UNSUITABLE,
                        "bone \"%s\" does not bend the mesh. Pick another, or make it bend the mesh.",

@@ -180,8 +180,7 @@ static sinew_status edit_weights(sn_edit *edit, sinew_weight_edit kind, const in
                        "there are no weights to change. Make the weights first.");
     sn_weight_step step = {kind, state->step_bone_count, 0};
     for (size_t i = 0; (kind == SINEW_EDIT_HEAT || kind == SINEW_EDIT_ENVELOPE) && i < bone_count; i++) {
-        if (bones[i] < 0 || bones[i] >= state->skeleton->count)
-            return sn_fail(edit->context, SINEW_ERROR_ARGUMENT, "there is no bone number %d.", bones[i]);
+        SN_TRY(sn_check_bone_index(edit->context, state->skeleton, bones[i]));
         step.bone_count +=
             SN_PUSH(&state->memory, state->step_bone_ids, state->step_bone_count, state->skeleton->bones[bones[i]].id);
     }
