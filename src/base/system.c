@@ -31,14 +31,32 @@ double sn_system_seconds(void) {
 
 #else
 #include <sched.h>
+#include <stdint.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
+
+/* Faults on small pages take a sixth of a large rig's time, and threads wait for each other's. Many systems give
+   huge pages only to those who ask. A refusal costs nothing. */
+static void ask_for_huge_pages(char *memory, size_t size) {
+#if defined(MADV_HUGEPAGE)
+    const size_t huge = 2 << 20;
+    size_t skipped = -(uintptr_t)memory % huge;
+    if (size >= skipped + huge)
+        (void)madvise(memory + skipped, (size - skipped) / huge * huge, MADV_HUGEPAGE);
+#else
+    (void)memory, (void)size;
+#endif
+}
 
 static void *allocate(void *user, size_t size, size_t alignment) {
     (void)user;
     void *memory = NULL;
-    return posix_memalign(&memory, alignment < sizeof(void *) ? sizeof(void *) : alignment, size) ? NULL : memory;
+    if (posix_memalign(&memory, alignment < sizeof(void *) ? sizeof(void *) : alignment, size) != 0)
+        return NULL;
+    ask_for_huge_pages(memory, size);
+    return memory;
 }
 
 static void release(void *user, void *memory, size_t size) {
