@@ -9,10 +9,9 @@
 
 /* The definitions before the objects name these properties in nearly every file. */
 bool may_have_pivots(const char *bytes, size_t size) {
-    const char *objects = memmem(bytes, size, "\7Objects", strlen("\7Objects"));
-    objects = objects ? objects : memmem(bytes, size, "\nObjects:", strlen("\nObjects:"));
-    objects = objects ? objects : bytes;
-    return memmem(objects, size - (size_t)(objects - bytes), "Geometric", strlen("Geometric")) != NULL;
+    const char *end = bytes + size, *objects = FIND(bytes, end, "\7Objects");
+    objects = objects ? objects : FIND(bytes, end, "\nObjects:");
+    return FIND(objects ? objects : bytes, end, "Geometric") != NULL;
 }
 
 /* The part of `real`'s transform that `above` stands for, or NULL if it is another node. */

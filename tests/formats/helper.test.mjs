@@ -113,12 +113,33 @@ test("an FBX's morph targets keep the weights that they rest at, in binary and i
         }
         Deformer: 32, "SubDeformer::Shapes.Wave", "BlendShapeChannel" {
             DeformPercent: 75
-        }`;
+        }
+        Deformer: 33, "SubDeformer::Shapes.Wave", "BlendShapeChannel" {
+            DeformPercent: 10
+        }`; // the last is another mesh's
     const text = seed("framing/flag.fbx")
         .toString()
         .replace("Objects:  {", objects)
         .replace("Connections:  {", '$&\nC: "OO",31,10\nC: "OO",32,31\nC: "OO",30,32');
     assert.deepEqual(written("convert", put("wave.fbx", text)).meshes[0].weights, [0.75]);
+});
+
+test("two FBX meshes keep their own order and weights for morph targets of the same names", () => {
+    const gltf = tetrahedron();
+    const [{ primitives }] = gltf.meshes;
+    const morphing = (weights) => ({
+        primitives: [
+            { ...primitives[0], targets: Object.keys(weights).map(() => ({ POSITION: gltf.accessor(CORNERS) })) },
+        ],
+        weights: Object.values(weights),
+        extras: { targetNames: Object.keys(weights) },
+    });
+    gltf.meshes = [morphing({ Smile: 0.5, Blink: 0.25 }), morphing({ Brow: 0.125, Blink: 1, Smile: 0 })];
+    gltf.nodes = ["Face", "Lashes"].map((name, mesh) => ({ name, mesh }));
+    gltf.scenes = [{ nodes: [0, 1] }];
+    const { output } = sinew("convert", gltf.write("faces.gltf"), "-o", scratchPath("faces.fbx"));
+    const morphs = ({ meshes }) => meshes.map(({ weights, extras }) => [weights, extras.targetNames]);
+    assert.deepEqual(morphs(written("convert", output)), morphs(gltf));
 });
 
 test("a DAE in centimetres with Z up, whose second instance is sheared", async () => {
