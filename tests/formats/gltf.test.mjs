@@ -270,13 +270,20 @@ test("GPU instances, points, lines and a second scene come through rigging", asy
     assert.deepEqual(rigged.scenes[1], rigged.scenes[0]);
 });
 
-test("each GPU instance keeps its node's morph weights", () => {
+test("each GPU instance keeps its node's morph weights and morph clip", async () => {
     const gltf = tetrahedron();
     gltf.meshes[0].primitives[0].targets = [{ POSITION: gltf.accessor(CORNERS) }];
     const attributes = { TRANSLATION: gltf.accessor(CORNERS.slice(0, 2)) };
     gltf.nodes = [{ mesh: 0, weights: [0.5], extensions: { EXT_mesh_gpu_instancing: { attributes } } }];
     gltf.extensionsUsed = ["EXT_mesh_gpu_instancing"];
-    const { nodes } = written("convert", gltf.write("morphing_instances.gltf"));
+    const samplers = [{ input: gltf.accessor([0, 1]), output: gltf.accessor([0, 1]) }];
+    gltf.animations = [{ channels: [{ sampler: 0, target: { node: 0, path: "weights" } }], samplers }];
+    const { nodes, animations, path } = written("convert", gltf.write("morphing_instances.gltf"));
+    await assertValidGltf(path);
+    assert.deepEqual(
+        animations[0].channels.map(({ target }) => target.node),
+        [1, 2],
+    );
     assert.deepEqual(
         nodes.filter((node) => "mesh" in node).map((node) => node.weights),
         [[0.5], [0.5]],
@@ -360,6 +367,11 @@ test("primitives without positions are left out, with their mesh and its morph c
     assert.deepEqual(glb.codes, ["part-skipped", "part-skipped"]);
     assert.deepEqual([glb.nodes, glb.animations], [[{ mesh: 0, children: [1] }, {}], undefined]);
     assert.deepEqual(glb.attribute("POSITION"), CORNERS);
+
+    gltf.extensionsUsed = ["ACME_counts_meshes"];
+    const numbered = written("convert", gltf.write("bare_numbered.gltf"));
+    await assertValidGltf(numbered.path);
+    assert.deepEqual(numbered.nodes, [{ mesh: 1, children: [1] }, {}]);
 });
 
 test("a morph target of zeros stays so, whatever offset it states", async () => {

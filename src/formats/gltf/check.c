@@ -102,6 +102,14 @@ static bool has_positions(json_object *primitive, int index, void *gltf) {
     return sn_gltf_vertex_count(gltf, primitive) > 0;
 }
 
+/* A mesh that must keep its place in the list needs a primitive. It gets one point, and no node shows it. */
+static sinew_status give_stand_in(sn_gltf *gltf, json_object *mesh) {
+    json_object *primitive = sn_json_push(sn_json_need_array(mesh, "primitives"), json_object_new_object());
+    sn_json_set_int(primitive, "mode", SN_GLTF_POINTS);
+    sn_json_remove(mesh, "weights");
+    return sn_gltf_set_attribute(gltf, primitive, "POSITION", &(sinew_vec3){0}, 1, 3);
+}
+
 /* glTF allows a primitive without positions, and tells viewers to skip it. */
 static sinew_status drop_empty_primitives(sn_gltf *gltf) {
     bool *shows = SN_NEW(&gltf->memory, bool, (size_t)sn_gltf_count(gltf, "meshes")), all_show = true;
@@ -121,7 +129,12 @@ static sinew_status drop_empty_primitives(sn_gltf *gltf) {
         if (sn_json_count(sn_gltf_node_primitives(gltf, i)) == 0)
             sn_gltf_remove_node_mesh(sn_gltf_item(gltf, "nodes", i));
     sn_gltf_drop_idle_channels(gltf);
-    return sn_gltf_can_renumber(gltf, "meshes") ? sn_gltf_keep_items(gltf, "meshes", shows) : SINEW_OK;
+    if (sn_gltf_can_renumber(gltf, "meshes"))
+        return sn_gltf_keep_items(gltf, "meshes", shows);
+    for (int i = 0; i < sn_gltf_count(gltf, "meshes"); i++)
+        if (!shows[i])
+            SN_TRY(give_stand_in(gltf, sn_gltf_item(gltf, "meshes", i)));
+    return SINEW_OK;
 }
 
 static bool counts_agree(const sn_gltf *gltf, const json_object *attributes, size_t count) {

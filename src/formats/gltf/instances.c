@@ -41,6 +41,34 @@ static sinew_status expand_node(sn_gltf *gltf, sn_arena *scratch, int index) {
     return SINEW_OK;
 }
 
+typedef struct run {
+    int first, count;
+} run;
+
+/* A channel that weighed a node's morph targets now does so for each of its instances. */
+static sinew_status spread_morph_channels(sn_gltf *gltf, const run *instances) {
+    int added = 0;
+    for (int i = 0; i < sn_gltf_count(gltf, "animations"); i++) {
+        json_object *channels = sn_json_get(sn_gltf_item(gltf, "animations", i), "channels");
+        for (int k = 0, count = sn_json_count(channels); k < count; k++) {
+            json_object *channel = sn_json_at(channels, k);
+            int node = sn_json_index(sn_json_get(channel, "target"), "node");
+            if (node < 0 || sn_gltf_moved_node(channel) >= 0)
+                continue;
+            added += sn_max_int(instances[node].count - 1, 0);
+            if (added > SN_MAX_NODES)
+                return sn_fail(gltf->memory.context, SINEW_ERROR_LIMIT,
+                               "its instances come to more than the limit of %d morph tracks. Remove some.",
+                               SN_MAX_NODES);
+            for (int n = 0; n < instances[node].count; n++) {
+                json_object *own = n == 0 ? channel : sn_json_push(channels, sn_json_copy(channel));
+                sn_json_set_int(sn_json_get(own, "target"), "node", instances[node].first + n);
+            }
+        }
+    }
+    return SINEW_OK;
+}
+
 sinew_status sn_gltf_expand_instances(sn_gltf *gltf) {
     int count = sn_gltf_count(gltf, "nodes");
     uint64_t total = (uint64_t)count;
@@ -56,14 +84,20 @@ sinew_status sn_gltf_expand_instances(sn_gltf *gltf) {
         return sn_fail(gltf->memory.context, SINEW_ERROR_LIMIT,
                        "its instances come to more than the limit of %d nodes or %d vertices. Remove some.",
                        SN_MAX_NODES, SN_MAX_VERTICES);
+    run *instances = SN_NEW(&gltf->memory, run, (size_t)count);
+    SN_TRY(sn_arena_status(&gltf->memory));
     for (int i = 0; i < count; i++) {
+        instances[i].first = sn_gltf_count(gltf, "nodes");
         sn_arena scratch = sn_arena_make(gltf->memory.context);
         bool instanced = instance_count(gltf, i) > 0 && sn_gltf_node_primitives(gltf, i);
         sinew_status status = instanced ? expand_node(gltf, &scratch, i) : SINEW_OK;
         sn_arena_free(&scratch);
         SN_TRY(status);
+        instances[i].count = sn_gltf_count(gltf, "nodes") - instances[i].first;
         sn_gltf_remove_extension(sn_gltf_item(gltf, "nodes", i), INSTANCING);
     }
     sn_gltf_undeclare_extension(gltf, INSTANCING);
+    SN_TRY(spread_morph_channels(gltf, instances));
+    sn_arena_release(&gltf->memory, instances);
     return SINEW_OK;
 }
