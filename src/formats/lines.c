@@ -36,12 +36,17 @@ static sinew_status from_utf16(sn_arena *arena, char **text, size_t *size) {
     return SINEW_OK;
 }
 
-sinew_status sn_plain_text(sn_arena *arena, char **text, size_t *size) {
-    if (*size >= 2 && (memcmp(*text, "\xFF\xFE", 2) == 0 || memcmp(*text, "\xFE\xFF", 2) == 0))
-        return from_utf16(arena, text, size);
-    if (*size >= 3 && memcmp(*text, "\xEF\xBB\xBF", 3) == 0) {
+static void skip_utf8_marks(char **text, size_t *size) {
+    for (; *size >= 3 && memcmp(*text, "\xEF\xBB\xBF", 3) == 0; *size -= 3)
         *text += 3;
-        *size -= 3;
+}
+
+/* All marks go at once, so that a second call changes nothing: limits are checked between two. */
+sinew_status sn_plain_text(sn_arena *arena, char **text, size_t *size) {
+    skip_utf8_marks(text, size);
+    if (*size >= 2 && (memcmp(*text, "\xFF\xFE", 2) == 0 || memcmp(*text, "\xFE\xFF", 2) == 0)) {
+        SN_TRY(from_utf16(arena, text, size));
+        skip_utf8_marks(text, size);
     }
     return SINEW_OK;
 }

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/process.h"
+#include "formats/lines.h"
 #include "support/testing.h"
 
 static const struct fixture {
@@ -173,6 +174,16 @@ static void a_locale_with_a_decimal_comma_changes_nothing(void **state) {
     }
 }
 
+static void one_pass_takes_every_byte_order_mark(void **state) {
+    char marked[] = "\xEF\xBB\xBF\xEF\xBB\xBF\xFF\xFE\xFF\xFE{\0}\0", *text = marked;
+    size_t size = sizeof marked - 1;
+    sn_arena arena = sn_arena_make(*state);
+    assert_ok(*state, sn_plain_text(&arena, &text, &size));
+    assert_int_equal(size, 2);
+    assert_string_equal(text, "{}");
+    sn_arena_free(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(every_truncation_is_refused),
@@ -180,6 +191,7 @@ int main(void) {
         TEST(a_helper_that_crashes_spins_or_talks_nonsense_is_an_error),
         TEST(a_program_that_hangs_or_floods_is_ended),
         TEST(pictures_come_back_exactly_and_false_sizes_take_no_memory),
+        TEST(one_pass_takes_every_byte_order_mark),
         TEST(a_locale_with_a_decimal_comma_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
