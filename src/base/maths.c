@@ -15,6 +15,22 @@ void sn_bounds(const sinew_vec3 *points, size_t count, sinew_vec3 *low, sinew_ve
     *high = most;
 }
 
+size_t sn_first_out_of_range(const uint32_t *indices, size_t count, size_t limit) {
+    enum { RUN = 64 }; /* with no exit inside it, so that it is vectorised */
+    uint32_t bound = (uint32_t)sn_min_size(limit, UINT32_MAX);
+    size_t at = 0;
+    for (; at + RUN <= count; at += RUN) {
+        uint32_t beyond = 0;
+        for (size_t i = 0; i < RUN; i++)
+            beyond |= indices[at + i] >= bound;
+        if (beyond)
+            break;
+    }
+    while (at < count && indices[at] < limit)
+        at++;
+    return at;
+}
+
 sinew_quat sn_quat_unit(sinew_quat q) {
     float length = sqrtf(sn_quat_dot(q, q));
     if (!(length > 1e-18f) || !isfinite(length))

@@ -72,6 +72,8 @@ static inline float sn_segment_distance(sinew_vec3 point, sinew_vec3 a, sinew_ve
 sinew_vec3 sn_perpendicular(sinew_vec3 a);
 /* Both are zero when there are no points. */
 void sn_bounds(const sinew_vec3 *points, size_t count, sinew_vec3 *low, sinew_vec3 *high);
+/* The place of the first index that is not below `limit`, or `count` if all are. */
+size_t sn_first_out_of_range(const uint32_t *indices, size_t count, size_t limit);
 
 static inline float sn_quat_dot(sinew_quat a, sinew_quat b) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w; }
 static inline sinew_quat sn_quat_inverse(sinew_quat q) { return (sinew_quat){-q.x, -q.y, -q.z, q.w}; }

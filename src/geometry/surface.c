@@ -16,11 +16,11 @@ static sinew_status check_mesh(sinew_context *context, const sinew_mesh *mesh) {
         if (!sn_finite(mesh->positions[vertex]))
             return sn_fail(context, SINEW_ERROR_MALFORMED,
                            "the position of vertex %zu is not a finite number. Export the model again.", vertex);
-    for (size_t corner = 0; corner < 3 * mesh->triangle_count; corner++)
-        if (mesh->indices[corner] >= mesh->vertex_count)
-            return sn_fail(context, SINEW_ERROR_MALFORMED,
-                           "triangle %zu uses vertex %u, but there are only %zu. Export the model again.", corner / 3,
-                           (unsigned)mesh->indices[corner], mesh->vertex_count);
+    size_t corner = sn_first_out_of_range(mesh->indices, 3 * mesh->triangle_count, mesh->vertex_count);
+    if (corner < 3 * mesh->triangle_count)
+        return sn_fail(context, SINEW_ERROR_MALFORMED,
+                       "triangle %zu uses vertex %u, but there are only %zu. Export the model again.", corner / 3,
+                       (unsigned)mesh->indices[corner], mesh->vertex_count);
     return SINEW_OK;
 }
 

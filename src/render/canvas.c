@@ -95,9 +95,10 @@ static sinew_status check_scene(sinew_context *context, const sinew_canvas *canv
         return sn_fail(context, SINEW_ERROR_ARGUMENT, "the view does not lie within the canvas.");
     if (drawing->weights && sinew_weights_vertex_count(drawing->weights) != drawing->mesh.vertex_count)
         return sn_fail(context, SINEW_ERROR_ARGUMENT, "the weights are for a mesh with another number of vertices.");
-    for (size_t i = 0; i < 3 * drawing->mesh.triangle_count; i++)
-        if (drawing->mesh.indices[i] >= drawing->mesh.vertex_count)
-            return sn_fail(context, SINEW_ERROR_MALFORMED, "triangle %zu names a vertex that is not there.", i / 3);
+    const sinew_mesh *mesh = &drawing->mesh;
+    size_t triangle = sn_first_out_of_range(mesh->indices, 3 * mesh->triangle_count, mesh->vertex_count) / 3;
+    if (triangle < mesh->triangle_count)
+        return sn_fail(context, SINEW_ERROR_MALFORMED, "triangle %zu names a vertex that is not there.", triangle);
     return SINEW_OK;
 }
 

@@ -27,12 +27,12 @@ static sinew_status check_mesh(sinew_context *context, const sinew_tet_mesh *mes
         if (!sn_finite(mesh->positions[i]))
             return sn_fail(context, SINEW_ERROR_MALFORMED,
                            "Vertex %zu (counting from 0) is not at a finite place. Export the mesh again.", i);
-    for (size_t i = 0; i < 4 * mesh->tet_count; i++)
-        if (mesh->corners[i] >= mesh->vertex_count)
-            return sn_fail(context, SINEW_ERROR_MALFORMED,
-                           "Tetrahedron %zu (counting from 0) has the index %u, but there are only %zu vertices. "
-                           "Check that indices start at 0.",
-                           i / 4, mesh->corners[i], mesh->vertex_count);
+    size_t wrong = sn_first_out_of_range(mesh->corners, 4 * mesh->tet_count, mesh->vertex_count);
+    if (wrong < 4 * mesh->tet_count)
+        return sn_fail(context, SINEW_ERROR_MALFORMED,
+                       "Tetrahedron %zu (counting from 0) has the index %u, but there are only %zu vertices. "
+                       "Check that indices start at 0.",
+                       wrong / 4, mesh->corners[wrong], mesh->vertex_count);
     return SINEW_OK;
 }
 

@@ -239,6 +239,18 @@ static void slerp_takes_the_short_way_at_an_even_pace(void **state) {
     assert_points_near(sn_rotate(between, sn_vec3(0, 0, 1)), sn_vec3(-0.5f, 0, sqrtf(0.75f)), 1e-5);
 }
 
+static void an_index_out_of_range_is_found_at_any_place(void **state) {
+    (void)state;
+    uint32_t indices[200] = {0};
+    assert_int_equal(sn_first_out_of_range(indices, 200, 1), 200);
+    assert_int_equal(sn_first_out_of_range(indices, 200, 0), 0);
+    for (size_t place = 200; place-- > 0;) {
+        indices[place] = place % 2 ? 7 : UINT32_MAX;
+        assert_int_equal(sn_first_out_of_range(indices, 200, 7), place);
+        assert_int_equal(sn_first_out_of_range(indices, place, 7), place);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(an_arena_aligns_grows_and_refuses_an_overflowing_size),
@@ -253,6 +265,7 @@ int main(void) {
         TEST(every_float_reads_back_as_it_was_written),
         TEST(paths_and_text_are_taken_apart),
         TEST(transforms_invert_and_come_apart_at_any_scale),
+        TEST(an_index_out_of_range_is_found_at_any_place),
         TEST(slerp_takes_the_short_way_at_an_even_pace),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -126,12 +126,7 @@ static sinew_status check_mesh(sinew_context *context, const sinew_mesh *mesh) {
         return sn_fail(context, SINEW_ERROR_LIMIT,
                        "the mesh has more than the limit of %d vertices or %d triangles. Reduce it.", SN_MAX_VERTICES,
                        SN_MAX_TRIANGLES);
-    for (size_t i = 0; i < 3 * mesh->triangle_count; i++)
-        if (mesh->indices[i] >= mesh->vertex_count)
-            return sn_fail(context, SINEW_ERROR_MALFORMED,
-                           "a triangle's index is out of range: %u, in a mesh of %zu vertices. Export the model again.",
-                           mesh->indices[i], mesh->vertex_count);
-    return SINEW_OK;
+    return sn_check_corners(context, mesh->indices, mesh->triangle_count, mesh->vertex_count);
 }
 
 sinew_status sn_gltf_add_mesh(sn_gltf *gltf, const char *name, const sinew_mesh *mesh,

@@ -33,6 +33,8 @@ typedef enum sn_gltf_component {
 
 enum { SN_GLTF_POINTS = 0, SN_GLTF_LINES = 1, SN_GLTF_TRIANGLES = 4, SN_GLTF_STRIP = 5, SN_GLTF_FAN = 6 };
 
+enum { SN_GLTF_SET_WIDTH = 4 }; /* influences in one JOINTS_n or WEIGHTS_n */
+
 /* What an accessor is for, which decides its view's target and whether it states its bounds. */
 typedef enum sn_gltf_use {
     SN_GLTF_DATA,      /* key values, inverse bind matrices */
@@ -122,6 +124,9 @@ sinew_status sn_gltf_set_attribute(sn_gltf *gltf, json_object *primitive, const 
 
 size_t sn_gltf_vertex_count(const sn_gltf *gltf, const json_object *primitive);
 size_t sn_gltf_triangle_count(const sn_gltf *gltf, const json_object *primitive); /* 0 for points and lines */
+/* Fails on an index out of range. */
+sinew_status sn_check_corners(sinew_context *context, const uint32_t *corners, size_t triangle_count,
+                              size_t vertex_count);
 /* Writes three corners for each triangle, also of strips and fans. Fails on an index out of range. */
 sinew_status sn_gltf_copy_triangles(sn_arena *scratch, const sn_gltf *gltf, const json_object *primitive,
                                     uint32_t *corners);

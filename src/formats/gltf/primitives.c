@@ -25,18 +25,21 @@ size_t sn_gltf_triangle_count(const sn_gltf *gltf, const json_object *primitive)
     return mode == SN_GLTF_TRIANGLES ? count / 3 : count - 2;
 }
 
-static uint32_t largest_corner(const uint32_t *corners, size_t triangle_count) {
-    uint32_t largest = 0;
-    for (size_t i = 0; i < 3 * triangle_count; i++)
-        largest = corners[i] > largest ? corners[i] : largest;
-    return largest;
+sinew_status sn_check_corners(sinew_context *context, const uint32_t *corners, size_t triangle_count,
+                              size_t vertex_count) {
+    size_t wrong = sn_first_out_of_range(corners, 3 * triangle_count, vertex_count);
+    if (wrong == 3 * triangle_count)
+        return SINEW_OK;
+    return sn_fail(context, SINEW_ERROR_MALFORMED,
+                   "a triangle's index is out of range: %u, in a mesh of %zu vertices. Export the model again.",
+                   corners[wrong], vertex_count);
 }
 
 const uint32_t *sn_gltf_plain_triangles(const sn_gltf *gltf, const json_object *primitive) {
     const uint32_t *corners = sn_gltf_plain_array(gltf, sn_json_index(primitive, "indices"), SN_GLTF_UINT32);
-    bool sound =
-        corners && mode_of(primitive) == SN_GLTF_TRIANGLES &&
-        largest_corner(corners, sn_gltf_triangle_count(gltf, primitive)) < sn_gltf_vertex_count(gltf, primitive);
+    size_t count = 3 * sn_gltf_triangle_count(gltf, primitive);
+    bool sound = corners && mode_of(primitive) == SN_GLTF_TRIANGLES &&
+                 sn_first_out_of_range(corners, count, sn_gltf_vertex_count(gltf, primitive)) == count;
     return sound ? corners : NULL;
 }
 
@@ -59,13 +62,7 @@ sinew_status sn_gltf_copy_triangles(sn_arena *scratch, const sn_gltf *gltf, cons
     }
     if (!in_place)
         sn_arena_release(scratch, listed);
-    uint32_t largest = largest_corner(corners, triangles);
-    size_t vertices = sn_gltf_vertex_count(gltf, primitive);
-    if (triangles > 0 && largest >= vertices)
-        return sn_fail(scratch->context, SINEW_ERROR_MALFORMED,
-                       "a triangle's index is out of range: %u, in a mesh of %zu vertices. Export the model again.",
-                       largest, vertices);
-    return SINEW_OK;
+    return sn_check_corners(scratch->context, corners, triangles, sn_gltf_vertex_count(gltf, primitive));
 }
 
 sinew_status sn_gltf_set_triangles(sn_gltf *gltf, json_object *primitive, const uint32_t *corners,

@@ -7,19 +7,19 @@
 #include "formats/model.h"
 #include "weights/table.h"
 
-enum { SET_WIDTH = 4, NAME_SIZE = 24, ROW_BLOCK = 8192 };
+enum { NAME_SIZE = 24, ROW_BLOCK = 8192 };
 
 static sinew_status attach_set(sn_gltf *gltf, json_object *primitive, int set, uint16_t *joints, const float *shares,
                                size_t count, bool narrow) {
-    for (size_t i = 0; narrow && i < SET_WIDTH * count; i++)
+    for (size_t i = 0; narrow && i < SN_GLTF_SET_WIDTH * count; i++)
         ((uint8_t *)joints)[i] = (uint8_t)joints[i];
     int accessor;
     char name[NAME_SIZE];
-    SN_TRY(sn_gltf_adopt_accessor(gltf, joints, count, SET_WIDTH, narrow ? SN_GLTF_UINT8 : SN_GLTF_UINT16,
+    SN_TRY(sn_gltf_adopt_accessor(gltf, joints, count, SN_GLTF_SET_WIDTH, narrow ? SN_GLTF_UINT8 : SN_GLTF_UINT16,
                                   SN_GLTF_ATTRIBUTE, &accessor));
     snprintf(name, sizeof name, "JOINTS_%d", set);
     sn_json_set_int(sn_json_get(primitive, "attributes"), name, accessor);
-    SN_TRY(sn_gltf_adopt_accessor(gltf, shares, count, SET_WIDTH, SN_GLTF_FLOAT, SN_GLTF_ATTRIBUTE, &accessor));
+    SN_TRY(sn_gltf_adopt_accessor(gltf, shares, count, SN_GLTF_SET_WIDTH, SN_GLTF_FLOAT, SN_GLTF_ATTRIBUTE, &accessor));
     snprintf(name, sizeof name, "WEIGHTS_%d", set);
     sn_json_set_int(sn_json_get(primitive, "attributes"), name, accessor);
     return SINEW_OK;
@@ -43,8 +43,9 @@ static void pack_rows(void *data, size_t begin, size_t end, int worker) {
         row.count = 0;
         sn_row_add_vertex(&row, job->weights, job->first_vertex + vertex, 1);
         sn_row_finish(&row, job->weights->influences);
-        for (int i = 0; i < job->weights->influences || i % SET_WIDTH; i++) {
-            size_t at = (size_t)(i / SET_WIDTH) * job->set_size + SET_WIDTH * vertex + (size_t)(i % SET_WIDTH);
+        for (int i = 0; i < job->weights->influences || i % SN_GLTF_SET_WIDTH; i++) {
+            size_t at = (size_t)(i / SN_GLTF_SET_WIDTH) * job->set_size + SN_GLTF_SET_WIDTH * vertex +
+                        (size_t)(i % SN_GLTF_SET_WIDTH);
             bool used = i < row.count && row.shares[i] > 0;
             int joint = !used ? 0 : job->joint_of_bone ? job->joint_of_bone[row.bones[i]] : row.bones[i];
             job->joints[at] = (uint16_t)joint;
@@ -53,7 +54,7 @@ static void pack_rows(void *data, size_t begin, size_t end, int worker) {
         }
         widest = sn_max_int(widest, row.count);
     }
-    if (widest > SET_WIDTH)
+    if (widest > SN_GLTF_SET_WIDTH)
         job->has_second_set = true;
     if (highest_joint > UINT8_MAX)
         job->has_high_joint = true;
@@ -61,8 +62,8 @@ static void pack_rows(void *data, size_t begin, size_t end, int worker) {
 
 sinew_status sn_gltf_set_weights(sn_gltf *gltf, json_object *primitive, const sinew_weights *weights,
                                  size_t first_vertex, const int *joint_of_bone) {
-    size_t count = sn_gltf_vertex_count(gltf, primitive), set_size = SET_WIDTH * count;
-    size_t slots = ((size_t)weights->influences + SET_WIDTH - 1) / SET_WIDTH * set_size;
+    size_t count = sn_gltf_vertex_count(gltf, primitive), set_size = SN_GLTF_SET_WIDTH * count;
+    size_t slots = ((size_t)weights->influences + SN_GLTF_SET_WIDTH - 1) / SN_GLTF_SET_WIDTH * set_size;
     uint16_t *joints = SN_NEW_UNCLEARED(&gltf->memory, uint16_t, slots);
     float *shares = SN_NEW_UNCLEARED(&gltf->memory, float, slots);
     SN_TRY(sn_arena_status(&gltf->memory));

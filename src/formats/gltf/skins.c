@@ -6,7 +6,7 @@
 #include "formats/model.h"
 #include "weights/table.h"
 
-enum { SET_WIDTH = 4, MOST_SETS = SN_ROW_CAPACITY / SET_WIDTH, NAME_SIZE = 24 };
+enum { MOST_SETS = SN_ROW_CAPACITY / SN_GLTF_SET_WIDTH, NAME_SIZE = 24 };
 
 int sn_gltf_node_skin(const sn_gltf *gltf, int node) {
     const json_object *primitives = sn_gltf_node_primitives(gltf, node);
@@ -82,16 +82,16 @@ static sinew_status read_skinned_part(sn_arena *scratch, const sn_gltf *gltf, co
     const json_object *joints = sn_json_get(sn_gltf_item(gltf, "skins", scene->sources[index].skin), "joints");
     uint32_t joint_count = (uint32_t)sn_json_count(joints);
     int *bone_of_joint = SN_NEW(scratch, int, joint_count);
-    uint32_t *slots = SN_NEW(scratch, uint32_t, SET_WIDTH * part->vertex_count);
-    float *shares = SN_NEW_UNCLEARED(scratch, float, SET_WIDTH * part->vertex_count);
+    uint32_t *slots = SN_NEW(scratch, uint32_t, SN_GLTF_SET_WIDTH * part->vertex_count);
+    float *shares = SN_NEW_UNCLEARED(scratch, float, SN_GLTF_SET_WIDTH * part->vertex_count);
     SN_TRY(sn_arena_status(scratch));
     for (uint32_t i = 0; i < joint_count; i++)
         bone_of_joint[i] = scene->nodes[sn_json_as_index(sn_json_at(joints, (int)i))].bone;
     for (int set = 0, sets = set_count(primitive); set < sets; set++) {
-        memset(shares, 0, SET_WIDTH * part->vertex_count * sizeof *shares); /* the set may be narrow */
-        sn_gltf_copy_integers(gltf, set_accessor(primitive, "JOINTS", set), SET_WIDTH, slots);
-        sn_gltf_copy_floats(gltf, set_accessor(primitive, "WEIGHTS", set), SET_WIDTH, shares);
-        for (size_t i = 0; i < SET_WIDTH * part->vertex_count; i++) {
+        memset(shares, 0, SN_GLTF_SET_WIDTH * part->vertex_count * sizeof *shares); /* the set may be narrow */
+        sn_gltf_copy_integers(gltf, set_accessor(primitive, "JOINTS", set), SN_GLTF_SET_WIDTH, slots);
+        sn_gltf_copy_floats(gltf, set_accessor(primitive, "WEIGHTS", set), SN_GLTF_SET_WIDTH, shares);
+        for (size_t i = 0; i < SN_GLTF_SET_WIDTH * part->vertex_count; i++) {
             if (shares[i] == 0 || !isfinite(shares[i]))
                 continue;
             if (slots[i] >= joint_count)
@@ -99,8 +99,8 @@ static sinew_status read_skinned_part(sn_arena *scratch, const sn_gltf *gltf, co
                     scratch->context, SINEW_ERROR_MALFORMED,
                     "a joint index in mesh \"%s\" is out of range: %u, in a skin of %u. Export the model again.",
                     part->mesh_name, slots[i], joint_count);
-            store_share(weights, part->first_vertex + i / SET_WIDTH, SET_WIDTH * set + (int)(i % SET_WIDTH),
-                        bone_of_joint[slots[i]], shares[i]);
+            store_share(weights, part->first_vertex + i / SN_GLTF_SET_WIDTH,
+                        SN_GLTF_SET_WIDTH * set + (int)(i % SN_GLTF_SET_WIDTH), bone_of_joint[slots[i]], shares[i]);
         }
     }
     return SINEW_OK;
@@ -115,7 +115,7 @@ int sn_holder_of(const sn_scene *scene, int node) {
 
 sinew_status sn_scene_weights(sinew_context *context, const sn_gltf *gltf, const sn_scene *scene,
                               sinew_weights **weights) {
-    int influences = SET_WIDTH;
+    int influences = SN_GLTF_SET_WIDTH;
     for (size_t i = 0; i < scene->part_count; i++)
         if (scene->sources[i].skin >= 0 && set_count(sn_part_primitive(gltf, &scene->sources[i])) > 1)
             influences = SINEW_MAX_INFLUENCES;

@@ -4,30 +4,28 @@
 
 #include "base/maths.h"
 
-enum { SET_WIDTH = 4 };
-
 sinew_status sn_gltf_read_influences(sn_arena *arena, const sn_gltf *gltf, const json_object *primitive,
                                      sinew_influences *influences) {
     static const char *const names[][2] = {{"JOINTS_0", "WEIGHTS_0"}, {"JOINTS_1", "WEIGHTS_1"}};
     size_t count = sn_gltf_vertex_count(gltf, primitive), sets = sn_gltf_attribute(primitive, names[1][0]) < 0 ? 1 : 2;
-    uint16_t *bones = SN_NEW(arena, uint16_t, count * sets * SET_WIDTH);
-    float *shares = SN_NEW(arena, float, count *sets *SET_WIDTH);
-    uint32_t *joints = SN_NEW(arena, uint32_t, count * SET_WIDTH);
-    float *weights = SN_NEW_UNCLEARED(arena, float, count *SET_WIDTH);
+    uint16_t *bones = SN_NEW(arena, uint16_t, count * sets * SN_GLTF_SET_WIDTH);
+    float *shares = SN_NEW(arena, float, count *sets *SN_GLTF_SET_WIDTH);
+    uint32_t *joints = SN_NEW(arena, uint32_t, count * SN_GLTF_SET_WIDTH);
+    float *weights = SN_NEW_UNCLEARED(arena, float, count *SN_GLTF_SET_WIDTH);
     SN_TRY(sn_arena_status(arena));
     for (size_t set = 0; set < sets; set++) {
-        memset(weights, 0, count * SET_WIDTH * sizeof *weights); /* the set may be narrow, or have no weights */
-        sn_gltf_copy_integers(gltf, sn_gltf_attribute(primitive, names[set][0]), SET_WIDTH, joints);
-        sn_gltf_copy_floats(gltf, sn_gltf_attribute(primitive, names[set][1]), SET_WIDTH, weights);
-        for (size_t i = 0; i < count * SET_WIDTH; i++) {
-            size_t at = (i / SET_WIDTH * sets + set) * SET_WIDTH + i % SET_WIDTH;
+        memset(weights, 0, count * SN_GLTF_SET_WIDTH * sizeof *weights); /* the set may be narrow, or have no weights */
+        sn_gltf_copy_integers(gltf, sn_gltf_attribute(primitive, names[set][0]), SN_GLTF_SET_WIDTH, joints);
+        sn_gltf_copy_floats(gltf, sn_gltf_attribute(primitive, names[set][1]), SN_GLTF_SET_WIDTH, weights);
+        for (size_t i = 0; i < count * SN_GLTF_SET_WIDTH; i++) {
+            size_t at = (i / SN_GLTF_SET_WIDTH * sets + set) * SN_GLTF_SET_WIDTH + i % SN_GLTF_SET_WIDTH;
             bones[at] = (uint16_t)sn_min_size(joints[i], UINT16_MAX);
             shares[at] = sn_clamp(weights[i], 0, 1);
         }
     }
     sn_arena_release(arena, joints);
     sn_arena_release(arena, weights);
-    *influences = (sinew_influences){.bones = bones, .shares = shares, .count = (int)sets * SET_WIDTH};
+    *influences = (sinew_influences){.bones = bones, .shares = shares, .count = (int)sets * SN_GLTF_SET_WIDTH};
     return SINEW_OK;
 }
 
