@@ -131,10 +131,21 @@ sinew_matrix sn_matrix_rigid(sinew_vec3 origin, sinew_quat rotation) {
     return sn_matrix_from_transform((sinew_transform){origin, rotation, {1, 1, 1}});
 }
 
-sinew_transform sn_matrix_decompose(const sinew_matrix *m) {
-    sinew_vec3 x = sn_matrix_column(m, 0), y = sn_matrix_column(m, 1), z = sn_matrix_column(m, 2);
-    float handedness = sn_matrix_determinant(m) < 0 ? -1.0f : 1.0f;
-    return (sinew_transform){sn_matrix_column(m, 3),
-                             sn_quat_aim(y, sn_scale(x, handedness)),
-                             {handedness * sn_length(x), sn_length(y), sn_length(z)}};
+sinew_transform sn_matrix_decompose_like(const sinew_matrix *m, const sinew_matrix *unhidden) {
+    float handedness = sn_matrix_determinant(unhidden) < 0 ? -1.0f : 1.0f;
+    return (sinew_transform){
+        sn_matrix_column(m, 3),
+        sn_quat_aim(sn_matrix_column(unhidden, 1), sn_scale(sn_matrix_column(unhidden, 0), handedness)),
+        {handedness * sn_length(sn_matrix_column(m, 0)), sn_length(sn_matrix_column(m, 1)),
+         sn_length(sn_matrix_column(m, 2))}};
+}
+
+sinew_transform sn_matrix_decompose(const sinew_matrix *m) { return sn_matrix_decompose_like(m, m); }
+
+static float unhidden_scale(float scale) { return fabsf(scale) < 1e-5f ? 1 : scale; }
+
+sinew_transform sn_transform_unhidden(sinew_transform transform) {
+    sinew_vec3 scale = transform.scale;
+    transform.scale = sn_vec3(unhidden_scale(scale.x), unhidden_scale(scale.y), unhidden_scale(scale.z));
+    return transform;
 }

@@ -119,5 +119,9 @@ sinew_matrix sn_matrix_from_transform(sinew_transform transform);
 sinew_matrix sn_matrix_rigid(sinew_vec3 origin, sinew_quat rotation);
 /* Keeps the direction of Y, drops shear, and gives a mirror a negative X scale. */
 sinew_transform sn_matrix_decompose(const sinew_matrix *m);
+/* Clips hide a bone with a scale of 0, which leaves its matrix no rotation. This gives 1 for each such scale. */
+sinew_transform sn_transform_unhidden(sinew_transform transform);
+/* sn_matrix_decompose with the rotation of `unhidden`, the same product made of such transforms. */
+sinew_transform sn_matrix_decompose_like(const sinew_matrix *m, const sinew_matrix *unhidden);
 
 #endif

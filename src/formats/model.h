@@ -99,9 +99,10 @@ sinew_status sn_model_borrow_rig(sinew_context *context, sinew_model *model, con
                                  const sinew_weights *weights);
 
 /* gltf/rerig.c. sinew_model_set_rig with an edit of the model's own skeleton. Every clip stays, but without its bones'
-   tracks, so the model is not whole until sn_model_refill_clips. */
+   tracks, so the model is not whole until sn_model_refill_clips. `heirs` has for each old bone the new one that takes
+   over its camera, light and extras, or -1. */
 sinew_status sn_model_revise_rig(sinew_context *context, sinew_model *model, const sinew_skeleton *skeleton,
-                                 const sinew_weights *weights);
+                                 const sinew_weights *weights, const int *heirs);
 
 /* gltf/vrm.c. What the bones of a model that has some are: as its VRM humanoid map says, or as they are recognised. */
 sinew_status sn_model_anatomy(sinew_context *context, const sinew_model *model, sinew_anatomy **anatomy);

@@ -1,16 +1,16 @@
 /* Carries a model's own clips over to its adopted skeleton, however that has been edited. */
-#include "base/maths.h"
-#include "motion/clip.h"
+#include "formats/clips/clips.h"
 #include "project/project.h"
 #include "sinew/aids.h"
 #include "sinew/animation.h"
 
 typedef struct carrying {
     const sinew_skeleton *own, *edited;
-    int *source; /* for each edited bone: the model's bone that it was, or -1 */
-    int *anchor; /* for each of the model's bones: the nearest above it that is still there, or -1 */
-    sinew_transform *own_pose;
-    sinew_matrix *moves; /* each of the model's bones' skin matrix */
+    int *heirs; /* for each of the model's bones: the edited one that it has become, or -1 */
+    sinew_transform *own_rest, *own_pose;
+    /* What each of the model's bones adds to the motion of the nearest above it that has an heir, in model space at
+       rest; and the same without scales of 0. */
+    sinew_matrix *moves, *unhidden_moves;
 } carrying;
 
 bool sinew_project_keeps_clips(const sinew_project *project) {
@@ -24,52 +24,58 @@ bool sinew_project_keeps_clips(const sinew_project *project) {
     return 2 * found > own->count;
 }
 
-static sinew_status match_bones(sn_arena *scratch, const sn_rig_state *state, carrying *job) {
-    job->source = SN_NEW(scratch, int, (size_t)job->edited->count);
-    job->anchor = SN_NEW(scratch, int, (size_t)job->own->count);
-    bool *remains = SN_NEW(scratch, bool, (size_t)job->own->count);
-    SN_TRY(sn_arena_status(scratch));
-    for (int i = 0; i < job->edited->count; i++)
-        job->source[i] = -1;
-    for (int i = 0; i < job->own->count; i++) {
-        int adopted = sn_adopted_bone(state, job->own, i), parent = job->own->bones[i].parent;
-        int now = adopted < 0 ? -1 : sinew_skeleton_find_id(job->edited, state->base->bones[adopted].id);
-        remains[i] = now >= 0;
-        if (remains[i])
-            job->source[now] = i;
-        job->anchor[i] = parent < 0 || remains[parent] ? parent : job->anchor[parent];
+int *sn_find_heirs(sn_arena *arena, const sinew_project *project) {
+    const sn_rig_state *state = sn_rig_now(project->rig);
+    const sinew_skeleton *own = sinew_model_skeleton(project->model);
+    int *heirs = SN_NEW(arena, int, (size_t)own->count);
+    for (int i = 0; heirs && i < own->count; i++) {
+        int adopted = sn_adopted_bone(state, own, i);
+        heirs[i] = adopted < 0 ? -1 : sinew_skeleton_find_id(state->skeleton, state->base->bones[adopted].id);
     }
-    return SINEW_OK;
+    return heirs;
 }
 
-/* What one of the model's bones adds to its anchor's motion, in model space at rest, but pivoting on `head`. */
-static sinew_matrix own_move_about(const carrying *job, int bone, sinew_vec3 head) {
-    sinew_matrix move = job->moves[bone], undone;
-    if (job->anchor[bone] >= 0) {
-        if (!sn_matrix_invert(&job->moves[job->anchor[bone]], &undone))
-            return SN_MATRIX_IDENTITY; /* the clip hides the anchor by scaling it to nothing */
-        move = sn_matrix_mul(&undone, &move);
-    }
-    sinew_vec3 shift = sn_sub(head, job->own->bones[bone].head);
+static sinew_matrix undone(sinew_vec3 origin, sinew_quat rotation) {
+    sinew_quat back = sn_quat_inverse(rotation);
+    return sn_matrix_rigid(sn_rotate(back, sn_scale(origin, -1)), back);
+}
+
+/* Built from the top down and with no posed matrix inverted, since a hidden bone's has no inverse. */
+static void find_move(const carrying *job, int index, sinew_transform local, sinew_matrix *moves) {
+    const sinew_bone *bone = &job->own->bones[index];
+    sinew_matrix rest = sn_matrix_rigid(bone->head, bone->rotation), into_bone = undone(bone->head, bone->rotation);
+    sinew_matrix above = undone(job->own_rest[index].translation, job->own_rest[index].rotation);
+    above = sn_matrix_mul(&rest, &above);
+    if (bone->parent >= 0 && job->heirs[bone->parent] < 0)
+        above = sn_matrix_mul(&moves[bone->parent], &above);
+    moves[index] = sn_matrix_between(&above, local, &into_bone);
+}
+
+/* The heir's local transform: its rest, and then the move, pivoting on its own head. */
+static sinew_matrix move_heir(const carrying *job, int index, sinew_matrix move, sinew_transform heir_rest) {
+    const sinew_bone *heir = &job->edited->bones[job->heirs[index]];
+    sinew_vec3 shift = sn_sub(heir->head, job->own->bones[index].head);
     sinew_vec3 origin = sn_add(sn_matrix_column(&move, 3), sn_sub(shift, sn_matrix_vector(&move, shift)));
-    return sn_matrix_from_columns(sn_matrix_column(&move, 0), sn_matrix_column(&move, 1), sn_matrix_column(&move, 2),
+    move = sn_matrix_from_columns(sn_matrix_column(&move, 0), sn_matrix_column(&move, 1), sn_matrix_column(&move, 2),
                                   origin);
+    sinew_matrix rest = sn_matrix_rigid(heir->head, heir->rotation), into_bone = undone(heir->head, heir->rotation);
+    sinew_matrix local = sn_matrix_from_transform(heir_rest);
+    move = sn_matrix_mul(&move, &rest);
+    move = sn_matrix_mul(&into_bone, &move);
+    return sn_matrix_mul(&local, &move);
 }
 
 static void carry_pose(const carrying *job, sinew_transform *pose) {
-    sinew_pose_skin_matrices(job->own, job->own_pose, job->moves);
     sinew_rest_pose(job->edited, pose);
-    for (int i = 0; i < job->edited->count; i++) {
-        if (job->source[i] < 0)
+    for (int i = 0; i < job->own->count; i++) {
+        find_move(job, i, job->own_pose[i], job->moves);
+        find_move(job, i, sn_transform_unhidden(job->own_pose[i]), job->unhidden_moves);
+        int heir = job->heirs[i];
+        if (heir < 0)
             continue;
-        const sinew_bone *bone = &job->edited->bones[i];
-        sinew_matrix rest = sn_matrix_rigid(bone->head, bone->rotation), into_bone = SN_MATRIX_IDENTITY;
-        sinew_matrix local = sn_matrix_from_transform(pose[i]), move = own_move_about(job, job->source[i], bone->head);
-        sn_matrix_invert(&rest, &into_bone);
-        move = sn_matrix_mul(&move, &rest);
-        move = sn_matrix_mul(&into_bone, &move);
-        local = sn_matrix_mul(&local, &move);
-        pose[i] = sn_matrix_decompose(&local);
+        sinew_matrix local = move_heir(job, i, job->moves[i], pose[heir]);
+        sinew_matrix unhidden = move_heir(job, i, job->unhidden_moves[i], pose[heir]);
+        pose[heir] = sn_matrix_decompose_like(&local, &unhidden);
     }
 }
 
@@ -82,10 +88,13 @@ static sinew_status carry_clip(sn_arena *scratch, const sinew_project *project, 
         return sn_fail(scratch->context, SINEW_ERROR_LIMIT, "clip \"%s\" has too many keys, %zu. Shorten it.",
                        sinew_clip_name(own), keys);
     job.own_pose = SN_NEW(scratch, sinew_transform, (size_t)job.own->count);
+    job.own_rest = SN_NEW(scratch, sinew_transform, (size_t)job.own->count);
     job.moves = SN_NEW(scratch, sinew_matrix, (size_t)job.own->count);
+    job.unhidden_moves = SN_NEW(scratch, sinew_matrix, (size_t)job.own->count);
+    job.heirs = sn_find_heirs(scratch, project);
     sinew_transform *poses = SN_NEW(scratch, sinew_transform, keys * bones);
     SN_TRY(sn_arena_status(scratch));
-    SN_TRY(match_bones(scratch, state, &job));
+    sinew_rest_pose(job.own, job.own_rest);
     const float *times = sinew_clip_times(own);
     for (size_t key = 0; key < keys; key++) {
         sinew_clip_sample(own, times[key], job.own_pose);

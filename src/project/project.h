@@ -17,6 +17,10 @@ struct sinew_project {
     uint64_t saved_revision;
 };
 
+/* own_clips.c. For each of the model's bones, the one of its adopted rig that it has become, or -1. NULL if the arena
+   fails. */
+int *sn_find_heirs(sn_arena *arena, const sinew_project *project);
+
 /* rigged_clip.c. Gives a model from sn_model_revise_rig the bones' tracks of the project's model. `chained` is the
    skeleton that it was given. */
 sinew_status sn_refill_own_clips(sinew_context *context, const sinew_project *project, const sinew_skeleton *chained,

@@ -35,6 +35,17 @@ static sinew_status add_prefix(sinew_context *context, sinew_skeleton *skeleton,
     return status;
 }
 
+static sinew_status revise_rig(sinew_context *context, const sinew_project *project, const sinew_skeleton *skeleton,
+                               const sinew_weights *weights, sinew_model *model) {
+    sn_arena scratch = sn_arena_make(context);
+    const int *heirs = sn_find_heirs(&scratch, project);
+    sinew_status status =
+        heirs ? sn_model_revise_rig(context, model, skeleton, weights, heirs) : sn_arena_status(&scratch);
+    sn_arena_free(&scratch);
+    SN_TRY(status);
+    return sinew_model_clip_count(model) > 0 ? sn_refill_own_clips(context, project, skeleton, model) : SINEW_OK;
+}
+
 static sinew_status put_rig(sinew_context *context, const sinew_project *project, sinew_model *model) {
     const sinew_rig *rig = project->rig;
     if (has_own_bones(project))
@@ -49,12 +60,10 @@ static sinew_status put_rig(sinew_context *context, const sinew_project *project
                                                  SN_RIG_INFLUENCES, &skeleton, &weights)
                       : sinew_skeleton_copy(context, own, &skeleton));
     sinew_status status = add_prefix(context, skeleton, project->job.prefix);
-    bool keeps_clips = sinew_project_keeps_clips(project);
     const sinew_weights *table = weights ? weights : sinew_rig_weights(rig);
     if (status == SINEW_OK)
-        status = (keeps_clips ? sn_model_revise_rig : sinew_model_set_rig)(context, model, skeleton, table);
-    if (status == SINEW_OK && keeps_clips && sinew_model_clip_count(model) > 0)
-        status = sn_refill_own_clips(context, project, skeleton, model);
+        status = sinew_project_keeps_clips(project) ? revise_rig(context, project, skeleton, table, model)
+                                                    : sinew_model_set_rig(context, model, skeleton, table);
     sinew_weights_destroy(weights);
     sinew_skeleton_destroy(skeleton);
     return status;

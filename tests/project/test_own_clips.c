@@ -123,6 +123,99 @@ static void a_deleted_bone_leaves_its_motion_to_its_children_and_an_added_one_fo
     sinew_project_destroy(project);
 }
 
+static json_object *node_named(const sn_gltf *gltf, const char *name) {
+    for (int i = 0; i < sn_gltf_count(gltf, "nodes"); i++)
+        if (sn_json_text_is(sn_gltf_item(gltf, "nodes", i), "name", name))
+            return sn_gltf_item(gltf, "nodes", i);
+    return NULL;
+}
+
+static sinew_status add_camera(sinew_context *context, sn_gltf *gltf, const sn_scene *scene, sn_arena *scratch,
+                               void *data) {
+    (void)context, (void)scratch, (void)data;
+    int index;
+    sn_json_set_text(sn_gltf_add_named(gltf, "cameras", NULL, NULL), "type", "perspective");
+    json_object *node = sn_gltf_add_named(gltf, "nodes", "Eye", &index);
+    sn_json_set_int(node, "camera", 0);
+    sn_gltf_set_node_transform(node, (sinew_transform){{0, 0.1f, 0}, sn_quat_about(sn_vec3(1, 0, 0), 1), {1, 1, 1}});
+    sn_gltf_attach(gltf, index, scene->node_of_bone[sinew_skeleton_find(scene->skeleton, "Lower_L")]);
+    sn_json_set_int(sn_json_need_object(node_named(gltf, "Lower_L"), "extras"), "slot", 7);
+    return SINEW_OK;
+}
+
+/* Adopts the tubes after `change` has had them, and renames Lower_L to Shin. */
+static sinew_model *changed_and_renamed(sinew_context *context, void (*change)(sinew_context *, sinew_model *)) {
+    save_animated_tubes(context);
+    sinew_model *model;
+    assert_ok(context, sinew_model_load(context, model_path, NULL, &model));
+    change(context, model);
+    assert_ok(context, sinew_model_save(context, model, model_path));
+    sinew_model_destroy(model);
+    sinew_project *project;
+    assert_ok(context, sinew_project_open(context, model_path, NULL, &project));
+    assert_ok(context, sinew_project_adopt_model_rig(context, project));
+    sinew_rig *rig = sinew_project_rig(project);
+    sinew_bone knee = bone_named(rig, "Lower_L");
+    knee.name = "Shin";
+    assert_ok(context, sinew_rig_set_bone(context, rig, bone_index(rig, "Lower_L"), &knee));
+    assert_ok(context, sinew_project_rigged_model(context, project, &model));
+    sinew_project_destroy(project);
+    return model;
+}
+
+static void mount_camera(sinew_context *context, sinew_model *model) {
+    assert_ok(context, sn_model_edit(context, model, add_camera, NULL));
+}
+
+static void bones_keep_their_cameras_and_extras(void **state) {
+    sinew_model *rigged = changed_and_renamed(*state, mount_camera);
+    const sinew_skeleton *skeleton = sinew_model_skeleton(rigged);
+    const json_object *eye = node_named(&rigged->gltf, "Eye");
+    assert_int_equal(sn_json_index(eye, "camera"), 0);
+    assert_null(node_named(&rigged->gltf, "Eye_source"));
+    assert_int_equal(sinew_skeleton_bone(skeleton, sinew_skeleton_find(skeleton, "Eye"))->parent,
+                     sinew_skeleton_find(skeleton, "Shin"));
+    assert_points_near(sn_rotate(sn_gltf_node_transform(eye).rotation, sn_vec3(0, 0, 1)), sn_vec3(0, -sinf(1), cosf(1)),
+                       1e-5);
+    assert_int_equal(sn_json_index(sn_json_get(node_named(&rigged->gltf, "Shin"), "extras"), "slot"), 7);
+    sinew_model_destroy(rigged);
+}
+
+static const sinew_quat EIGHTH_TURN = {0.38268343f, 0, 0, 0.92387953f};
+
+/* Over a second, Upper_L shrinks to nothing, while Lower_L below it turns and goes flat. */
+static void add_vanishing(sinew_context *context, sinew_model *model) {
+    const sinew_skeleton *skeleton = sinew_model_skeleton(model);
+    sinew_transform poses[32], *last = poses + sinew_skeleton_bone_count(skeleton);
+    sinew_rest_pose(skeleton, poses);
+    sinew_rest_pose(skeleton, last);
+    last[sinew_skeleton_find(skeleton, "Upper_L")].scale = sn_vec3(0, 0, 0);
+    sinew_transform *lower = &last[sinew_skeleton_find(skeleton, "Lower_L")];
+    lower->scale.y = 0;
+    lower->rotation = sn_quat_mul(lower->rotation, EIGHTH_TURN);
+    sinew_clip *clip;
+    assert_ok(context, sinew_clip_create(context, skeleton, "vanish", (float[]){0, 1}, poses, 2, &clip));
+    assert_ok(context, sinew_model_add_clips(context, model, (const sinew_clip *[]){clip}, 1));
+    sinew_clip_destroy(clip);
+}
+
+static void a_bone_that_is_scaled_to_nothing_keeps_its_rotation_and_its_childs(void **state) {
+    sinew_model *rigged = changed_and_renamed(*state, add_vanishing);
+    const sinew_skeleton *skeleton = sinew_model_skeleton(rigged);
+    sinew_clip *clip;
+    assert_ok(*state, sinew_model_read_clip(*state, rigged, 2, &clip));
+    sinew_transform rest[16], pose[16];
+    sinew_rest_pose(skeleton, rest);
+    sinew_clip_sample(clip, 1, pose);
+    int upper = sinew_skeleton_find(skeleton, "Upper_L"), shin = sinew_skeleton_find(skeleton, "Shin");
+    assert_points_near(pose[upper].scale, sn_vec3(0, 0, 0), 1e-5);
+    assert_points_near(pose[shin].scale, sn_vec3(1, 0, 1), 1e-5);
+    assert_near(fabsf(sn_quat_dot(pose[upper].rotation, rest[upper].rotation)), 1, 1e-5);
+    assert_near(fabsf(sn_quat_dot(pose[shin].rotation, sn_quat_mul(rest[shin].rotation, EIGHTH_TURN))), 1, 1e-5);
+    sinew_clip_destroy(clip);
+    sinew_model_destroy(rigged);
+}
+
 static sinew_status repair(sinew_context *context, void *data) {
     (void)data;
     sinew_project *project;
@@ -147,6 +240,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_moved_and_renamed_joint_turns_as_before_about_its_new_place),
         TEST(a_deleted_bone_leaves_its_motion_to_its_children_and_an_added_one_follows),
+        TEST(bones_keep_their_cameras_and_extras),
+        TEST(a_bone_that_is_scaled_to_nothing_keeps_its_rotation_and_its_childs),
         TEST(repairing_survives_failed_allocations_and_cancelling),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

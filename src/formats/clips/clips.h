@@ -27,12 +27,18 @@ static inline sn_node_stretch sn_stretch_of(const sn_scene *scene, int node) {
     return made;
 }
 
-static inline sinew_transform sn_transform_between(const sinew_matrix *left, sinew_transform middle,
-                                                   const sinew_matrix *right) {
+static inline sinew_matrix sn_matrix_between(const sinew_matrix *left, sinew_transform middle,
+                                             const sinew_matrix *right) {
     sinew_matrix product = sn_matrix_from_transform(middle);
     product = sn_matrix_mul(&product, right);
-    product = sn_matrix_mul(left, &product);
-    return sn_matrix_decompose(&product);
+    return sn_matrix_mul(left, &product);
+}
+
+static inline sinew_transform sn_transform_between(const sinew_matrix *left, sinew_transform middle,
+                                                   const sinew_matrix *right) {
+    sinew_matrix product = sn_matrix_between(left, middle, right);
+    sinew_matrix unhidden = sn_matrix_between(left, sn_transform_unhidden(middle), right);
+    return sn_matrix_decompose_like(&product, &unhidden);
 }
 
 /* What glTF calls a channel. */

@@ -10,7 +10,7 @@ typedef struct rerigging {
     const sinew_skeleton *skeleton;
     const sinew_weights *weights;
     const sinew_model *lender; /* NULL, or the model whose skeleton it is */
-    bool revising;             /* the caller gives the clips their bones' tracks again */
+    const int *heirs;          /* NULL, or it is a revision: the caller gives the clips their bones' tracks again */
     int *joint_of_bone;        /* NULL if the skin lists every bone, in order */
     sinew_matrix into_skin;    /* from model space to that of the skinned vertices */
     sn_gltf *gltf;
@@ -27,6 +27,13 @@ static bool carries_something(const json_object *node, bool joint) {
            (!joint && (sn_json_get(node, "extras") || sn_json_get(node, "extensions")));
 }
 
+/* The new bone that takes over what an old node carries, or -1. A node that has a mesh keeps its own. */
+static int heir_of(const rerigging *job, int node) {
+    int bone = job->scene->nodes[node].bone;
+    return job->heirs && bone >= 0 && !sn_json_get(sn_gltf_item(job->gltf, "nodes", node), "mesh") ? job->heirs[bone]
+                                                                                                   : -1;
+}
+
 static void decide_fates(rerigging *job) {
     const sn_scene *scene = job->scene;
     bool had_skin = sn_gltf_count(job->gltf, "skins") > 0, may_remove = sn_gltf_can_renumber(job->gltf, "nodes");
@@ -37,8 +44,9 @@ static void decide_fates(rerigging *job) {
         const sn_node *node = &scene->nodes[index];
         int parent = node->parent;
         job->old_joints += node->joint;
-        job->kept[index] |= !had_skin || !may_remove || node->bone < 0 ||
-                            carries_something(sn_gltf_item(job->gltf, "nodes", index), node->joint);
+        job->kept[index] |=
+            !had_skin || !may_remove || node->bone < 0 ||
+            (heir_of(job, index) < 0 && carries_something(sn_gltf_item(job->gltf, "nodes", index), node->joint));
         job->lifted[index] = job->skinned[index] ||
                              (parent >= 0 && (job->skinned[parent] || (may_remove && scene->nodes[parent].joint)));
         if (job->kept[index] && !job->lifted[index] && parent >= 0)
@@ -71,15 +79,15 @@ static bool clip_survives(json_object *clip, int index, void *data) {
     (void)index;
     rerigging *job = data;
     int before = sn_json_count(sn_json_get(clip, "channels"));
-    int refilled = job->revising ? count_bone_channels(job, clip) : 0;
+    int refilled = job->heirs ? count_bone_channels(job, clip) : 0;
     sn_json_filter(clip, "channels", channel_survives, job);
-    refilled -= job->revising ? count_bone_channels(job, clip) : 0;
+    refilled -= job->heirs ? count_bone_channels(job, clip) : 0;
     json_object *channels = sn_json_get(clip, "channels");
     if (sn_json_count(channels) == before)
-        return before > 0 || job->revising;
+        return before > 0 || job->heirs;
     job->dropped_clips += sn_json_count(channels) + refilled < before;
     sn_gltf_tidy_samplers(clip);
-    return channels || job->revising;
+    return channels || job->heirs;
 }
 
 static bool stays_a_child(json_object *child, int index, void *data) {
@@ -188,6 +196,22 @@ static sinew_status copy_skeleton(rerigging *job) {
     return sn_gltf_set_inverse_binds(job->gltf, index, inverse_binds, listed);
 }
 
+static void hand_on_belongings(const rerigging *job, int first_bone_node) {
+    static const char *const members[] = {"camera", "extensions", "extras"};
+    for (int i = 0; i < job->scene->node_count; i++) {
+        if (heir_of(job, i) < 0)
+            continue;
+        json_object *old = sn_gltf_item(job->gltf, "nodes", i);
+        json_object *heir = sn_gltf_item(job->gltf, "nodes", first_bone_node + heir_of(job, i));
+        sn_gltf_remove_extension(old, "VRMC_node_constraint"); /* it names a node that goes */
+        for (size_t k = 0; k < SN_COUNT(members); k++) {
+            if (sn_json_get(old, members[k]))
+                sn_json_set(heir, members[k], sn_json_copy(sn_json_get(old, members[k])));
+            sn_json_remove(old, members[k]);
+        }
+    }
+}
+
 /* Another scene that showed a lifted node still does, and one that shows a skinned mesh needs its joints. */
 static sinew_status mend_other_scenes(rerigging *job) {
     const sn_scene *scene = job->scene;
@@ -242,7 +266,7 @@ static sinew_status skin_meshes(rerigging *job) {
 
 static void tell_what_went(sinew_context *context, const rerigging *job) {
     const char *plural = job->dropped_clips == 1 ? "" : "s";
-    if (job->old_joints > 0 && !job->revising)
+    if (job->old_joints > 0 && !job->heirs)
         sn_warn(context, "old-rig-dropped",
                 "it was rigged already. Its %d bones, their weights and %d clip%s were dropped, and it was rigged "
                 "afresh from its bind pose.",
@@ -271,8 +295,9 @@ static sinew_status rerig(sinew_context *context, sn_gltf *gltf, const sn_scene 
     const char *placement_name;
     SN_TRY(clear_names(job, &placement_name));
     SN_TRY(job->lender ? copy_skeleton(job) : add_skeleton(job, placement_name));
-    SN_TRY(sn_gltf_remap_avatar(gltf, job->skeleton,
-                                sn_gltf_count(gltf, "nodes") - sinew_skeleton_bone_count(job->skeleton)));
+    int first_bone_node = sn_gltf_count(gltf, "nodes") - sinew_skeleton_bone_count(job->skeleton);
+    hand_on_belongings(job, first_bone_node);
+    SN_TRY(sn_gltf_remap_avatar(gltf, job->skeleton, first_bone_node));
     SN_TRY(mend_other_scenes(job));
     SN_TRY(skin_meshes(job));
     tell_what_went(context, job);
@@ -288,9 +313,8 @@ sinew_status sinew_model_set_rig(sinew_context *context, sinew_model *model, con
 }
 
 sinew_status sn_model_revise_rig(sinew_context *context, sinew_model *model, const sinew_skeleton *skeleton,
-                                 const sinew_weights *weights) {
-    return sn_model_edit(context, model, rerig,
-                         &(rerigging){.skeleton = skeleton, .weights = weights, .revising = true});
+                                 const sinew_weights *weights, const int *heirs) {
+    return sn_model_edit(context, model, rerig, &(rerigging){.skeleton = skeleton, .weights = weights, .heirs = heirs});
 }
 
 sinew_status sn_model_borrow_rig(sinew_context *context, sinew_model *model, const sinew_model *lender,
