@@ -12,11 +12,13 @@ int main(int count, char **words) {
     /* Every call gives SINEW_OK, which is 0, or leaves its reason in the context. */
     bool failed = sinew_project_open(context, words[1], NULL, &project);
     sinew_rig *rig = failed ? NULL : sinew_project_rig(project);
-    failed = failed || sinew_rig_set_template(context, rig, NULL); /* guesses template, facing and up */
-    failed = failed || sinew_rig_guess_markers(context, rig);
-    failed = failed || sinew_rig_centre_markers(context, rig);
-    failed = failed || sinew_rig_build_skeleton(context, rig);
-    failed = failed || sinew_rig_make_weights(context, rig);
+    if (!failed && !sinew_project_was_resumed(project)) { /* a rig file holds the user's work: do not guess over it */
+        failed = sinew_rig_set_template(context, rig, NULL); /* guesses template, facing and up */
+        failed = failed || sinew_rig_guess_markers(context, rig);
+        failed = failed || sinew_rig_centre_markers(context, rig);
+        failed = failed || sinew_rig_build_skeleton(context, rig);
+        failed = failed || sinew_rig_make_weights(context, rig);
+    }
     failed = failed || sinew_project_rigged_model(context, project, &rigged);
     failed = failed || sinew_model_save(context, rigged, words[2]);
     failed = failed || sinew_project_save(context, project); /* the rig file, beside the model */

@@ -64,7 +64,8 @@ SINEW_API sinew_status sinew_project_adopt_model_rig(sinew_context *context, sin
    nodes. */
 SINEW_API sinew_status sinew_project_rigged_model(sinew_context *context, sinew_project *project, sinew_model **model);
 
-/* Writes the rig file. If that would lose work, as after `fresh`, the old one is kept as `.bak`, with a warning. */
+/* Writes the rig file. The old one is kept as `.bak`, with a warning, if it was not read, if opening lost some of its
+   work, or if the model's own rig has replaced it. Edits and guesses made since opening are saved with no backup. */
 SINEW_API sinew_status sinew_project_save(sinew_context *context, sinew_project *project);
 
 /* Whether the rig has changed since it was opened or saved. */

@@ -208,4 +208,9 @@ test("the example does the command's job through the public API", () => {
     assert.equal(runProgram(buildPath("example_rig"), [model, output]).code, 0);
     assert.deepEqual(jointNames(output), jointNames(rigged));
     assert.ok(existsSync(scratchPath("example/hero.sinew")));
+    sinew("rig", model, "--fingers", "none");
+    const saved = readFileSync(scratchPath("example/hero.sinew"), "utf8");
+    assert.equal(runProgram(buildPath("example_rig"), [model, output]).code, 0);
+    assert.equal(jointNames(output).length, 25);
+    assert.equal(readFileSync(scratchPath("example/hero.sinew"), "utf8"), saved);
 });
