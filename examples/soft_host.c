@@ -96,8 +96,8 @@ static void respond(host *h) {
     float push = sinew_soft_world_tool_force(h->world, PROBE).y, pull = -sinew_soft_body_grab_force(h->body, 0).y;
     h->hardest_push = push > h->hardest_push ? push : h->hardest_push;
     h->hardest_pull = pull > h->hardest_pull ? pull : h->hardest_pull;
-    for (sinew_soft_event event; sinew_soft_body_next_event(h->body, &event);)
-        h->cut_area += event.area;
+    for (const sinew_soft_event_info *event; (event = sinew_soft_body_next_event(h->body));)
+        h->cut_area += event->area;
 }
 
 static bool run(host *h, const char *path) {

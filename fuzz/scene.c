@@ -7,7 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     sinew_context *context = fuzz_context();
     sn_arena scratch = sn_arena_make(context);
     sinew_deform_scene *scene;
-    if (sn_parse_scene(context, (sn_bytes){data, size}, NULL, &scene) == SINEW_OK) {
+    if (sn_parse_scene(context, (sn_bytes){data, size}, &(sn_origin){0}, &scene) == SINEW_OK) {
         sinew_vec3 *points = SN_NEW(&scratch, sinew_vec3, scene->object.point_count);
         sinew_mesh mesh;
         if (points && sinew_deform_object(context, &scene->object, points) == SINEW_OK)

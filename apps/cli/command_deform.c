@@ -28,7 +28,8 @@ static int deform(cli *run) {
     if (as_numbers && export_flag)
         return cli_usage_error(run, "%s is for a model, which %s is not. Name a .glb.", export_flag, output);
     sinew_deform_scene *scene;
-    if (sinew_deform_scene_load(run->context, input, &scene) != SINEW_OK)
+    sinew_load_options load = cli_load_options(run);
+    if (sinew_deform_scene_load(run->context, input, &load, &scene) != SINEW_OK)
         return cli_fail(run, input);
     json_object *report = json_object_new_object();
     json_object_object_add(report, "points", json_object_new_uint64(sinew_deform_scene_object(scene)->point_count));

@@ -99,7 +99,8 @@ static int run_soft(cli *run) {
     options.tet_count = (size_t)cli_integer(run, "--tets", FEWEST_TETS, MOST_TETS, 0);
     options.unwrap = (sinew_unwrap)cli_choice(run, "--uv", (int)options.unwrap);
     options.detail = cli_has(run, "--detail");
-    options.allow_outside_files = cli_load_options(run).allow_outside_files;
+    sinew_load_options load = cli_load_options(run);
+    options.load = &load;
     float seconds = cli_number(run, "--seconds", 0, SINEW_SOFT_MAX_SECONDS, 0);
     for (int i = 0; cli_repeated(run, "--cut", i); i++)
         if (!read_cut(run, cli_repeated(run, "--cut", i), &(sinew_cut){0}, &(float){0}))

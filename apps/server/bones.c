@@ -111,7 +111,7 @@ static sinew_status fit_envelopes(editor *e, message *m) {
     sinew_skeleton *fitted = NULL;
     sinew_status status = sinew_skeleton_copy(e->context, sinew_rig_skeleton(e->rig), &fitted);
     if (status == SINEW_OK)
-        status = sinew_fit_envelopes(e->context, sinew_rig_surface(e->rig), fitted);
+        status = sinew_fit_envelopes(e->context, fitted, sinew_rig_surface(e->rig));
     json_object *all = put_object(m->reply, "envelopes");
     for (int i = 0; status == SINEW_OK && i < sinew_skeleton_bone_count(fitted); i++)
         describe_envelope(put_numbered(all, bone_at(e, i)->id), &sinew_skeleton_bone(fitted, i)->envelope);

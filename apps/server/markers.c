@@ -98,7 +98,7 @@ static void describe_settings(editor *e, json_object *object) {
 static void describe_mirror(editor *e, json_object *state) {
     sinew_mirror mirror;
     if (sinew_rig_template(e->rig)->kind == SINEW_TEMPLATE_AUTO ||
-        sinew_rig_mirror(e->context, e->rig, &mirror) != SINEW_OK)
+        sinew_rig_mirror_plane(e->context, e->rig, &mirror) != SINEW_OK)
         return;
     json_object *object = put_object(state, "mirror");
     put_point(object, "left", mirror.left);

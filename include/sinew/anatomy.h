@@ -91,9 +91,6 @@ SINEW_API sinew_body_part sinew_anatomy_part(const sinew_anatomy *anatomy, int b
    carried by the shin, and so on. It may come later in the skeleton. -1 for a top bone. */
 SINEW_API int sinew_anatomy_carrier(const sinew_anatomy *anatomy, int bone);
 
-/* Sets each bone's `part` where it is unknown and can be recognised. */
-SINEW_API sinew_status sinew_skeleton_label_parts(sinew_context *context, sinew_skeleton *skeleton);
-
 /* "Mixamo", "Unreal", …; "other". */
 SINEW_API const char *sinew_convention_name(sinew_convention convention);
 

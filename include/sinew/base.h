@@ -83,7 +83,8 @@ typedef struct sinew_matrix {
     float rows[3][4];
 } sinew_matrix;
 
-/* Both may be called from several threads at once. `alignment` is a power of two. */
+/* Both may be called from several threads at once. `alignment` is a power of two. The core takes all its memory
+   here; the libraries behind the file formats, such as json-c, also use malloc. */
 typedef struct sinew_allocator {
     void *(*allocate)(void *user, size_t size, size_t alignment);
     void (*release)(void *user, void *memory, size_t size);
@@ -136,14 +137,14 @@ SINEW_API void sinew_context_destroy(sinew_context *context);
 SINEW_API int sinew_context_threads(const sinew_context *context);
 SINEW_API sinew_simd sinew_context_simd(const sinew_context *context);
 
-/* Makes running and later calls fail with SINEW_ERROR_CANCELLED, until sinew_context_reset.
-   Safe from any thread and from a signal handler. */
+/* Makes running and later calls fail with SINEW_ERROR_CANCELLED, until sinew_context_reset. Short ones may still
+   finish. Safe from any thread and from a signal handler. */
 SINEW_API void sinew_context_cancel(sinew_context *context);
 
 /* The last failure in words: what, why and the remedy. Empty if there was none. */
 SINEW_API const char *sinew_context_error(const sinew_context *context);
 
-/* Warnings gather, without repeats, until sinew_context_reset. */
+/* Warnings gather, without repeats, until sinew_context_reset. Only the first 64 are kept, and 16 of one code. */
 SINEW_API size_t sinew_context_warning_count(const sinew_context *context);
 SINEW_API sinew_warning sinew_context_warning(const sinew_context *context, size_t index);
 

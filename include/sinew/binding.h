@@ -53,7 +53,7 @@ typedef struct sinew_transfer_options {
     size_t size;
     int influences; /* 4 */
     float distance; /* weights are copied across gaps up to this share of the body's longest side: 0.03 */
-    float angle;    /* and where the two surfaces face the same way to within this: 35 degrees */
+    float angle;    /* and where the two surfaces face the same way to within this: 0.61, or 35 degrees */
 } sinew_transfer_options;
 
 SINEW_DEFAULTS(sinew_transfer_options, sinew_transfer_defaults);

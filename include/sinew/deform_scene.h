@@ -11,8 +11,10 @@ extern "C" {
 
 typedef struct sinew_deform_scene sinew_deform_scene;
 
-/* An error names the field, as in "armatures[0].bones[2].parent". */
-SINEW_API sinew_status sinew_deform_scene_load(sinew_context *context, const char *path, sinew_deform_scene **scene);
+/* An error names the field, as in "armatures[0].bones[2].parent". A font is read from the scene's folder or the
+   system's fonts, unless the options allow outside files. */
+SINEW_API sinew_status sinew_deform_scene_load(sinew_context *context, const char *path,
+                                               const sinew_load_options *options, sinew_deform_scene **scene);
 
 /* A scene whose object is the outline of UTF-8 text, as curves in the XY plane, with an em of `size`. The font is
    TrueType or OpenType. Use fonts that you trust: only their tables' bounds are checked. */

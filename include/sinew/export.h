@@ -84,9 +84,6 @@ static inline sinew_export_options sinew_export_preset(sinew_engine engine) {
     return made;
 }
 
-/* "godot", "unity", "unreal", "three", "vrm". NULL for SINEW_ENGINE_NONE and past the last. */
-SINEW_API const char *sinew_engine_name(sinew_engine engine);
-
 /* ".glb", ".gltf", ".fbx", ".vrm", ".bvh". NULL past the last. */
 SINEW_API const char *sinew_format_ending(sinew_format format);
 

@@ -54,7 +54,8 @@ SINEW_API sinew_status sinew_model_from_mesh(sinew_context *context, const char 
 SINEW_API sinew_status sinew_model_copy(sinew_context *context, const sinew_model *source, sinew_model **copy);
 SINEW_API void sinew_model_destroy(sinew_model *model);
 
-/* Writes `.glb` or `.gltf`, by the path's ending. The file appears whole or not at all. */
+/* Writes `.glb` or `.gltf`, by the path's ending, or `.vrm` if the model is one. The file appears whole or not at all.
+ */
 SINEW_API sinew_status sinew_model_save(sinew_context *context, const sinew_model *model, const char *path);
 
 /* Takes a file's bytes, in order, over several calls. Return false to fail with SINEW_ERROR_WRITE. */

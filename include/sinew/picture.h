@@ -13,8 +13,8 @@ typedef struct sinew_picture sinew_picture;
 
 /* Reads PNG, JPEG, TGA, BMP, PSD, PNM or a GIF's first frame, told by the content. */
 SINEW_API sinew_status sinew_picture_load(sinew_context *context, const char *path, sinew_picture **picture);
-SINEW_API sinew_status sinew_picture_decode(sinew_context *context, const void *data, size_t size,
-                                            sinew_picture **picture);
+SINEW_API sinew_status sinew_picture_from_bytes(sinew_context *context, const void *data, size_t size,
+                                                sinew_picture **picture);
 SINEW_API void sinew_picture_destroy(sinew_picture *picture);
 SINEW_API sinew_image sinew_picture_image(const sinew_picture *picture);
 

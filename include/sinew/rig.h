@@ -162,7 +162,7 @@ typedef struct sinew_mirror {
     float coverage; /* the share of the surface that has a mirror image */
 } sinew_mirror;
 
-SINEW_API sinew_status sinew_rig_mirror(sinew_context *context, sinew_rig *rig, sinew_mirror *mirror);
+SINEW_API sinew_status sinew_rig_mirror_plane(sinew_context *context, sinew_rig *rig, sinew_mirror *mirror);
 
 /* ---- History ---- */
 

@@ -56,7 +56,7 @@ typedef struct sinew_bone_curve {
 typedef struct sinew_bone {
     size_t size;
     const char *name;
-    uint32_t id; /* stays the same while the rig is edited; 0 when given: keep the old one, or take a free one */
+    uint32_t id; /* unique, and the same through edits; 0 when given: keep the old one, or take a free one */
     int parent;  /* an earlier bone's index, or -1 */
     sinew_vec3 head;
     sinew_vec3 tail;     /* equal to `head` when it is not known, as in glTF */

@@ -209,15 +209,16 @@ SINEW_DEFAULTS(sinew_cut, sinew_cut_defaults);
 /* A cut that misses does nothing. If memory runs out, the body is sound but may be cut only in part. */
 SINEW_API sinew_status sinew_soft_body_cut(sinew_context *context, sinew_soft_body *body, const sinew_cut *cut);
 
-typedef struct sinew_soft_event {
+typedef struct sinew_soft_event_info {
     bool torn;                   /* false: cut */
     sinew_vec3 position, normal; /* the middle of what was opened, and the way across it */
     float area;                  /* of the new surface, at rest */
     float removed_volume;
-} sinew_soft_event;
+} sinew_soft_event_info;
 
-/* Takes the oldest event; false if there is none. A body keeps its latest 256. */
-SINEW_API bool sinew_soft_body_next_event(sinew_soft_body *body, sinew_soft_event *event);
+/* Takes the oldest event, which lasts until the body is next cut or stepped. NULL if there is none. A body keeps its
+   latest 256. */
+SINEW_API const sinew_soft_event_info *sinew_soft_body_next_event(sinew_soft_body *body);
 
 /* ---- Drawing ---- */
 

@@ -14,10 +14,10 @@ extern "C" {
 /* Under a scene file, a default leaves the choice to the file. */
 typedef struct sinew_soft_options {
     size_t size;
-    size_t tet_count;         /* to fill a model with. 0: 5000 */
-    sinew_unwrap unwrap;      /* SINEW_UNWRAP_AUTO, which leaves a saved body's UVs alone */
-    bool detail;              /* the model's own mesh rides in the tetrahedra */
-    bool allow_outside_files; /* see sinew_load_options */
+    const sinew_load_options *load;
+    size_t tet_count;    /* to fill a model with. 0: 5000 */
+    sinew_unwrap unwrap; /* SINEW_UNWRAP_AUTO, which leaves a saved body's UVs alone */
+    bool detail;         /* the model's own mesh rides in the tetrahedra */
 } sinew_soft_options;
 
 SINEW_DEFAULTS(sinew_soft_options, sinew_soft_defaults);

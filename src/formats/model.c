@@ -82,7 +82,11 @@ sinew_status sinew_model_copy(sinew_context *context, const sinew_model *source,
 
 sinew_status sinew_model_save(sinew_context *context, const sinew_model *model, const char *path) {
     bool text = sn_ends_with_folded(path, ".gltf");
-    if (!text && !sn_ends_with_folded(path, ".glb") && !sn_ends_with_folded(path, ".vrm"))
+    bool as_avatar = sn_ends_with_folded(path, ".vrm");
+    if (as_avatar && !sn_starts_with_folded(model->scene.facts.format, "VRM"))
+        return sn_fail(context, SINEW_ERROR_ARGUMENT, "%s: the model is not a VRM. Export it as one, or name a .glb.",
+                       path);
+    if (!text && !as_avatar && !sn_ends_with_folded(path, ".glb"))
         return sn_fail(context, SINEW_ERROR_ARGUMENT,
                        "%s: Sinew cannot tell which format to write. End the name with .glb or .gltf.", path);
     sn_arena scratch = sn_arena_make(context);

@@ -135,6 +135,12 @@ static void look(search *job, const char *model_path, char *reference) {
     }
 }
 
+sn_origin sn_origin_of(const char *path, const sinew_load_options *options) {
+    sinew_load_options chosen = sinew_load_defaults();
+    sn_overlay_options(&chosen, options);
+    return (sn_origin){path, chosen.allow_outside_files};
+}
+
 sinew_status sn_find_neighbour(sn_arena *arena, const sn_origin *origin, const char *reference, sn_neighbour_kind kind,
                                sn_finding *finding, const char **path) {
     search job = {.scratch = sn_arena_make(arena->context), .kind = kind, .allow_outside = origin->allow_outside_files};

@@ -3,12 +3,16 @@
 #define SN_FORMATS_NEIGHBOURS_H
 
 #include "base/arena.h"
+#include "sinew/model.h"
 
 /* Where a model lies. A NULL path lets no other file be read. */
 typedef struct sn_origin {
     const char *path;
     bool allow_outside_files;
 } sn_origin;
+
+/* `options` may be NULL. */
+sn_origin sn_origin_of(const char *path, const sinew_load_options *options);
 
 typedef enum sn_neighbour_kind { SN_NEIGHBOUR_DATA, SN_NEIGHBOUR_PICTURE } sn_neighbour_kind;
 typedef enum sn_finding { SN_FOUND, SN_MISSING, SN_OUTSIDE, SN_REMOTE } sn_finding;

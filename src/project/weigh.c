@@ -165,8 +165,10 @@ static sinew_status derive(weighing *job, const sn_scene *scene, const sinew_wei
     SN_TRY(sn_arena_status(&job->scratch));
     for (size_t i = 0; i < options->treatment_count; i++)
         treat_mesh(job, scene, options->treatments[i], treatments);
+    sinew_envelope_options envelopes = sinew_envelope_defaults();
+    envelopes.influences = options->influences;
     SN_TRY(options->method == SINEW_WEIGH_ENVELOPE
-               ? sinew_envelope_weights(context, job->body, job->bearers, options->influences, &job->fresh)
+               ? sinew_envelope_weights(context, job->body, job->bearers, &envelopes, &job->fresh)
                : sinew_heat_weights(context, job->body, job->bearers, &heat, &job->fresh));
     size_t twisted;
     SN_TRY(sinew_spread_twist(context, job->fresh, scene->mesh.positions, scene->skeleton, NULL, &twisted));

@@ -272,16 +272,6 @@ int sinew_anatomy_find(const sinew_anatomy *anatomy, sinew_role role) {
     return role.link >= 0 && role.link < chain->count ? chain->bones[role.link] : -1;
 }
 
-sinew_status sinew_skeleton_label_parts(sinew_context *context, sinew_skeleton *skeleton) {
-    sinew_anatomy *anatomy;
-    SN_TRY(sinew_anatomy_create(context, skeleton, &anatomy));
-    for (int i = 0; i < skeleton->count; i++)
-        if (skeleton->bones[i].part == SINEW_PART_UNKNOWN)
-            skeleton->bones[i].part = anatomy->facts[i].part;
-    sinew_anatomy_destroy(anatomy);
-    return SINEW_OK;
-}
-
 sinew_chain sn_nearest_finger(const sinew_anatomy *anatomy, sinew_chain kind, sinew_side side) {
     for (int step = 0; kind >= SINEW_CHAIN_INDEX && kind <= SINEW_CHAIN_PINKY && step < 8; step++) {
         int other = (int)kind + (step % 2 ? -(step + 1) / 2 : step / 2);

@@ -90,6 +90,11 @@ static sinew_status store_bone(sinew_context *context, sinew_skeleton *skeleton,
     if (!bone.name)
         bone.name = "";
     SN_TRY(check_bone(context, &bone, index));
+    int twin = bone.id == 0 || bone.id > skeleton->largest_id ? -1 : sinew_skeleton_find_id(skeleton, bone.id);
+    if (twin >= 0 && twin != index)
+        return sn_fail(context, SINEW_ERROR_ARGUMENT,
+                       "bone \"%s\" has the id of bone \"%s\". Give it 0 to get a free one.", bone.name,
+                       skeleton->bones[twin].name);
     bone.name = sn_arena_text(&skeleton->memory, bone.name);
     SN_RESERVE(&skeleton->memory, skeleton->bones, (size_t)index + 1);
     if (sn_arena_status(&skeleton->memory) != SINEW_OK) {

@@ -133,7 +133,7 @@ struct sinew_soft_body {
     float untangling_left; /* seconds */
 
     sn_blade blade;
-    sinew_soft_event events[SN_MAX_EVENTS];
+    sinew_soft_event_info events[SN_MAX_EVENTS];
     size_t events_made, events_taken;
     bool keeps_births;
     sn_birth *births;

@@ -78,7 +78,7 @@ sinew_status sn_end_opening(sinew_soft_body *body, sn_opening *opening) {
         rejoin_met(body);
     sn_arena_free(&scratch);
     SN_TRY(status);
-    sinew_soft_event event = opening->event;
+    sinew_soft_event_info event = opening->event;
     if (event.area > 0) {
         SN_TRY(sn_separate_opened(body));
         event.position = sn_scale(event.position, 1 / event.area);

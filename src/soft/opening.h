@@ -8,7 +8,7 @@ typedef struct sn_opening {
     sinew_vec3 origin, normal, axes[2]; /* the plane from which new faces get their UVs */
     bool at_rest;                       /* which space that plane is in */
     bool removes;                       /* the tetrahedra that are `met` are to go */
-    sinew_soft_event event;             /* its position is a sum by area until the end */
+    sinew_soft_event_info event;        /* its position is a sum by area until the end */
     sinew_vec3 low, high;               /* of the opened faces, at rest */
 } sn_opening;
 

@@ -87,11 +87,10 @@ bool sinew_soft_body_pick(const sinew_soft_body *body, sinew_vec3 origin, sinew_
     return least < INFINITY;
 }
 
-bool sinew_soft_body_next_event(sinew_soft_body *body, sinew_soft_event *event) {
+const sinew_soft_event_info *sinew_soft_body_next_event(sinew_soft_body *body) {
     if (body->events_made - body->events_taken > SN_MAX_EVENTS)
         body->events_taken = body->events_made - SN_MAX_EVENTS;
     if (body->events_taken == body->events_made)
-        return false;
-    *event = body->events[body->events_taken++ % SN_MAX_EVENTS];
-    return true;
+        return NULL;
+    return &body->events[body->events_taken++ % SN_MAX_EVENTS];
 }

@@ -77,7 +77,7 @@ static void fit_bone(sinew_bone *bone, int index, const sample **next, const sam
     bone->envelope.distance = sn_max(reach, LEAST_DECAY * fallback);
 }
 
-static sinew_status fit_envelopes(sn_arena *scratch, const sinew_surface *surface, sinew_skeleton *skeleton) {
+static sinew_status fit_envelopes(sn_arena *scratch, sinew_skeleton *skeleton, const sinew_surface *surface) {
     size_t count = sn_min_size(surface->vertex_count, MOST_FIT_SAMPLES);
     sinew_vec3 *tails = SN_NEW(scratch, sinew_vec3, (size_t)skeleton->count);
     sample *samples = SN_NEW(scratch, sample, count);
@@ -98,9 +98,9 @@ static sinew_status fit_envelopes(sn_arena *scratch, const sinew_surface *surfac
     return SINEW_OK;
 }
 
-sinew_status sinew_fit_envelopes(sinew_context *context, const sinew_surface *surface, sinew_skeleton *skeleton) {
+sinew_status sinew_fit_envelopes(sinew_context *context, sinew_skeleton *skeleton, const sinew_surface *surface) {
     sn_arena scratch = sn_arena_make(context);
-    sinew_status status = fit_envelopes(&scratch, surface, skeleton);
+    sinew_status status = fit_envelopes(&scratch, skeleton, surface);
     sn_arena_free(&scratch);
     return status;
 }
@@ -149,15 +149,23 @@ static sinew_status weigh(sinew_context *context, const sinew_skeleton *skeleton
                        "no bone has an envelope. Let a bone deform, and give its envelope a weight above 0.");
     SN_TRY(sn_begin_stage(context, "Weighing by envelopes"));
     SN_TRY(sinew_skeleton_copy(context, skeleton, &job->fitted));
-    SN_TRY(sinew_fit_envelopes(context, job->surface, job->fitted));
+    SN_TRY(sinew_fit_envelopes(context, job->fitted, job->surface));
     SN_TRY(sinew_weights_create(context, job->surface->source_count, influences, NULL, NULL, &job->weights));
     return sn_parallel_for(context, job->surface->source_count, VERTICES_PER_TASK, weigh_range, job);
 }
 
+void sinew_envelope_defaults_into(sinew_envelope_options *made, size_t size) {
+    sinew_envelope_options defaults = {.size = sizeof defaults, .influences = 4};
+    sn_hand_out(made, size, &defaults);
+}
+
 sinew_status sinew_envelope_weights(sinew_context *context, const sinew_surface *surface,
-                                    const sinew_skeleton *skeleton, int influences, sinew_weights **weights) {
+                                    const sinew_skeleton *skeleton, const sinew_envelope_options *options,
+                                    sinew_weights **weights) {
+    sinew_envelope_options chosen = sinew_envelope_defaults();
+    sn_overlay_options(&chosen, options);
     weighing job = {.surface = surface};
-    sinew_status status = weigh(context, skeleton, influences, &job);
+    sinew_status status = weigh(context, skeleton, chosen.influences, &job);
     sinew_skeleton_destroy(job.fitted);
     if (status != SINEW_OK)
         sinew_weights_destroy(job.weights);

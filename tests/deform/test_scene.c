@@ -27,7 +27,7 @@ static const char *changed_fixture(const char *old, const char *replacement) {
 
 static sinew_status run_scene(sinew_context *context, const char *path, const char *output) {
     sinew_deform_scene *scene;
-    sinew_status status = sinew_deform_scene_load(context, path, &scene);
+    sinew_status status = sinew_deform_scene_load(context, path, NULL, &scene);
     if (status == SINEW_OK)
         status = sinew_deform_scene_run(context, scene, output);
     sinew_deform_scene_destroy(scene);
@@ -202,6 +202,22 @@ static void text_becomes_closed_outlines_that_envelopes_move(void **state) {
                  SINEW_ERROR_MALFORMED, "cut.ttf");
 }
 
+static void a_font_outside_the_scenes_folder_is_read_only_if_allowed(void **state) {
+    if (!sn_file_exists(FONT))
+        skip();
+    sinew_deform_scene *scene;
+    const char *path = write_scene(
+        SCENE_START "\"object\": {\"kind\": \"text\", \"text\": \"I\", \"font\": \"/usr/share/fonts/../../.." FONT
+                    "\"}}");
+    assert_fails(*state, sinew_deform_scene_load(*state, path, NULL, &scene), SINEW_ERROR_READ,
+                 "--allow-outside-files");
+    sinew_load_options options = sinew_load_defaults();
+    options.allow_outside_files = true;
+    assert_ok(*state, sinew_deform_scene_load(*state, path, &options, &scene));
+    assert_int_equal(sinew_deform_scene_object(scene)->spline_count, 1);
+    sinew_deform_scene_destroy(scene);
+}
+
 static sinew_status run_fixture(sinew_context *context, void *output) {
     return run_scene(context, test_source_path(FIXTURE), test_scratch_path(output));
 }
@@ -220,6 +236,7 @@ int main(void) {
         TEST(a_rational_surface_is_evaluated_to_its_cylinder),
         TEST(a_curve_is_evaluated_and_placed_in_the_world),
         TEST(text_becomes_closed_outlines_that_envelopes_move),
+        TEST(a_font_outside_the_scenes_folder_is_read_only_if_allowed),
         TEST(survives_failed_allocation_and_cancellation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -141,8 +141,9 @@ static void pictures_come_back_exactly_and_false_sizes_take_no_memory(void **sta
     assert_memory_equal(sinew_picture_image(picture).pixels, pixels, sizeof pixels);
     sinew_picture_destroy(picture);
     const char huge[] = "P6 20000 20000 255\n...", hollow[] = "P6 16000 16000 255\n...";
-    assert_fails(*state, sinew_picture_decode(*state, huge, sizeof huge, &picture), SINEW_ERROR_LIMIT, "16384");
-    assert_fails(*state, sinew_picture_decode(*state, hollow, sizeof hollow, &picture), SINEW_ERROR_MALFORMED, "short");
+    assert_fails(*state, sinew_picture_from_bytes(*state, huge, sizeof huge, &picture), SINEW_ERROR_LIMIT, "16384");
+    assert_fails(*state, sinew_picture_from_bytes(*state, hollow, sizeof hollow, &picture), SINEW_ERROR_MALFORMED,
+                 "short");
 }
 
 static char *converted(sinew_context *context, const char *name) {
@@ -184,6 +185,14 @@ static void one_pass_takes_every_byte_order_mark(void **state) {
     sn_arena_free(&arena);
 }
 
+static void only_an_avatar_is_saved_as_a_vrm(void **state) {
+    sinew_model *model;
+    assert_ok(*state, sinew_model_load(*state, seed_path("gltf/rigged.glb"), NULL, &model));
+    assert_fails(*state, sinew_model_save(*state, model, test_scratch_path("plain.vrm")), SINEW_ERROR_ARGUMENT,
+                 "not a VRM");
+    sinew_model_destroy(model);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(every_truncation_is_refused),
@@ -192,6 +201,7 @@ int main(void) {
         TEST(a_program_that_hangs_or_floods_is_ended),
         TEST(pictures_come_back_exactly_and_false_sizes_take_no_memory),
         TEST(one_pass_takes_every_byte_order_mark),
+        TEST(only_an_avatar_is_saved_as_a_vrm),
         TEST(a_locale_with_a_decimal_comma_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

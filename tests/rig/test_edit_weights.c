@@ -79,7 +79,7 @@ static void a_brush_does_not_reach_the_limb_beside_it_but_its_mirror_image_does(
     assert_near(share_of(rig, across, "Upper_R"), 1, 1e-5);
     assert_near(share_of(rig, inner, "Upper_L"), 1, 1e-5);
     sinew_mirror mirror;
-    assert_ok(context, sinew_rig_mirror(context, rig, &mirror));
+    assert_ok(context, sinew_rig_mirror_plane(context, rig, &mirror));
     assert_points_near(mirror.left, sn_vec3(1, 0, 0), 1e-6);
     assert_near(mirror.coverage, 1, 0.01);
     sinew_rig_destroy(rig);

@@ -183,7 +183,7 @@ static void a_model_that_stands_askew_gets_the_same_rig_turned(void **state) {
         sinew_quat placed = sinew_skeleton_placement(sinew_rig_skeleton(rig)).rotation;
         assert_points_near(sn_rotate(placed, sn_vec3(0, 0, 1)), sn_rotate(turn, sn_vec3(0, 0, 1)), 0.03);
         sinew_mirror mirror;
-        assert_ok(*state, sinew_rig_mirror(*state, rig, &mirror));
+        assert_ok(*state, sinew_rig_mirror_plane(*state, rig, &mirror));
         assert_points_near(mirror.left, sn_rotate(turn, sn_vec3(1, 0, 0)), 0.03);
         assert_near(mirror.offset, sn_dot(mirror.left, sn_vec3(1, 2, 3)), 0.01);
         sinew_rig_destroy(rig);

@@ -47,6 +47,7 @@ static void a_bone_that_is_replaced_keeps_its_id_and_a_bad_one_changes_nothing(v
     assert_ok(*state, sinew_skeleton_create(*state, &skeleton));
     bone.id = UINT32_MAX;
     assert_ok(*state, sinew_skeleton_add(*state, skeleton, &bone));
+    assert_fails(*state, sinew_skeleton_add(*state, skeleton, &bone), SINEW_ERROR_ARGUMENT, "has the id of");
     bone.id = 0;
     assert_ok(*state, sinew_skeleton_add(*state, skeleton, &bone));
     assert_ok(*state, sinew_skeleton_set(*state, skeleton, 0, &bone));

@@ -31,14 +31,14 @@ static void plane_parts_a_body_and_reports_it(void **state) {
         assert_ok(*state, sinew_soft_body_cut(*state, body, &cut));
         assert_kept(body, before);
         assert_int_equal(sinew_soft_body_measure(body).piece_count, 2);
-        sinew_soft_event event;
-        assert_true(sinew_soft_body_next_event(body, &event) && !event.torn);
-        assert_between(event.area, 1.999, trial > 2 ? 3 : 2.001);
-        assert_near(sn_dot(sn_sub(event.position, cut.point), event.normal), 0, 0.01);
+        const sinew_soft_event_info *event = sinew_soft_body_next_event(body);
+        assert_true(event && !event->torn);
+        assert_between(event->area, 1.999, trial > 2 ? 3 : 2.001);
+        assert_near(sn_dot(sn_sub(event->position, cut.point), event->normal), 0, 0.01);
         assert_ok(*state, sinew_soft_body_cut(*state, body, &cut));
-        cut.point = sn_scale(event.normal, 9);
+        cut.point = sn_scale(event->normal, 9);
         assert_ok(*state, sinew_soft_body_cut(*state, body, &cut));
-        assert_false(sinew_soft_body_next_event(body, &event));
+        assert_null(sinew_soft_body_next_event(body));
         assert_int_equal(sinew_soft_body_measure(body).piece_count, 2);
         sinew_soft_body_destroy(body);
     }
@@ -50,14 +50,13 @@ static void two_hundred_discs_keep_the_volume_and_the_surface_closed(void **stat
     sinew_soft_world_options options = sinew_soft_world_defaults();
     options.gravity = ZERO;
     sinew_soft_world *world = soft_world_of(*state, body, &options, false);
-    sinew_soft_event event;
     uint64_t seed = 2;
     int opened = 0;
     for (int i = 0; i < 200; i++) {
         sinew_cut cut = soft_random_disc(&seed, 0.35f, 0.08f);
         cut.in_rest_space = i % 2;
         assert_ok(*state, sinew_soft_body_cut(*state, body, &cut));
-        opened += sinew_soft_body_next_event(body, &event);
+        opened += sinew_soft_body_next_event(body) != NULL;
         if (i % 20 == 19)
             soft_run(*state, world, 2.0f / 60, 60);
     }
@@ -116,8 +115,8 @@ static void blade_cuts_partway_and_then_through_a_moving_body(void **state) {
             if (i > 0)
                 assert_ok(*state, sinew_soft_body_cut(*state, body, &cut));
             soft_run(*state, world, 1.0f / 60, 60);
-            for (sinew_soft_event event; sinew_soft_body_next_event(body, &event); area += event.area)
-                removed += event.removed_volume;
+            for (const sinew_soft_event_info *event; (event = sinew_soft_body_next_event(body)); area += event->area)
+                removed += event->removed_volume;
             if (i == 20) {
                 assert_int_equal(sinew_soft_body_measure(body).piece_count, 1);
                 assert_between(area, 0.55, removes ? 3 : 0.9);
@@ -179,7 +178,6 @@ static void bar_tears_only_past_its_limit(void **state) {
     sinew_soft_world_options options = sinew_soft_world_defaults();
     options.gravity = ZERO;
     sinew_soft_world *world = soft_world_of(*state, body, &options, false);
-    sinew_soft_event event;
     for (int step = 0; step < 120; step++) {
         for (size_t i = 0; i < sinew_soft_body_particle_count(body); i++) {
             sinew_vec3 rest = sinew_soft_body_particle(body, i).rest;
@@ -187,9 +185,10 @@ static void bar_tears_only_past_its_limit(void **state) {
                 sinew_soft_body_pin(body, i, sn_vec3(rest.x * (1 + 0.01f * (float)step), rest.y, rest.z));
         }
         soft_run(*state, world, 1.0f / 60, 60);
-        assert_false(step < 25 && sinew_soft_body_next_event(body, &event));
+        assert_false(step < 25 && sinew_soft_body_next_event(body));
     }
-    assert_true(sinew_soft_body_next_event(body, &event) && event.torn);
+    const sinew_soft_event_info *event = sinew_soft_body_next_event(body);
+    assert_true(event && event->torn);
     assert_int_equal(sinew_soft_body_measure(body).piece_count, 2);
     assert_kept(body, before);
     sinew_soft_world_destroy(world);

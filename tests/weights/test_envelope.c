@@ -41,7 +41,7 @@ static void fitting_finds_the_limbs_radius_and_keeps_what_was_set(void **state) 
     enveloped_limb rig;
     assert_ok(*state, open_limb(*state, &rig));
     set_envelope(*state, &rig, 0, (sinew_envelope){.head_radius = 2, .weight = 1});
-    assert_ok(*state, sinew_fit_envelopes(*state, rig.surface, rig.skeleton));
+    assert_ok(*state, sinew_fit_envelopes(*state, rig.skeleton, rig.surface));
     assert_near(sinew_skeleton_bone(rig.skeleton, 0)->envelope.head_radius, 2, 0);
     assert_near(sinew_skeleton_bone(rig.skeleton, 1)->envelope.head_radius, LIMB_RADIUS, 1e-4);
     assert_near(sinew_skeleton_bone(rig.skeleton, 2)->envelope.tail_radius, LIMB_RADIUS, 1e-4);
@@ -51,7 +51,7 @@ static void fitting_finds_the_limbs_radius_and_keeps_what_was_set(void **state) 
 static void a_joint_is_shared_evenly_and_a_bones_middle_is_its_own(void **state) {
     enveloped_limb rig;
     assert_ok(*state, open_limb(*state, &rig));
-    assert_ok(*state, sinew_envelope_weights(*state, rig.surface, rig.skeleton, 4, &rig.weights));
+    assert_ok(*state, sinew_envelope_weights(*state, rig.surface, rig.skeleton, NULL, &rig.weights));
     assert_near(sinew_weights_share(rig.weights, 8 * LIMB_SIDES, 1), 0.5, 1e-3);
     assert_near(sinew_weights_share(rig.weights, 12 * LIMB_SIDES, 1), 1, 1e-6);
     close_limb(&rig);
@@ -61,12 +61,12 @@ static void an_envelope_of_weight_zero_leaves_its_skin_to_the_nearest_other(void
     enveloped_limb rig;
     assert_ok(*state, open_limb(*state, &rig));
     set_envelope(*state, &rig, 2, (sinew_envelope){0});
-    assert_ok(*state, sinew_envelope_weights(*state, rig.surface, rig.skeleton, 4, &rig.weights));
+    assert_ok(*state, sinew_envelope_weights(*state, rig.surface, rig.skeleton, NULL, &rig.weights));
     assert_near(sinew_weights_share(rig.weights, LIMB_VERTICES - 1, 1), 1, 0);
     sinew_weights_destroy(rig.weights);
     set_envelope(*state, &rig, 0, (sinew_envelope){0});
     set_envelope(*state, &rig, 1, (sinew_envelope){0});
-    assert_fails(*state, sinew_envelope_weights(*state, rig.surface, rig.skeleton, 4, &rig.weights),
+    assert_fails(*state, sinew_envelope_weights(*state, rig.surface, rig.skeleton, NULL, &rig.weights),
                  SINEW_ERROR_UNSUITABLE, "no bone has an envelope");
     close_limb(&rig);
 }
@@ -76,7 +76,7 @@ static sinew_status weigh(sinew_context *context, void *data) {
     enveloped_limb rig;
     sinew_status status = open_limb(context, &rig);
     if (status == SINEW_OK)
-        status = sinew_envelope_weights(context, rig.surface, rig.skeleton, 4, &rig.weights);
+        status = sinew_envelope_weights(context, rig.surface, rig.skeleton, NULL, &rig.weights);
     close_limb(&rig);
     return status;
 }

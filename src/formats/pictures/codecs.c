@@ -84,7 +84,7 @@ sinew_status sn_encode_png(sn_arena *arena, const sinew_image *image, sn_bytes *
     return sn_arena_status(arena);
 }
 
-sinew_status sinew_picture_decode(sinew_context *context, const void *data, size_t size, sinew_picture **picture) {
+sinew_status sinew_picture_from_bytes(sinew_context *context, const void *data, size_t size, sinew_picture **picture) {
     *picture = sn_arena_new_owner(context, sizeof **picture);
     if (!*picture)
         return SINEW_ERROR_MEMORY;
@@ -102,7 +102,7 @@ sinew_status sinew_picture_load(sinew_context *context, const char *path, sinew_
     sn_bytes file;
     sinew_status status = sn_read_file(&scratch, path, INT_MAX, &file);
     if (status == SINEW_OK)
-        status = sinew_picture_decode(context, file.data, file.size, picture);
+        status = sinew_picture_from_bytes(context, file.data, file.size, picture);
     sn_arena_free(&scratch);
     return sn_blame(context, status, path);
 }

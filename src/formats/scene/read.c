@@ -119,7 +119,7 @@ static void read_operation(const scene_reader *read, sn_field field) {
     scene->chosen = chosen;
 }
 
-static sinew_status read_scene(sinew_deform_scene *scene, json_object *document, const char *path) {
+static sinew_status read_scene(sinew_deform_scene *scene, json_object *document, const sn_origin *origin) {
     sn_field_reader reader = {&scene->memory, "deform scene", SN_SCENE_LARGEST};
     sn_field root = {&reader, document};
     sn_field_header(&root, "sinew-scene", SCENE_VERSION, true);
@@ -139,7 +139,7 @@ static sinew_status read_scene(sinew_deform_scene *scene, json_object *document,
     sn_field object = sn_field_required(&root, "object"), misplaced = sn_field_member(&object, "modifiers");
     if (misplaced.value)
         sn_field_fail(misplaced, "belongs beside \"object\", not in it. Move it there.");
-    sn_read_scene_shape(&object, path, &scene->object);
+    sn_read_scene_shape(&object, origin, &scene->object);
     read_stack(&read, &object, sn_field_member(&root, "modifiers"), &scene->object);
     read_operation(&read, sn_field_member(&root, "operation"));
     return reader.status;
@@ -153,23 +153,26 @@ static sinew_status keep_if_whole(sinew_status status, sinew_deform_scene **scen
     return status;
 }
 
-sinew_status sn_parse_scene(sinew_context *context, sn_bytes text, const char *path, sinew_deform_scene **scene) {
+sinew_status sn_parse_scene(sinew_context *context, sn_bytes text, const sn_origin *origin,
+                            sinew_deform_scene **scene) {
     *scene = NULL;
     json_object *document;
     SN_TRY(sn_json_parse(context, text, &document));
     *scene = sn_arena_new_owner(context, sizeof **scene);
-    sinew_status status = *scene ? read_scene(*scene, document, path) : SINEW_ERROR_MEMORY;
+    sinew_status status = *scene ? read_scene(*scene, document, origin) : SINEW_ERROR_MEMORY;
     json_object_put(document);
     return keep_if_whole(status, scene);
 }
 
-sinew_status sinew_deform_scene_load(sinew_context *context, const char *path, sinew_deform_scene **scene) {
+sinew_status sinew_deform_scene_load(sinew_context *context, const char *path, const sinew_load_options *options,
+                                     sinew_deform_scene **scene) {
     *scene = NULL;
+    sn_origin origin = sn_origin_of(path, options);
     sn_arena scratch = sn_arena_make(context);
     sn_bytes text;
     sinew_status status = sn_read_file(&scratch, path, LARGEST_SCENE_FILE, &text);
     if (status == SINEW_OK)
-        status = sn_parse_scene(context, text, path, scene);
+        status = sn_parse_scene(context, text, &origin, scene);
     sn_arena_free(&scratch);
     return sn_blame(context, status, path);
 }

@@ -1,4 +1,6 @@
 /* A scene's objects: points, groups, and what each kind adds. */
+#include <string.h>
+
 #include "base/text.h"
 #include "formats/scene/scene.h"
 
@@ -128,29 +130,44 @@ static void read_splines(const sn_field *field, sinew_object *object) {
     object->spline_count = count;
 }
 
-static void read_text(const sn_field *field, const char *scene_path, sinew_object *object) {
+static bool is_system_font(const char *font) {
+    bool is_below =
+        sn_starts_with_folded(font, "/usr/share/fonts/") || sn_starts_with_folded(font, "/usr/local/share/fonts/");
+    return is_below && !strstr(font, "..");
+}
+
+static sinew_status find_font(sn_arena *memory, sn_origin origin, const char *font, const char **path) {
+    sn_finding finding;
+    origin.allow_outside_files |= is_system_font(font);
+    SN_TRY(sn_find_neighbour(memory, &origin, font, SN_NEIGHBOUR_DATA, &finding, path));
+    return finding == SN_FOUND ? SINEW_OK
+                               : sn_fail(memory->context, SINEW_ERROR_READ, "%s %s", font, sn_finding_advice(finding));
+}
+
+static void read_text(const sn_field *field, const sn_origin *origin, sinew_object *object) {
     sn_arena *memory = field->reader->memory;
     const char *text = sn_field_text(sn_field_required(field, "text"), "");
     const char *font = sn_field_text(sn_field_required(field, "font"), "");
     float size = sn_field_number(sn_field_member(field, "size"), 1e-6f, 1e6f, 1);
-    if (!scene_path)
+    if (!origin->path)
         sn_field_fail(sn_field_member(field, "font"), "cannot be read for a scene that is not a file.");
-    if (!scene_path || !sn_field_ok(*field))
+    if (!sn_field_ok(*field))
         return;
-    int folder_length = font[0] == '/' ? 0 : (int)(sn_path_name(scene_path) - scene_path);
-    const char *path = sn_arena_format(memory, "%.*s%s", folder_length, scene_path, font);
-    sinew_status status = path ? sn_outline_text(memory, path, text, size, object) : sn_arena_status(memory);
+    const char *path;
+    sinew_status status = find_font(memory, *origin, font, &path);
+    if (status == SINEW_OK)
+        status = sn_outline_text(memory, path, text, size, object);
     field->reader->status = sn_blame(memory->context, status, "object.font");
 }
 
-void sn_read_scene_shape(const sn_field *field, const char *scene_path, sinew_object *object) {
+void sn_read_scene_shape(const sn_field *field, const sn_origin *origin, sinew_object *object) {
     sn_field_expect_keys(field, " name kind matrix points groups parent modifiers faces resolution interpolation"
                                 " rational_weights splines text font size ");
     *object = sinew_object_defaults();
     int kind = sn_field_choice(sn_field_required(field, "kind"), KINDS);
     sn_field_matrix(sn_field_member(field, "matrix"), &object->matrix);
     if (kind == KIND_TEXT) {
-        read_text(field, scene_path, object);
+        read_text(field, origin, object);
     } else {
         object->kind = (sinew_object_kind)kind;
         read_points(sn_field_required(field, "points"), object);

@@ -3,6 +3,7 @@
 #define SN_FORMATS_SCENE_SCENE_H
 
 #include "formats/fields.h"
+#include "formats/neighbours.h"
 #include "sinew/deform_scene.h"
 
 /* No number in a scene is larger, so that squares stay finite. */
@@ -24,14 +25,14 @@ struct sinew_deform_scene {
     const bool *chosen;           /* NULL: all its bones */
 };
 
-/* A font is looked for beside `path`. With a NULL path, text objects are refused and no file is read. */
-sinew_status sn_parse_scene(sinew_context *context, sn_bytes text, const char *path, sinew_deform_scene **scene);
+/* If the origin has no path, text objects are refused and no file is read. */
+sinew_status sn_parse_scene(sinew_context *context, sn_bytes text, const sn_origin *origin, sinew_deform_scene **scene);
 
 sinew_armature_settings sn_read_scene_settings(const sn_field *holder);
 void sn_read_scene_armature(const sn_field *field, sinew_armature *armature, sinew_skeleton **skeleton);
 
 /* All of an object but its parent and modifiers. */
-void sn_read_scene_shape(const sn_field *field, const char *scene_path, sinew_object *object);
+void sn_read_scene_shape(const sn_field *field, const sn_origin *origin, sinew_object *object);
 
 /* Sets the object's kind, points and splines, which live in the arena. */
 sinew_status sn_outline_text(sn_arena *arena, const char *font_path, const char *text, float size,

@@ -63,9 +63,7 @@ sinew_status sn_load_soft_body(sinew_context *context, const char *path, const s
         status = sn_soft_hand_over(read_tets(&scratch, path, options, body), body);
         sn_arena_free(&scratch);
     } else {
-        sinew_load_options load = sinew_load_defaults();
-        load.allow_outside_files = options->allow_outside_files;
-        SN_TRY(sinew_model_load(context, path, &load, model));
+        SN_TRY(sinew_model_load(context, path, options->load, model));
         status = sinew_soft_body_from_model(context, *model, options, body);
     }
     return sn_blame(context, status, path);

@@ -3,39 +3,32 @@
 #include "base/text.h"
 #include "sinew/export.h"
 
-static const struct {
-    const char *name;
-    sinew_export_options options;
-} presets[] = {
+static const sinew_export_options presets[] = {
     [SINEW_ENGINE_NONE] = {0},
     [SINEW_ENGINE_GODOT] =
-        {"godot",
-         {.forward = true, .root = true, .stance = SINEW_STANCE_T, .names = SINEW_NAMES_GODOT, .loop_suffix = "-loop"}},
-    [SINEW_ENGINE_UNITY] = {"unity",
-                            {.format = SINEW_FORMAT_FBX,
+        {.forward = true, .root = true, .stance = SINEW_STANCE_T, .names = SINEW_NAMES_GODOT, .loop_suffix = "-loop"},
+    [SINEW_ENGINE_UNITY] = {.format = SINEW_FORMAT_FBX,
+                            .forward = true,
+                            .root = true,
+                            .stance = SINEW_STANCE_T,
+                            .names = SINEW_NAMES_UNITY},
+    [SINEW_ENGINE_UNREAL] = {.format = SINEW_FORMAT_FBX,
                              .forward = true,
                              .root = true,
-                             .stance = SINEW_STANCE_T,
-                             .names = SINEW_NAMES_UNITY}},
-    [SINEW_ENGINE_UNREAL] = {"unreal",
-                             {.format = SINEW_FORMAT_FBX,
-                              .forward = true,
-                              .root = true,
-                              .stance = SINEW_STANCE_A,
-                              .names = SINEW_NAMES_UNREAL,
-                              .twist = 2,
-                              .ik_bones = true,
-                              .centimetres = true}},
-    [SINEW_ENGINE_THREE] = {"three", {.forward = true}},
-    [SINEW_ENGINE_VRM] = {"vrm",
-                          {.format = SINEW_FORMAT_VRM, .ground = true, .forward = true, .stance = SINEW_STANCE_T}},
+                             .stance = SINEW_STANCE_A,
+                             .names = SINEW_NAMES_UNREAL,
+                             .twist = 2,
+                             .ik_bones = true,
+                             .centimetres = true},
+    [SINEW_ENGINE_THREE] = {.forward = true},
+    [SINEW_ENGINE_VRM] = {.format = SINEW_FORMAT_VRM, .ground = true, .forward = true, .stance = SINEW_STANCE_T},
 };
 
 static const char *const endings[] = {".glb", ".gltf", ".fbx", ".vrm", ".bvh"};
 
 void sinew_export_preset_into(sinew_export_options *made, size_t size, sinew_engine engine) {
     assert((size_t)engine < SN_COUNT(presets));
-    sinew_export_options options = presets[engine].options;
+    sinew_export_options options = presets[engine];
     options.size = sizeof options;
     sn_hand_out(made, size, &options);
 }
@@ -47,10 +40,6 @@ void sinew_export_defaults_into(sinew_export_options *made, size_t size) {
 void sinew_vrm_defaults_into(sinew_vrm_terms *made, size_t size) {
     sinew_vrm_terms defaults = {.size = sizeof defaults};
     sn_hand_out(made, size, &defaults);
-}
-
-const char *sinew_engine_name(sinew_engine engine) {
-    return (size_t)engine < SN_COUNT(presets) ? presets[engine].name : NULL;
 }
 
 const char *sinew_format_ending(sinew_format format) {

@@ -95,7 +95,7 @@ static sinew_status load_actor(sinew_soft_scene *scene, sn_actor *actor, const s
     sinew_context *context = scene->memory.context;
     const sn_script_body *part = actor->part;
     sinew_soft_options options = part->options;
-    options.allow_outside_files = given->allow_outside_files;
+    options.load = given->load;
     if (!part->model) {
         options.tet_count = given->tet_count ? given->tet_count : options.tet_count;
         options.unwrap = given->unwrap != SINEW_UNWRAP_AUTO ? given->unwrap : options.unwrap;
@@ -131,6 +131,7 @@ static sinew_status set_up(sinew_soft_scene *scene, const char *body_path, const
                            const sinew_soft_options *options) {
     sinew_context *context = scene->memory.context;
     SN_TRY(sn_blame(context, read_script(scene, scene_path), scene_path ? scene_path : body_path));
+    sn_origin origin = sn_origin_of(scene_path, options->load);
     scene->actors = SN_NEW(&scene->memory, sn_actor, scene->script.body_count);
     body_path = sn_arena_text(&scene->memory, body_path);
     SN_TRY(sn_arena_status(&scene->memory));
@@ -139,8 +140,8 @@ static sinew_status set_up(sinew_soft_scene *scene, const char *body_path, const
         sn_finding finding = SN_FOUND;
         *actor = (sn_actor){&scene->script.bodies[i], body_path};
         if (actor->part->model)
-            SN_TRY(sn_find_neighbour(&scene->memory, &(sn_origin){scene_path, options->allow_outside_files},
-                                     actor->part->model, SN_NEIGHBOUR_DATA, &finding, &actor->path));
+            SN_TRY(sn_find_neighbour(&scene->memory, &origin, actor->part->model, SN_NEIGHBOUR_DATA, &finding,
+                                     &actor->path));
         if (finding != SN_FOUND)
             return sn_fail(context, SINEW_ERROR_READ, "%s: bodies[%zu].model, %s, %s", scene_path, i,
                            actor->part->model, sn_finding_advice(finding));

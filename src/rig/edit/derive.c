@@ -120,8 +120,10 @@ static sinew_status derive_with(sn_edit *edit, sinew_skeleton *bearers, bool by_
             has_twist = true;
         }
     }
+    sinew_envelope_options envelopes = sinew_envelope_defaults();
+    envelopes.influences = SN_RIG_INFLUENCES;
     SN_TRY(by_heat ? heat_on_body(edit, bearers, weights)
-                   : sinew_envelope_weights(edit->context, rig->body.surface, bearers, SN_RIG_INFLUENCES, weights));
+                   : sinew_envelope_weights(edit->context, rig->body.surface, bearers, &envelopes, weights));
     if (rig->body.vertex_of)
         SN_TRY(extend_to_excluded(edit, weights));
     if (has_twist)

@@ -63,7 +63,7 @@ static float measure_coverage(const sinew_rig *rig) {
     return (float)found / (float)samples;
 }
 
-sinew_status sinew_rig_mirror(sinew_context *context, sinew_rig *rig, sinew_mirror *mirror) {
+sinew_status sinew_rig_mirror_plane(sinew_context *context, sinew_rig *rig, sinew_mirror *mirror) {
     sn_edit look = {context, rig, sn_rig_now(rig), sn_arena_make(context)}; /* reads the state, and changes nothing */
     sinew_mirror plane;
     sinew_status status = sn_edit_mirror_plane(&look, &plane);
