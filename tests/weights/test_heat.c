@@ -100,9 +100,13 @@ static void a_dirty_mesh_at_any_scale_gets_the_clean_ones_weights(void **state) 
             firsts[sources[vertex]] = vertex;
         }
         assert_between(sum / (float)dirty.mesh.vertex_count, 0, 0.01);
-        for (size_t vertex = 0; vertex < dirty.mesh.vertex_count; vertex++) /* no seam can open */
-            assert_memory_equal(sinew_weights_shares(result.weights) + 4 * vertex,
-                                sinew_weights_shares(result.weights) + 4 * firsts[sources[vertex]], 4 * sizeof(float));
+        for (size_t vertex = 0; vertex < dirty.mesh.vertex_count; vertex++) { /* no seam can open */
+            const uint16_t *bones = sinew_weights_bones(result.weights);
+            const float *shares = sinew_weights_shares(result.weights);
+            size_t twin = firsts[sources[vertex]];
+            assert_memory_equal(bones + 4 * vertex, bones + 4 * twin, 4 * sizeof *bones);
+            assert_memory_equal(shares + 4 * vertex, shares + 4 * twin, 4 * sizeof *shares);
+        }
         test_heat_free(&result);
         sinew_skeleton_destroy(skeleton);
         test_outfit_free(&dirty);
@@ -279,6 +283,28 @@ static void what_lies_beyond_the_last_bone_follows_it_fully(void **state) {
     test_outfit_free(&horn);
 }
 
+static void long_toes_follow_the_toe_bone_fully(void **state) {
+    test_outfit outfit = test_outfit_around(*state, test_person_options(A_POSE));
+    float ball = test_joint(&outfit, "LeftToeBase").z, end = test_joint(&outfit, "LeftToe_End").z;
+    for (sinew_vec3 *point = outfit.positions; point < outfit.positions + outfit.body.count; point++)
+        if (point->y < 0.15f && point->z > ball)
+            point->z = ball + 4 * (point->z - ball);
+    test_heated result;
+    test_heat(*state, &outfit, &result);
+    size_t beyond = 0;
+    for (size_t vertex = 0; vertex < outfit.body.count; vertex++) {
+        sinew_vec3 point = outfit.positions[vertex];
+        if (point.y > 0.15f || point.z < end)
+            continue;
+        int toe = test_bone(&outfit, point.x > 0 ? "LeftToeBase" : "RightToeBase");
+        assert_near(sinew_weights_share(result.weights, vertex, toe), 1, 0);
+        beyond++;
+    }
+    assert_between(beyond, 20, 1000);
+    test_heat_free(&result);
+    test_outfit_free(&outfit);
+}
+
 static sinew_status weigh_outfit(sinew_context *context, void *data) {
     const test_outfit *outfit = data;
     sinew_surface *surface;
@@ -318,6 +344,7 @@ int main(void) {
         TEST(a_hanging_arm_does_not_move_a_fat_flank),
         TEST(no_finger_moves_its_neighbour_a_millimetre_away),
         TEST(what_lies_beyond_the_last_bone_follows_it_fully),
+        TEST(long_toes_follow_the_toe_bone_fully),
         TEST(survives_failure_and_cancellation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
