@@ -262,8 +262,17 @@ static void a_mitten_has_a_thumb_and_one_finger(void **state) {
     size_t firsts[4];
     people_model model = with_tubes_for_fingers(*state, 1, firsts);
     sinew_rig *rig = people_guess(*state, &model);
-    for (int finger = 0; finger < 5; finger++)
-        assert_int_equal(finger_bone(sinew_rig_skeleton(rig), 0, finger, 1).deforms, finger < 2);
+    assert_ok(*state, sinew_rig_complete(*state, rig));
+    for (int k = 0; k < 10; k++) {
+        int side = k % 2, finger = k / 2;
+        assert_int_equal(finger_bone(sinew_rig_skeleton(rig), side, finger, 1).deforms, finger < 2);
+        for (int joint = 1; joint <= 4 && finger >= 2; joint++)
+            assert_unweighted(rig, finger_bone(sinew_rig_skeleton(rig), side, finger, joint).name);
+    }
+    size_t tip = firsts[0]; /* of the left mitten, which the index finger bends */
+    for (size_t v = tip; v < model.vertex_count; v++)
+        tip = model.positions[v].x > model.positions[tip].x ? v : tip;
+    assert_between(share_of(rig, tip, "LeftHandIndex2") + share_of(rig, tip, "LeftHandIndex3"), 0.9, 1.001);
     assert_between(bone_named(rig, "LeftHandThumb4").head.z, 0.08, 0.12);
     sinew_rig_destroy(rig);
     people_free(&model);

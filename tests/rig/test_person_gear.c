@@ -23,6 +23,45 @@ static void weapons_and_a_helmet_do_not_mislead(void **state) {
     }
 }
 
+/* Pauldrons, bracers, tassets, knee guards, greaves and a breastplate, each a loose piece. */
+static void add_armour(people_model *model) {
+    static const char *const JOINTS[][6] = {
+        {"LeftArm", "LeftForeArm", "LeftHand", "LeftUpLeg", "LeftLeg", "LeftFoot"},
+        {"RightArm", "RightForeArm", "RightHand", "RightUpLeg", "RightLeg", "RightFoot"}};
+    for (int side = 0; side < 2; side++) {
+        sinew_vec3 at[6];
+        for (int i = 0; i < 6; i++)
+            at[i] = people_joint(model->truth, JOINTS[side][i]);
+        float out = side ? -1 : 1;
+        people_add_ball(model, sn_add(at[0], sn_vec3(0.04f * out, 0.06f, 0)), sn_vec3(0.12f, 0.07f, 0.11f));
+        people_add_tube(model, sn_lerp(at[1], at[2], 0.2f), sn_lerp(at[1], at[2], 0.9f), 0.065f, 0.05f, false);
+        people_add_box(model, sn_add(at[3], sn_vec3(0.1f * out, -0.08f, 0)), sn_vec3(0.02f, 0.24f, 0.18f));
+        people_add_ball(model, sn_add(at[4], sn_vec3(0, 0, 0.06f)), sn_vec3(0.06f, 0.07f, 0.03f));
+        people_add_tube(model, sn_lerp(at[4], at[5], 0.2f), sn_lerp(at[4], at[5], 0.85f), 0.075f, 0.06f, false);
+    }
+    people_add_box(model, sn_add(people_joint(model->truth, "Spine2"), sn_vec3(0, -0.04f, 0.13f)),
+                   sn_vec3(0.3f, 0.3f, 0.04f));
+}
+
+static void armour_plates_leave_the_markers_alone(void **state) {
+    for (int pose = 0; pose < 3; pose++) {
+        sinew_sample_options options = people_coarse();
+        options.cell = 0.012f; /* with fingers apart, so that their markers have a place */
+        options.arm_droop = 0.45f * (float)pose;
+        people_model model = people_sample(*state, &options);
+        sinew_rig *bare = people_guess(*state, &model);
+        add_armour(&model);
+        sinew_rig *armoured = people_guess(*state, &model);
+        people_assert_joints(&model, armoured, CLOSE, "armour");
+        assert_int_equal(people_doubts(armoured), 0);
+        for (int i = 0; i < sinew_marker_count(SINEW_TEMPLATE_HUMANOID); i++)
+            assert_points_near(sinew_rig_markers(armoured)[i].position, sinew_rig_markers(bare)[i].position, 0.03);
+        sinew_rig_destroy(armoured);
+        sinew_rig_destroy(bare);
+        people_free(&model);
+    }
+}
+
 static void a_robe_hair_a_brim_and_a_cape_do_not_hide_the_joints(void **state) {
     people_model model = people_posed(*state, 0.8f);
     sinew_vec3 head = people_joint(model.truth, "Head"), hips = people_joint(model.truth, "Hips");
@@ -143,6 +182,7 @@ static void a_trailing_robe_does_not_turn_its_wearer_round(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(weapons_and_a_helmet_do_not_mislead),
+        TEST(armour_plates_leave_the_markers_alone),
         TEST(a_robe_hair_a_brim_and_a_cape_do_not_hide_the_joints),
         TEST(a_tail_wings_or_a_belly_leave_the_spine_inside),
         TEST(holes_and_flipped_faces_change_little),
