@@ -93,6 +93,7 @@ int cli_fail_with(cli *run, const char *file, const char *format, ...) CLI_PRINT
 void cli_warn(cli *run, const char *file, const char *code, const char *format, ...) CLI_PRINTF(4);
 /* Shows the context's warnings, keeps them for the report, and resets the context. */
 void cli_flush_warnings(cli *run, const char *file);
+void cli_drop_warnings(cli *run);
 /* Ends the work on `file`: flushes warnings and, under --json, prints `report` with "model" and "warnings" added.
    It frees `report`, and returns CLI_DONE. */
 int cli_finish(cli *run, const char *file, json_object *report);

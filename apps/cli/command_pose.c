@@ -48,16 +48,20 @@ static const char *builtin_for(const sinew_model *model, const char *name) {
     return sinew_model_skeleton(model) ? found : NULL;
 }
 
-static sinew_status pose(sinew_context *context, sinew_model *model, const sinew_still_options *options) {
+static sinew_status pose(cli *run, sinew_model *model, const sinew_still_options *options) {
+    sinew_context *context = run->context;
     sinew_status status = SINEW_OK;
     const char *builtin = options->clip ? builtin_for(model, options->clip) : NULL;
     if (builtin) {
         sinew_builtin_options in_place = sinew_builtin_defaults();
         in_place.in_place = true;
         sinew_clip *clip;
+        cli_flush_warnings(run, run->operands[0]);
         status = sinew_builtin_clip(context, sinew_model_skeleton(model), builtin, &in_place, &clip);
         if (status == SINEW_OK)
             status = sinew_model_add_clips(context, model, (const sinew_clip *[]){clip}, 1);
+        if (status == SINEW_OK) /* they speak of a clip that is never written */
+            cli_drop_warnings(run);
         sinew_clip_destroy(clip);
     }
     return status == SINEW_OK ? sinew_model_make_still(context, model, options) : status;
@@ -70,7 +74,7 @@ static int pose_file(cli *run, const sinew_still_options *options) {
         return CLI_FAILED;
     json_object *report = json_object_new_object();
     json_object_object_add(report, "vertices", json_object_new_uint64(sinew_model_mesh(model).vertex_count));
-    int code = pose(run->context, model, options) == SINEW_OK
+    int code = pose(run, model, options) == SINEW_OK
                    ? cli_write_model(run, model, input, cli_output_path(run, input, "_Posed.glb"), report)
                    : cli_fail(run, input);
     sinew_model_destroy(model);

@@ -85,14 +85,18 @@ void cli_warn(cli *run, const char *file, const char *code, const char *format, 
     json_object_array_add(run->warnings, entry);
 }
 
+void cli_drop_warnings(cli *run) {
+    sinew_context_reset(run->context);
+    if (cli_interrupted())
+        sinew_context_cancel(run->context);
+}
+
 void cli_flush_warnings(cli *run, const char *file) {
     for (size_t i = 0; i < sinew_context_warning_count(run->context); i++) {
         sinew_warning warning = sinew_context_warning(run->context, i);
         cli_warn(run, file, warning.code, "%s", warning.text);
     }
-    sinew_context_reset(run->context);
-    if (cli_interrupted())
-        sinew_context_cancel(run->context);
+    cli_drop_warnings(run);
 }
 
 int cli_finish(cli *run, const char *file, json_object *report) {

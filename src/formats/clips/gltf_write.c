@@ -168,6 +168,30 @@ static sinew_status add_clips(sinew_context *context, sn_gltf *gltf, const sn_sc
     return SINEW_OK;
 }
 
+static const char *node_name(const sn_gltf *gltf, int node) {
+    return sn_json_text(sn_gltf_item(gltf, "nodes", node), "name", "");
+}
+
+/* The name of a node that the clips from `first_clip` on move, and that another node has too; or NULL. */
+static const char *find_shared_name(const sn_gltf *gltf, int first_clip) {
+    json_object *uses = json_object_new_object();
+    for (int node = 0; node < sn_gltf_count(gltf, "nodes"); node++) {
+        const char *name = node_name(gltf, node);
+        if (*name)
+            sn_json_set_int(uses, name, sn_json_get(uses, name) ? 2 : 1);
+    }
+    const char *shared = NULL;
+    for (int clip = first_clip; !shared && clip < sn_gltf_count(gltf, "animations"); clip++) {
+        const json_object *channels = sn_json_get(sn_gltf_item(gltf, "animations", clip), "channels");
+        for (int i = 0; !shared && i < sn_json_count(channels); i++) {
+            const char *name = node_name(gltf, sn_gltf_moved_node(sn_json_at(channels, i)));
+            shared = sn_json_index(uses, name) > 1 ? name : NULL;
+        }
+    }
+    json_object_put(uses);
+    return shared;
+}
+
 sinew_status sinew_model_add_clips(sinew_context *context, sinew_model *model, const sinew_clip *const *clips,
                                    size_t count) {
     if (!model->scene.skeleton)
@@ -178,7 +202,15 @@ sinew_status sinew_model_add_clips(sinew_context *context, sinew_model *model, c
                            "clip \"%s\" has %d bones, and the model has %d. Retarget it to the model's skeleton.",
                            clips[i]->name, clips[i]->bone_count, sinew_skeleton_bone_count(model->scene.skeleton));
     SN_TRY(sn_begin_stage(context, "Adding clips"));
-    return sn_model_edit(context, model, add_clips, &(clip_list){clips, count, false});
+    int first_clip = sn_gltf_count(&model->gltf, "animations");
+    SN_TRY(sn_model_edit(context, model, add_clips, &(clip_list){clips, count, false}));
+    const char *shared = find_shared_name(&model->gltf, first_clip);
+    if (shared) /* the nodes must stay as they are, so renaming is left to the user */
+        sn_warn(context, "shared-name",
+                "another node has the name of the bone \"%s\", so an engine that binds clips by name may move the "
+                "wrong one. Give each node a name of its own in your modelling tool.",
+                shared);
+    return SINEW_OK;
 }
 
 sinew_status sn_model_refill_clips(sinew_context *context, sinew_model *model, const sinew_clip *const *clips) {
