@@ -25,6 +25,10 @@ test("the command rigs a model, and finds its import helper", () => {
     assert.ok(existsSync(scratchPath("knight_Rigged.glb")));
 });
 
+test("every page of the manual is installed", () => {
+    for (const page of readdirSync(sourcePath("docs")).filter((name) => name.endsWith(".md"))) find(`docs/${page}`);
+});
+
 test("the libraries show only sinew_ symbols", () => {
     for (const [name, flag] of [
         ["libsinew.so", "--dynamic"],
