@@ -20,7 +20,7 @@ SINEW_API sinew_status sinew_model_read_clip(sinew_context *context, const sinew
                                              sinew_clip **clip);
 
 /* Appends clips over sinew_model_skeleton, key for key. The model's nodes and their order stay. One call for all is
-   much faster than a call for each. */
+   much faster than a call for each. It warns if a bone that they move shares its name with another node. */
 SINEW_API sinew_status sinew_model_add_clips(sinew_context *context, sinew_model *model, const sinew_clip *const *clips,
                                              size_t count);
 SINEW_API sinew_status sinew_model_remove_clip(sinew_context *context, sinew_model *model, size_t index);
