@@ -145,6 +145,8 @@ sn_words sn_read_words(const char *name, sinew_side *side) {
             words |= (sn_words)1 << meaning;
         at += length ? length : 1;
     }
+    if (strstr(split.text, "control") || strstr(split.text, "ctrl") || strstr(split.text, "orient"))
+        words |= SN_WORD(CONTROL);             /* also where no capital parts it from another word, as in ARMCONTROL */
     const char *link = strstr(name, "_curve"); /* of a curved bone's chain: like a twist bone, it is no joint */
     if (link && sn_is_digit(link[strlen("_curve")]))
         words |= SN_WORD(TWIST);

@@ -39,6 +39,21 @@ static bool is_ground_root(const sinew_anatomy *anatomy, int bone) {
     return height - lowest < 0.25f * (sn_dot(sn_head_of(anatomy, hips), up) - lowest);
 }
 
+static bool is_of_body(const sinew_anatomy *anatomy, const bool *wanted, int bone) {
+    return wanted[bone] || anatomy->facts[bone].role.chain != SINEW_CHAIN_NONE;
+}
+
+/* IK goals and poles hang beside the body, whatever they are called. A bone that was just added hangs from it. */
+static bool hangs_beside_body(const sinew_anatomy *anatomy, const bool *wanted, int bone) {
+    for (int above = bone; above >= 0; above = sn_parent_of(anatomy, above))
+        if (is_of_body(anatomy, wanted, above))
+            return false;
+    for (int below = bone + 1; below < anatomy->skeleton->count; below++)
+        if (is_of_body(anatomy, wanted, below) && sn_is_below(anatomy, below, bone))
+            return false;
+    return anatomy->plan == SINEW_PLAN_HUMANOID || anatomy->plan == SINEW_PLAN_QUADRUPED;
+}
+
 sinew_status sn_choose_bearers(sinew_context *context, sinew_skeleton *skeleton, const bool *wanted) {
     sinew_anatomy *anatomy;
     SN_TRY(sinew_anatomy_create(context, skeleton, &anatomy));
@@ -46,13 +61,14 @@ sinew_status sn_choose_bearers(sinew_context *context, sinew_skeleton *skeleton,
     bool is_chosen = false;
     for (int index = 0; index < skeleton->count; index++)
         is_chosen |= !skeleton->bones[index].deforms && is_end_marker(anatomy, index);
+    bool was_weighted = memchr(wanted, true, (size_t)skeleton->count) != NULL;
     int left = 0;
     for (int index = 0; index < skeleton->count; index++) {
         sinew_bone *bone = &skeleton->bones[index];
         if (bone->part == SINEW_PART_UNKNOWN)
             bone->part = anatomy->facts[index].part;
         bool is_helper = (!is_chosen && is_end_marker(anatomy, index)) || is_control(anatomy, index) ||
-                         is_ground_root(anatomy, index);
+                         is_ground_root(anatomy, index) || (was_weighted && hangs_beside_body(anatomy, wanted, index));
         bone->deforms = wanted[index] || (bone->deforms && !is_helper);
         left += bone->deforms;
     }

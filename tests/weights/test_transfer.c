@@ -212,6 +212,38 @@ static void the_command_weighs_all_bones_but_end_markers(void **state) {
     close_wardrobe(&clothes);
 }
 
+static void add_bone_by(sinew_context *context, sinew_skeleton *skeleton, const char *name, const char *near,
+                        bool as_child) {
+    int index = sinew_skeleton_find(skeleton, near);
+    const sinew_bone *beside = sinew_skeleton_bone(skeleton, index);
+    sinew_bone bone = sinew_bone_defaults();
+    bone.name = name;
+    bone.parent = as_child ? index : -1;
+    bone.head = bone.tail = sn_add(sn_lerp(beside->head, beside->tail, 0.5f), sn_vec3(0, 0, 0.03f));
+    assert_ok(context, sinew_skeleton_add(context, skeleton, &bone));
+}
+
+static void controls_beside_the_body_get_no_weight_but_a_new_bone_on_it_does(void **state) {
+    wardrobe clothes = open_wardrobe(*state, 0.025f);
+    test_outfit rigged = clothes.person;
+    sinew_skeleton *skeleton;
+    assert_ok(*state, sinew_skeleton_copy(*state, clothes.person.skeleton, &skeleton));
+    add_bone_by(*state, skeleton, "Bone.041", "LeftLeg", false);
+    add_bone_by(*state, skeleton, "l-ARMCONTROL", "LeftForeArm", true);
+    add_bone_by(*state, skeleton, "Pouch", "RightUpLeg", true);
+    rigged.skeleton = skeleton;
+    const char *output = test_scratch_path("again.glb");
+    assert_int_equal(
+        RUN_SINEW("weights", save(*state, "controls.glb", &rigged, clothes.body_weights), "-o", output).code, 0);
+    loaded made = load(*state, output);
+    assert_near(total_of(&made, "Bone.041"), 0, 0);
+    assert_near(total_of(&made, "l-ARMCONTROL"), 0, 0);
+    assert_true(total_of(&made, "Pouch") > 1);
+    unload(&made);
+    sinew_skeleton_destroy(skeleton);
+    close_wardrobe(&clothes);
+}
+
 static void the_command_weighs_only_the_named_bones(void **state) {
     wardrobe clothes = open_wardrobe(*state, 0.03f);
     const char *input = save_unweighted(*state, "bare.glb", &clothes.person), *output = test_scratch_path("arm.glb");
@@ -318,6 +350,7 @@ int main(void) {
         TEST(transfer_refuses_a_bare_body_and_survives_failure),
         TEST(merging_keeps_the_other_bones_proportions),
         TEST(the_command_weighs_all_bones_but_end_markers),
+        TEST(controls_beside_the_body_get_no_weight_but_a_new_bone_on_it_does),
         TEST(the_command_weighs_only_the_named_bones),
         TEST(the_command_gives_a_garment_the_bodys_skeleton),
         TEST(coarser_levels_take_their_weights_from_the_finest),
