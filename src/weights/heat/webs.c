@@ -51,8 +51,7 @@ sinew_status sn_warn_of_webs(const sn_heat *heat, const sinew_weights *weights) 
         if (job.firsts[block] && is_in_join(&job, job.firsts[block] - 1, &arm, &body)) {
             sn_warn(heat->scratch->context, "joined-limbs",
                     "some skin follows both \"%s\" and \"%s\", so lifting the arm will draw a web. See that the arm's "
-                    "joints "
-                    "lie inside it. If the two are one surface there, model a gap, as in an A-pose.",
+                    "joints lie inside it. If the two are one surface there, model a gap, as in an A-pose.",
                     heat->skeleton->bones[arm].name, heat->skeleton->bones[body].name);
             break;
         }
