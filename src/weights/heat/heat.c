@@ -63,6 +63,7 @@ static sinew_status weigh(sn_heat *heat, const sinew_heat_options *options, sine
     SN_TRY(sn_link_pieces(heat, &links, &link_count));
     SN_TRY(sn_spread(scratch->context, surface, links, link_count, heat->table));
     SN_TRY(sn_stiffen_pieces(heat));
+    SN_TRY(sn_settle_toes(heat));
     SN_TRY(follow_the_body(heat));
     SN_TRY(sn_keep_strongest(scratch->context, surface, heat->table, 0.03f, weights));
     return sn_warn_of_webs(heat, weights);

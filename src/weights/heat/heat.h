@@ -130,6 +130,9 @@ sinew_status sn_link_pieces(sn_heat *heat, sn_link **links, size_t *count);
 /* After the solve: makes rigid pieces so, and completes every treatment. */
 sinew_status sn_stiffen_pieces(sn_heat *heat);
 
+/* After the solve: gives the end of each toe wholly to its last bone. */
+sinew_status sn_settle_toes(const sn_heat *heat);
+
 /* Warns if the finished weights show that a hand or a forearm is one surface with the body. */
 sinew_status sn_warn_of_webs(const sn_heat *heat, const sinew_weights *weights);
 

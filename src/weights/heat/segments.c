@@ -58,17 +58,6 @@ static sn_segment segment_between(const sinew_skeleton *skeleton, int bone, sine
                         .is_side = is_side};
 }
 
-static sinew_status find_toe_tips(sn_arena *arena, const sinew_skeleton *skeleton, sn_segments *segments) {
-    bool *leads_on = SN_NEW(arena, bool, (size_t)skeleton->count); /* some bone below it deforms */
-    SN_TRY(sn_arena_status(arena));
-    for (int bone = skeleton->count - 1; bone >= 0; bone--)
-        if (skeleton->bones[bone].parent >= 0)
-            leads_on[skeleton->bones[bone].parent] |= leads_on[bone] || skeleton->bones[bone].deforms;
-    for (sn_segment *own = segments->items; own < segments->items + segments->count; own++)
-        own->is_toe_tip = own->part_bit == SN_PART(TOE) && !own->is_side && !leads_on[own->bone];
-    return SINEW_OK;
-}
-
 sinew_status sn_make_segments(sn_arena *arena, const sinew_surface *surface, const sinew_skeleton *skeleton,
                               sn_segments *segments) {
     sinew_vec3 *tails = SN_NEW(arena, sinew_vec3, (size_t)skeleton->count);
@@ -96,5 +85,5 @@ sinew_status sn_make_segments(sn_arena *arena, const sinew_surface *surface, con
     if (segments->count == 0)
         return sn_fail(arena->context, SINEW_ERROR_UNSUITABLE,
                        "the skeleton has no bone that deforms. Add one, or make a skeleton with `sinew rig`.");
-    return find_toe_tips(arena, skeleton, segments);
+    return SINEW_OK;
 }

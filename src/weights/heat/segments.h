@@ -25,8 +25,7 @@ typedef struct sn_segment {
     float warmth;         /* more makes the blend to its neighbours narrower */
     uint32_t part_bit;
     uint16_t bone;
-    bool is_side;    /* it leads to a child that the bone does not point at */
-    bool is_toe_tip; /* it is the last of a toe that deforms */
+    bool is_side; /* it leads to a child that the bone does not point at */
 } sn_segment;
 
 typedef struct sn_segments {

@@ -110,13 +110,6 @@ static float share_of_belly(const sn_heat *heat, uint32_t vertex, const sn_segme
     return 0.6f * sn_smoothstep(0.4f, 0.8f, highest);
 }
 
-/* Heat fades with distance, so the foot's weight would otherwise creep all along a toe that outruns its bone. */
-static float warmth_past_toe(const sn_segment *segment, sinew_vec3 point) {
-    if (!segment->is_toe_tip)
-        return 1;
-    return 1 + 30 * sn_smoothstep(1, 1.2f, sn_dot(sn_sub(point, segment->start), segment->gradient));
-}
-
 static void warm_vertex(const sn_heat *heat, uint32_t vertex, sinew_vec3 normal, const sn_candidate_lanes *found,
                         size_t lane, sighting *sightings) {
     const sn_segment *segments[SN_CANDIDATES];
@@ -141,7 +134,6 @@ static void warm_vertex(const sn_heat *heat, uint32_t vertex, sinew_vec3 normal,
         float ratio = least / costs[i];
         float share = sn_max(sn_square(sn_square(ratio * ratio * ratio)) - RIVAL_FLOOR, 0);
         sum += share;
-        heats[i] *= warmth_past_toe(segments[i], heat->surface->positions[vertex]);
         float belly = share_of_belly(heat, vertex, segments[i]);
         sn_row_add(&row, segments[i]->bone, (1 - belly) * share * heats[i]);
         sn_row_add(&row, heat->skeleton->bones[segments[i]->bone].parent, belly * share * heats[i]);
