@@ -23,7 +23,8 @@ for (const page of ["README.md", "ARCHITECTURE.md", ...pages.map((name) => `docs
         const cwd = scratchPath(page);
         cpSync(scratchPath("models"), cwd, { recursive: true });
         const env = { PATH: `${buildPath("")}:${process.env.PATH}` };
-        succeed("bash", ["-euo", "pipefail", "-c", blocks(text, "sh").join("")], { cwd, env });
+        // Node gives it a socket for stdin, so without --norc it may take itself for a remote shell and read .bashrc.
+        succeed("bash", ["--norc", "-euo", "pipefail", "-c", blocks(text, "sh").join("")], { cwd, env });
         const flags = ["-std=c17", "-fsyntax-only", "-Wall", "-Werror", `-I${sourcePath("include")}`, "-x", "c", "-"];
         for (const input of blocks(text, "c")) if (input.includes("#include")) succeed("cc", flags, { input });
         for (const link of text.match(/(?<=\]\()(?!https?:)[^)#]+/g) ?? [])
