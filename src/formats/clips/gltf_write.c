@@ -168,15 +168,11 @@ static sinew_status add_clips(sinew_context *context, sn_gltf *gltf, const sn_sc
     return SINEW_OK;
 }
 
-static const char *node_name(const sn_gltf *gltf, int node) {
-    return sn_json_text(sn_gltf_item(gltf, "nodes", node), "name", "");
-}
-
 /* The name of a node that the clips from `first_clip` on move, and that another node has too; or NULL. */
 static const char *find_shared_name(const sn_gltf *gltf, int first_clip) {
     json_object *uses = json_object_new_object();
     for (int node = 0; node < sn_gltf_count(gltf, "nodes"); node++) {
-        const char *name = node_name(gltf, node);
+        const char *name = sn_gltf_node_name(gltf, node);
         if (*name)
             sn_json_set_int(uses, name, sn_json_get(uses, name) ? 2 : 1);
     }
@@ -184,7 +180,7 @@ static const char *find_shared_name(const sn_gltf *gltf, int first_clip) {
     for (int clip = first_clip; !shared && clip < sn_gltf_count(gltf, "animations"); clip++) {
         const json_object *channels = sn_json_get(sn_gltf_item(gltf, "animations", clip), "channels");
         for (int i = 0; !shared && i < sn_json_count(channels); i++) {
-            const char *name = node_name(gltf, sn_gltf_moved_node(sn_json_at(channels, i)));
+            const char *name = sn_gltf_node_name(gltf, sn_gltf_moved_node(sn_json_at(channels, i)));
             shared = sn_json_index(uses, name) > 1 ? name : NULL;
         }
     }

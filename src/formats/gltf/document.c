@@ -102,6 +102,10 @@ static sinew_transform read_parts(const json_object *node) {
         {t[0], t[1], t[2]}, sn_quat_unit((sinew_quat){r[0], r[1], r[2], r[3]}), {s[0], s[1], s[2]}};
 }
 
+const char *sn_gltf_node_name(const sn_gltf *gltf, int node) {
+    return sn_json_text(sn_gltf_item(gltf, "nodes", node), "name", "");
+}
+
 sinew_matrix sn_gltf_node_matrix(const json_object *node) {
     sinew_matrix matrix;
     return read_matrix(node, &matrix) ? matrix : sn_matrix_from_transform(read_parts(node));

@@ -68,6 +68,7 @@ void sn_gltf_undeclare_extension(sn_gltf *gltf, const char *name);
 json_object *sn_gltf_shown_scene(const sn_gltf *gltf);
 /* Lists `node` under `parent`, or for -1 in the shown scene. */
 void sn_gltf_attach(sn_gltf *gltf, int node, int parent);
+const char *sn_gltf_node_name(const sn_gltf *gltf, int node); /* empty if it has none */
 sinew_matrix sn_gltf_node_matrix(const json_object *node);
 sinew_transform sn_gltf_node_transform(const json_object *node);
 /* Replaces the node's matrix or parts, leaving out those at their defaults. */

@@ -3,10 +3,6 @@
 #include "formats/model.h"
 #include "formats/model_limits.h"
 
-static const char *node_name(const sn_gltf *gltf, int node) {
-    return sn_json_text(sn_gltf_item(gltf, "nodes", node), "name", "");
-}
-
 static sinew_status link_parents(sinew_context *context, const sn_gltf *gltf, sn_scene *scene) {
     for (int i = 0; i < scene->node_count; i++)
         scene->nodes[i] = (sn_node){.parent = -1, .bone = -1};
@@ -18,7 +14,7 @@ static sinew_status link_parents(sinew_context *context, const sn_gltf *gltf, sn
                 return sn_fail(context, SINEW_ERROR_MALFORMED,
                                "node %d \"%s\" has two parents or lies on a cycle, and nodes must form a tree. Export "
                                "the model again.",
-                               child, node_name(gltf, child));
+                               child, sn_gltf_node_name(gltf, child));
             scene->nodes[child].parent = i;
         }
     }
@@ -41,7 +37,7 @@ static sinew_status order_nodes(sn_arena *scratch, const sn_gltf *gltf, sn_scene
         if (depth == CLIMBING)
             return sn_fail(scratch->context, SINEW_ERROR_MALFORMED,
                            "its nodes form a cycle: node %d \"%s\" is its own ancestor. Export the model again.", node,
-                           node_name(gltf, node));
+                           sn_gltf_node_name(gltf, node));
         if (depth + length > SN_MAX_NODE_DEPTH)
             return sn_fail(scratch->context, SINEW_ERROR_LIMIT,
                            "its nodes nest deeper than the limit of %d. Flatten the hierarchy.", SN_MAX_NODE_DEPTH);
@@ -111,9 +107,9 @@ static sinew_status build_skeleton(sn_arena *scratch, const sn_gltf *gltf, sn_sc
         if (!sn_finite(frame.translation) || !isfinite(sn_quat_dot(frame.rotation, frame.rotation)))
             return sn_fail(context, SINEW_ERROR_MALFORMED,
                            "the place of node %d \"%s\" is not a number. Export the model again.", index,
-                           node_name(gltf, index));
+                           sn_gltf_node_name(gltf, index));
         sinew_bone bone = sinew_bone_defaults();
-        bone.name = node_name(gltf, index);
+        bone.name = sn_gltf_node_name(gltf, index);
         bone.parent = node->parent < 0 ? -1 : scene->nodes[node->parent].bone;
         bone.head = bone.tail = frame.translation;
         bone.rotation = frame.rotation;
