@@ -131,6 +131,11 @@ sinew_matrix sn_matrix_rigid(sinew_vec3 origin, sinew_quat rotation) {
     return sn_matrix_from_transform((sinew_transform){origin, rotation, {1, 1, 1}});
 }
 
+sinew_matrix sn_matrix_rigid_inverse(sinew_vec3 origin, sinew_quat rotation) {
+    sinew_quat back = sn_quat_inverse(rotation);
+    return sn_matrix_rigid(sn_rotate(back, sn_scale(origin, -1)), back);
+}
+
 sinew_transform sn_matrix_decompose_like(const sinew_matrix *m, const sinew_matrix *unhidden) {
     float handedness = sn_matrix_determinant(unhidden) < 0 ? -1.0f : 1.0f;
     return (sinew_transform){

@@ -117,6 +117,7 @@ double sn_matrix_determinant(const sinew_matrix *m);
 bool sn_matrix_invert(const sinew_matrix *m, sinew_matrix *inverse);
 sinew_matrix sn_matrix_from_transform(sinew_transform transform);
 sinew_matrix sn_matrix_rigid(sinew_vec3 origin, sinew_quat rotation);
+sinew_matrix sn_matrix_rigid_inverse(sinew_vec3 origin, sinew_quat rotation);
 /* Keeps the direction of Y, drops shear, and gives a mirror a negative X scale. */
 sinew_transform sn_matrix_decompose(const sinew_matrix *m);
 /* Clips hide a bone with a scale of 0, which leaves its matrix no rotation. This gives 1 for each such scale. */

@@ -29,8 +29,7 @@ sn_split_motion sn_split_deformation(const sinew_matrix *deformation, const sine
     sinew_matrix posed = sn_matrix_mul(deformation, rest_frame);
     sinew_quat real = sn_quat_mul(upright_rotation(&posed), sn_quat_inverse(upright_rotation(rest_frame)));
     sinew_vec3 shift = sn_sub(sn_matrix_column(&posed, 3), sn_rotate(real, sn_matrix_column(rest_frame, 3)));
-    sinew_quat back = sn_quat_inverse(real);
-    sinew_matrix undo = sn_matrix_rigid(sn_rotate(back, sn_scale(shift, -1)), back);
+    sinew_matrix undo = sn_matrix_rigid_inverse(shift, real);
     sn_split_motion split = rigid_motion(real, shift);
     split.remainder = sn_matrix_mul(&undo, deformation);
     return split;

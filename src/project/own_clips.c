@@ -35,16 +35,12 @@ int *sn_find_heirs(sn_arena *arena, const sinew_project *project) {
     return heirs;
 }
 
-static sinew_matrix undone(sinew_vec3 origin, sinew_quat rotation) {
-    sinew_quat back = sn_quat_inverse(rotation);
-    return sn_matrix_rigid(sn_rotate(back, sn_scale(origin, -1)), back);
-}
-
 /* Built from the top down and with no posed matrix inverted, since a hidden bone's has no inverse. */
 static void find_move(const carrying *job, int index, sinew_transform local, sinew_matrix *moves) {
     const sinew_bone *bone = &job->own->bones[index];
-    sinew_matrix rest = sn_matrix_rigid(bone->head, bone->rotation), into_bone = undone(bone->head, bone->rotation);
-    sinew_matrix above = undone(job->own_rest[index].translation, job->own_rest[index].rotation);
+    sinew_matrix rest = sn_matrix_rigid(bone->head, bone->rotation),
+                 into_bone = sn_matrix_rigid_inverse(bone->head, bone->rotation);
+    sinew_matrix above = sn_matrix_rigid_inverse(job->own_rest[index].translation, job->own_rest[index].rotation);
     above = sn_matrix_mul(&rest, &above);
     if (bone->parent >= 0 && job->heirs[bone->parent] < 0)
         above = sn_matrix_mul(&moves[bone->parent], &above);
@@ -58,7 +54,8 @@ static sinew_matrix move_heir(const carrying *job, int index, sinew_matrix move,
     sinew_vec3 origin = sn_add(sn_matrix_column(&move, 3), sn_sub(shift, sn_matrix_vector(&move, shift)));
     move = sn_matrix_from_columns(sn_matrix_column(&move, 0), sn_matrix_column(&move, 1), sn_matrix_column(&move, 2),
                                   origin);
-    sinew_matrix rest = sn_matrix_rigid(heir->head, heir->rotation), into_bone = undone(heir->head, heir->rotation);
+    sinew_matrix rest = sn_matrix_rigid(heir->head, heir->rotation),
+                 into_bone = sn_matrix_rigid_inverse(heir->head, heir->rotation);
     sinew_matrix local = sn_matrix_from_transform(heir_rest);
     move = sn_matrix_mul(&move, &rest);
     move = sn_matrix_mul(&into_bone, &move);

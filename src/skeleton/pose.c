@@ -25,8 +25,7 @@ void sinew_pose_frames(const sinew_skeleton *skeleton, const sinew_transform *po
 void sinew_pose_skin_matrices(const sinew_skeleton *skeleton, const sinew_transform *pose, sinew_matrix *matrices) {
     sinew_pose_frames(skeleton, pose, matrices);
     for (int i = 0; i < skeleton->count; i++) {
-        sinew_quat back = sn_quat_inverse(skeleton->bones[i].rotation);
-        sinew_matrix into_bone = sn_matrix_rigid(sn_rotate(back, sn_scale(skeleton->bones[i].head, -1)), back);
+        sinew_matrix into_bone = sn_matrix_rigid_inverse(skeleton->bones[i].head, skeleton->bones[i].rotation);
         matrices[i] = sn_matrix_mul(&matrices[i], &into_bone);
     }
 }

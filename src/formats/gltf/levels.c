@@ -25,7 +25,7 @@ static long level_of(const sn_gltf *gltf, const sn_scene *scene, size_t part) {
     long level = level_in(scene->parts[part].node_name);
     level = level < 0 ? level_in(scene->parts[part].mesh_name) : level;
     for (int node = scene->sources[part].node; level < 0 && (node = scene->nodes[node].parent) >= 0;)
-        level = level_in(sn_json_text(sn_gltf_item(gltf, "nodes", node), "name", ""));
+        level = level_in(sn_gltf_node_name(gltf, node));
     return level;
 }
 

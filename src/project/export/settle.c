@@ -198,7 +198,7 @@ void sn_warn_of_uneven_scale(sinew_context *context, const sn_gltf *gltf, const 
                 context, "uneven-scale",
                 "node \"%s\" is scaled by more along one axis than another, which clips cannot keep, so their poses "
                 "shift. Apply that scale in your modelling tool, and export it again.",
-                sn_json_text(sn_gltf_item(gltf, "nodes", top), "name", ""));
+                sn_gltf_node_name(gltf, top));
             return;
         }
     }
